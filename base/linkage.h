@@ -15,4 +15,11 @@
 #define SHARED_FN static inline
 #endif
 
+/* Likewise, and C++ may also call it at compile time. */
+#ifdef __cplusplus
+#define CONSTEXPR_FN SHARED_FN constexpr
+#else
+#define CONSTEXPR_FN SHARED_FN
+#endif
+
 #endif

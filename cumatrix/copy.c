@@ -122,9 +122,9 @@ static CuStatus get_element(const CuMatrix *element, double *value) {
     double as_double;
     int32_t as_int32;
   } got = {0};
-  TRY(transfer_run((Transfer){
-      1, 1, {&got, 1, 1, element->type}, operand_of(element), CUMATRIX_HOST, element->device}));
-  *value = read_element(&got, 0, element->type);
+  TRY(transfer_run((Transfer){1, 1, dense_operand(&got, 1, 1, element->type), operand_of(element),
+                              CUMATRIX_HOST, element->device}));
+  *value = load_element(&got, 0, element->type);
   return CUMATRIX_OK;
 }
 

@@ -67,13 +67,13 @@ static CuStatus place_vector(const CuMatrix *dst, const char *dst_name, Input in
   REQUIRE(element_count(v) == wanted,
           "%s has %" PRId64 " elements, but %s is %" PRId64 " x %" PRId64 " and needs %" PRId64,
           input.name, element_count(v), dst_name, dst->rows, dst->cols, wanted);
-  *operand = (Operand){v->data, 0, step, v->type};
+  *operand = (Operand){v->data, dst->rows, dst->cols, 0, step, v->type};
   if (input.placement == ON_EACH_COLUMN)
-    *operand = transposed(*operand);
+    *operand = (Operand){v->data, dst->rows, dst->cols, step, 0, v->type};
   else if (input.placement == ROW_AFTER_ROW)
     operand->row_step = step * dst->cols;
   else if (input.placement == COLUMN_AFTER_COLUMN)
-    *operand = (Operand){v->data, step, step * dst->rows, v->type};
+    *operand = (Operand){v->data, dst->rows, dst->cols, step, step * dst->rows, v->type};
   return CUMATRIX_OK;
 }
 

@@ -29,8 +29,10 @@ static CuStatus transfer_piece(const Transfer *piece, const Stages *stages) {
   bool from_host = piece->from_device == CUMATRIX_HOST, to_host = piece->to_device == CUMATRIX_HOST;
   void *source = from_host ? stages->host : stages->source;
   void *destination = to_host ? stages->host : stages->destination;
-  Operand sent = {source ? source : piece->from.data, piece->cols, 1, stages->type};
-  Operand received = {destination ? destination : piece->to.data, piece->cols, 1, stages->type};
+  Operand sent =
+      dense_operand(source ? source : piece->from.data, piece->rows, piece->cols, stages->type);
+  Operand received = dense_operand(destination ? destination : piece->to.data, piece->rows,
+                                   piece->cols, stages->type);
   void *on_host = from_host ? sent.data : to_host ? received.data : stages->host;
   size_t bytes = (size_t)(piece->rows * piece->cols * element_bytes(stages->type));
   if (source)
@@ -53,9 +55,8 @@ static CuStatus allocate_stage(int device, bool needed, size_t bytes, void **sta
 
 static CuStatus transfer_in_pieces(const Transfer *whole, Stages *stages) {
   bool from_host = whole->from_device == CUMATRIX_HOST, to_host = whole->to_device == CUMATRIX_HOST;
-  bool packs =
-      whole->from.type != stages->type || !is_one_run(whole->from, whole->rows, whole->cols);
-  bool unpacks = whole->to.type != stages->type || !is_one_run(whole->to, whole->rows, whole->cols);
+  bool packs = whole->from.type != stages->type || !is_dense(whole->from);
+  bool unpacks = whole->to.type != stages->type || !is_dense(whole->to);
   bool stages_on_host = from_host ? packs : to_host ? unpacks : true;
   int64_t most_bytes = stages_on_host     ? HOST_PIECE_BYTES
                        : packs || unpacks ? PIECE_BYTES
@@ -71,8 +72,8 @@ static CuStatus transfer_in_pieces(const Transfer *whole, Stages *stages) {
       Transfer piece = *whole;
       piece.rows = smaller(rows, whole->rows - r);
       piece.cols = smaller(cols, whole->cols - c);
-      piece.to = operand_from(whole->to, r, c);
-      piece.from = operand_from(whole->from, r, c);
+      piece.to = operand_block(whole->to, (Region){r, piece.rows, c, piece.cols});
+      piece.from = operand_block(whole->from, (Region){r, piece.rows, c, piece.cols});
       TRY(transfer_piece(&piece, stages));
     }
   return CUMATRIX_OK;

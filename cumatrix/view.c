@@ -3,11 +3,7 @@
 #include "base/integers.h"
 
 size_t cu_type_size(CuType type) {
-  return (unsigned)type <= CUMATRIX_INT32 ? (size_t)element_bytes(type) : 0;
-}
-
-const char *type_name(CuType type) {
-  return type == CUMATRIX_FLOAT ? "float" : type == CUMATRIX_DOUBLE ? "double" : "int32";
+  return (size_t)element_bytes(type);
 }
 
 static CuMatrix invalid_view(const char *reason) {
@@ -140,7 +136,8 @@ CuStatus check_matrix(const CuMatrix *m, const char *name) {
 
 CuStatus check_real_matrix(const CuMatrix *m, const char *name) {
   TRY(check_matrix(m, name));
-  REQUIRE(m->type != CUMATRIX_INT32, "%s is int32; it must be float or double", name);
+  REQUIRE(traits_of(m->type).computed_in == m->type, "%s is %s; it must be float or double", name,
+          type_name(m->type));
   return CUMATRIX_OK;
 }
 

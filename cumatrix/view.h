@@ -3,15 +3,8 @@
 #define CUMATRIX_VIEW_H
 
 #include "base/call.h"
-#include <cumatrix/matrix.h>
+#include "cumatrix/element.h"
 #include <inttypes.h>
-
-/* In a unit, the type of its Scalars. */
-#define UNIT_TYPE BY_PRECISION(CUMATRIX_FLOAT, CUMATRIX_DOUBLE)
-
-SHARED_FN int64_t element_bytes(CuType type) {
-  return type == CUMATRIX_DOUBLE ? 8 : 4;
-}
 
 static inline int64_t element_count(const CuMatrix *m) {
   return m->rows * m->cols;
@@ -47,14 +40,6 @@ static inline CuMatrix wrap_number(double *number) {
   return cu_matrix_wrap(number, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
 }
 
-/* The nearest number that a float or double matrix holds. */
-static inline double rounded_to(CuType type, double value) {
-  return type == CUMATRIX_FLOAT ? (double)(float)value : value;
-}
-
-/* "float", "double" or "int32". */
-INTERNAL const char *type_name(CuType type);
-
 /* Whether an element of one view shares a byte with an element of the other. */
 INTERNAL bool views_overlap(const CuMatrix *a, const CuMatrix *b);
 
@@ -64,7 +49,7 @@ INTERNAL bool views_coincide(const CuMatrix *a, const CuMatrix *b);
 /* `name` is the argument's, for the message. */
 INTERNAL CuStatus check_matrix(const CuMatrix *m, const char *name);
 
-/* Also refuses int32. */
+/* Also refuses every type but float and double. */
 INTERNAL CuStatus check_real_matrix(const CuMatrix *m, const char *name);
 
 /* Checks a vector and gives it as a matrix of one column. */

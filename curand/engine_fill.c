@@ -23,7 +23,7 @@ typedef struct EngineFill {
 static CuStatus choose_draw(const CuRand *rng, const Request *request, CuType type,
                             NvidiaDraw *draw) {
   *draw = (NvidiaDraw){NVIDIA_UNIFORM, type, request->parameter[0], request->parameter[1]};
-  switch (request->sampler) {
+  switch ((int)request->sampler) {
   case SAMPLER_UNIFORM:
   case SAMPLER_NARROW_UNIFORM:
     return CUMATRIX_OK;

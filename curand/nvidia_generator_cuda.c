@@ -86,6 +86,7 @@ static curandStatus_t call_curand(curandGenerator_t handle, const NvidiaDraw *dr
   case NVIDIA_LOGNORMAL:
     return doubles ? curand_api.curandGenerateLogNormalDouble(handle, out, n, mean, stddev)
                    : curand_api.curandGenerateLogNormal(handle, out, n, (float)mean, (float)stddev);
+  case NVIDIA_POISSON:
   default:
     return curand_api.curandGeneratePoisson(handle, out, n, mean);
   }

@@ -57,7 +57,7 @@ CuStatus decode_elements(const Layout *layout, const Input *in, const void *stor
   float min = layout->min;
   float step = (float)(layout->range * (1.0 / (layout->encoding == LINEAR_CODE8 ? 255 : 65535)));
   // clang-format off
-  switch (layout->encoding) {
+  switch ((int)layout->encoding) {
   case FLOAT16:       DECODE(uint16_t, half_value(x)) break;
   case FLOAT32:       DECODE(float, x) break;
   case FLOAT64:       DECODE(double, x) break;

@@ -109,9 +109,9 @@ static GatherJob part_of(const GatherJob *job, Region region) {
   GatherJob part = *job;
   part.rows = region.rows;
   part.cols = region.cols;
-  part.out = operand_from(job->out, region.row, region.col);
-  part.indexes = operand_from(job->indexes, region.row, region.col);
-  part.src = operand_from(job->src, region.row, region.col);
+  part.out = operand_block(job->out, region);
+  part.indexes = operand_block(job->indexes, region);
+  part.src = operand_block(job->src, region);
   return part;
 }
 

@@ -1,42 +1,42 @@
 /* Picks rows or columns by index, on the GPU. */
 #include "cumatrix/gather.h"
+#include "cumatrix/kernels/grid.cuh"
 #include "cumatrix/kernels/index_check.cuh"
-#include "cumatrix/kernels/walk.cuh"
 #include "cumatrix/reduce/mailbox.h"
 
 namespace {
 
-struct GatherTracks {
-  Track out, src, indexes;
+struct GatherWalks {
+  Walk out, src, indexes;
   int64_t index_step;
 };
 
 template <bool adds>
 __global__ void __launch_bounds__(BLOCK_THREADS)
-    gather_kernel(Check check, Walk walk, GatherTracks tracks, Real alpha) {
-  Position at(walk);
-  Cursor<const int32_t> indexes(tracks.indexes, at);
-  Cursor<const Real> src(tracks.src, at), old_values(tracks.out, at);
-  Cursor<Real> out(tracks.out, at);
+    gather_kernel(Check check, Grid grid, GatherWalks walks, Real alpha) {
+  Position at(grid);
+  Cursor indexes(walks.indexes, at.row, at.col), src(walks.src, at.row, at.col);
+  Cursor out(walks.out, at.row, at.col), old_values = out;
   uint32_t limit = (uint32_t)smaller(check.list.limit, 1LL << 31);
   int32_t index[STEPS];
   Real taken[STEPS], old[STEPS];
   UNROLL
   for (int i = 0; i < STEPS; i++) {
-    const int32_t *element = indexes.next();
+    const int32_t *element = (const int32_t *)indexes.next_straight(walks.indexes);
     index[i] = at.has(i) ? *element : -1;
   }
   UNROLL
   for (int i = 0; i < STEPS; i++) {
-    const Real *first = src.next(), *old_value = old_values.next();
-    taken[i] = (uint32_t)index[i] < limit ? first[index[i] * tracks.index_step] : 0;
+    const Real *first = (const Real *)src.next_straight(walks.src);
+    const Real *old_value = (const Real *)old_values.next_straight(walks.out);
+    taken[i] = (uint32_t)index[i] < limit ? first[index[i] * walks.index_step] : 0;
     old[i] = adds && index[i] >= 0 ? *old_value : 0;
   }
   if (!passes(check))
     return;
   UNROLL
   for (int i = 0; i < STEPS; i++) {
-    Real *element = out.next();
+    Real *element = (Real *)out.next_straight(walks.out);
     if (adds ? index[i] >= 0 : at.has(i))
       *element = adds ? mul_add(alpha, taken[i], old[i]) : taken[i];
   }
@@ -86,11 +86,11 @@ CuStatus launch_gather(const GatherJob *job, Check check) {
   if (picks_columns && repays_staging(job))
     return gather_by_staging(job, check);
   /* Scattered reads stay in the cache best if they are from one row at a time. */
-  Walk walk = plan_walk(job->out, job->rows, job->cols, STEPS, !picks_columns);
-  GatherTracks tracks = {plan_track(job->out, walk), plan_track(job->src, walk),
-                         plan_track(job->indexes, walk), job->index_step};
+  Grid grid = plan_grid(job->out, job->rows, job->cols, STEPS, !picks_columns);
+  GatherWalks walks = {plan_walk(job->out, grid), plan_walk(job->src, grid),
+                       plan_walk(job->indexes, grid), job->index_step};
   auto kernel = job->adds ? gather_kernel<true> : gather_kernel<false>;
-  return launch_with_check(kernel, walk.grid, walk.threads, 0, check, walk, tracks,
+  return launch_with_check(kernel, grid.blocks, grid.threads, 0, check, grid, walks,
                            (Real)job->alpha);
 }
 

@@ -4,8 +4,9 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cumatrix/kernels/formulas.h"
-#include "cumatrix/kernels/move.h"
+#include "cumatrix/kernels/pack.h"
 #include "cumatrix/kernels/prefetch.h"
+#include "cumatrix/kernels/runs.h"
 
 enum {
   PACKED_TILE = 16384 / sizeof(Scalar), /* elements; the buffers stay in the nearest caches */
@@ -233,6 +234,25 @@ static const struct {
   int cost;
 } formulas[] = {EACH_FORMULA(FORMULA_ROW)};
 
+/* The two may coincide, but not overlap otherwise. */
+static void swap_block(Operand a, Operand b, int64_t rows, int64_t cols) {
+  bool neighbours = a.col_step == 1 && b.col_step == 1;
+  for (int64_t r = 0; r < rows; r++) {
+    Scalar *x = (Scalar *)a.data + r * a.row_step, *y = (Scalar *)b.data + r * b.row_step;
+    int64_t c = 0;
+    for (; neighbours && c + LANES <= cols; c += LANES, x += LANES, y += LANES) {
+      Real kept = load(x);
+      store(x, load(y));
+      store(y, kept);
+    }
+    for (; c < cols; c++, x += a.col_step, y += b.col_step) {
+      Scalar kept = *x;
+      *x = *y;
+      *y = kept;
+    }
+  }
+}
+
 typedef struct Tiling {
   const MapJob *job;
   bool joins_rows;
@@ -264,10 +284,10 @@ typedef struct Buffers {
 } Buffers;
 
 static void pack_input(MapJob *tile, int i, Buffers *buffers) {
-  Operand packed = {buffers->in[i], tile->cols, 1, UNIT_TYPE};
+  Operand packed = dense_operand(buffers->in[i], tile->rows, tile->cols, UNIT_TYPE);
   Block wanted = {tile->in[i].data, tile->rows, tile->cols}, held = buffers->holds[i];
   if (held.data != wanted.data || held.rows < wanted.rows || held.cols != wanted.cols)
-    move_block(packed, tile->in[i], tile->rows, tile->cols);
+    copy_block(packed, tile->in[i]);
   buffers->holds[i] = wanted;
   tile->in[i] = packed;
 }
@@ -285,7 +305,7 @@ static bool run_unbuffered(const Tiling *tiling, MapJob *tile) {
   } else if (tile->formula == FORMULA_copy && !is_interleaved(tile)) {
     if (tiling->joins_rows && tile->in[0].row_step == 0)
       return false; /* it spreads one narrow row, which a buffer can keep */
-    move_block(tile->out, tile->in[0], tile->rows, tile->cols);
+    copy_block(tile->out, tile->in[0]);
   } else {
     if (!goes_one_by_one(tiling, tile))
       return false;
@@ -303,23 +323,23 @@ static void run_packed(const Tiling *tiling, MapJob *tile, Buffers *buffers) {
     if (input_needs_packing(tiling, i))
       pack_input(tile, i, buffers);
   if (needs_packing(tiling, out))
-    tile->out = (Operand){buffers->out, cols, 1, UNIT_TYPE};
+    tile->out = dense_operand(buffers->out, rows, cols, UNIT_TYPE);
   if (tiling->joins_rows) {
     tile->rows = 1;
     tile->cols = rows * cols;
   }
   formulas[tile->formula].run(tile, false);
   if (tile->out.data != out.data)
-    move_block(out, tile->out, rows, cols);
+    copy_block(out, tile->out);
 }
 
 static MapJob part_of(const MapJob *job, Region region) {
   MapJob part = *job;
   part.rows = region.rows;
   part.cols = region.cols;
-  part.out = operand_from(job->out, region.row, region.col);
+  part.out = operand_block(job->out, region);
   for (int i = 0; i < job->inputs; i++)
-    part.in[i] = operand_from(job->in[i], region.row, region.col);
+    part.in[i] = operand_block(job->in[i], region);
   return part;
 }
 

@@ -1,6 +1,6 @@
 /* Element-wise work on the GPU. */
 #include "cumatrix/kernels/formulas.h"
-#include "cumatrix/kernels/walk.cuh"
+#include "cumatrix/kernels/grid.cuh"
 #include "cumatrix/map.h"
 
 namespace {
@@ -21,7 +21,7 @@ template <class Out> __device__ Out convert(Real x) {
 }
 
 template <> [[maybe_unused]] __device__ int32_t convert<int32_t>(Real x) {
-  return to_int32(x);
+  return (int32_t)saturated(x, INT32_MIN, INT32_MAX);
 }
 
 /* A look-up in shared memory takes two instructions fewer. */
@@ -35,37 +35,37 @@ __device__ const Scalar *stage_power_tables() {
   return staged;
 }
 
-struct Tracks {
-  Track out, in[MAX_INPUTS];
+struct Walks {
+  Walk out, in[MAX_INPUTS];
 };
 
 template <class Apply, class Out, class In, int steps>
 __global__ void __launch_bounds__(BLOCK_THREADS)
-    map_kernel(Walk walk, Tracks tracks, Real alpha, Real beta) {
-  Position at(walk);
+    map_kernel(Grid grid, Walks walks, Real alpha, Real beta) {
+  Position at(grid);
   In loaded[MAX_INPUTS][steps] = {};
   UNROLL
   for (int input = 0; input != Apply::inputs; input++) {
-    Cursor<const In> in(tracks.in[input], at);
+    Cursor in(walks.in[input], at.row, at.col);
     UNROLL
     for (int i = 0; i < steps; i++) {
-      const In *element = in.next();
+      const In *element = (const In *)in.next_straight(walks.in[input]);
       loaded[input][i] = at.has(i) ? *element : 1;
     }
   }
-  fetch_shared_sectors(walk, tracks.out, at);
+  fetch_shared_sectors(grid, walks.out, at);
   const Scalar *tables = Apply::is_pow ? stage_power_tables() : nullptr;
   /* A store is slow while a load from its address is still under way. */
   if (Apply::swaps)
     __syncthreads();
-  Cursor<Out> out(tracks.out, at);
-  Cursor<In> other(tracks.in[0], at);
+  Cursor out(walks.out, at.row, at.col);
+  Cursor other(walks.in[0], at.row, at.col);
   /* pow has no instructions to spare for branches, so it puts off its rare cases. */
   unsigned put_off = 0;
   UNROLL
   for (int i = 0; i < steps; i++) {
-    Out *element = out.next();
-    In *swapped = Apply::swaps ? other.next() : nullptr;
+    Out *element = (Out *)out.next_straight(walks.out);
+    In *swapped = Apply::swaps ? (In *)other.next_straight(walks.in[0]) : nullptr;
     Mask doubts = false;
     Real result = Apply::to({(Real)loaded[0][i], (Real)loaded[1][i], (Real)loaded[2][i], alpha,
                              beta, tables, Apply::is_pow ? &doubts : nullptr});
@@ -80,8 +80,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
     int i = __ffs((int)put_off) - 1;
     if (!at.has(i))
       continue;
-    Real x = *Cursor<In>(tracks.in[0], at).at_step(i);
-    *Cursor<Out>(tracks.out, at).at_step(i) =
+    Real x = *(In *)(Cursor(walks.in[0], at.row, at.col).address + i * walks.in[0].step_bytes);
+    *(Out *)(Cursor(walks.out, at.row, at.col).address + i * walks.out.step_bytes) =
         convert<Out>(Apply::to({x, 0, 0, alpha, beta, tables, nullptr}));
   }
 }
@@ -136,14 +136,14 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
 
 template <class Apply, class Out = Real, class In = Real, int steps = STEPS>
 CuStatus launch(const MapJob *job) {
-  Walk walk = plan_walk(job->out, job->rows, job->cols, steps, true);
-  Tracks tracks = {plan_track(job->out, walk), {}};
+  Grid grid = plan_grid(job->out, job->rows, job->cols, steps, true);
+  Walks walks = {plan_walk(job->out, grid), {}};
   for (int i = 0; i != Apply::inputs; i++) {
-    tracks.in[i] = plan_track(job->in[i], walk);
-    walk.shares_sectors &= job->in[i].data != job->out.data; /* or they are fetched anyway */
+    walks.in[i] = plan_walk(job->in[i], grid);
+    grid.shares_sectors &= job->in[i].data != job->out.data; /* or they are fetched anyway */
   }
-  map_kernel<Apply, Out, In, steps><<<walk.grid, walk.threads, 0, gpu_stream()>>>(
-      walk, tracks, (Real)job->alpha, (Real)job->beta);
+  map_kernel<Apply, Out, In, steps><<<grid.blocks, grid.threads, 0, gpu_stream()>>>(
+      grid, walks, (Real)job->alpha, (Real)job->beta);
   return gpu_launched();
 }
 

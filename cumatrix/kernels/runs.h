@@ -2,22 +2,10 @@
 #ifndef CUMATRIX_KERNELS_RUNS_H
 #define CUMATRIX_KERNELS_RUNS_H
 
-#include "base/integers.h"
 #include "base/lanes/lanes.h"
+#include "cumatrix/operand.h"
 
 enum { MEMCPY_BYTES = 8192 }; /* from here on, memcpy repays the call */
-
-typedef struct Region {
-  int64_t row, rows, col, cols;
-} Region;
-
-/* A range of a matrix's elements is part of a row, some whole rows, and part of another. This is
-   the first of those. */
-static inline Region first_region(int64_t begin, int64_t end, int64_t row_length) {
-  int64_t col = begin % row_length, cols = smaller(row_length - col, end - begin);
-  Region region = {begin / row_length, col > 0 ? 1 : (end - begin) / cols, col, cols};
-  return region;
-}
 
 /* Where a run's second vector starts. On a long run, it overlaps the first so as to be aligned. */
 LANE_FN int64_t second_vector(const Scalar *run, int64_t count) {

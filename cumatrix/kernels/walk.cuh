@@ -1,132 +1,99 @@
-/* How the GPU's threads share a matrix. Each takes STEPS elements, one block's extent apart, so
-   that a warp reads neighbours at any alignment and has many loads in flight. */
+/* How a GPU thread steps through a strided operand, at a fixed spacing and with no division. */
 #ifndef CUMATRIX_KERNELS_WALK_CUH
 #define CUMATRIX_KERNELS_WALK_CUH
 
-#include "base/gpu_runtime.h"
-#include "base/integers.h"
-#include "base/lanes/lanes.h"
 #include "cumatrix/operand.h"
+#include <type_traits>
 
-namespace {
+/* The C++ type that elements of type T are computed in. */
+template <CuType T> using Computed = std::conditional_t<computes_in_double(T), double, float>;
 
-constexpr int BLOCK_THREADS = 256, STEPS = 8;
-/* Across wide gaps, more steps would push sectors from the cache before their stores. */
-constexpr int WIDE_GAP = 4, SCATTERED_STEPS = 2;
-constexpr int STORE_ALIGNMENT = 128, SECTOR_BYTES = 32;
-constexpr int FEW_ROWS = 32;
-constexpr unsigned GRID_SIDE = 65535;
+/* A cursor covers fewer elements than this, so longer rows need not be counted exactly. */
+constexpr int LONGEST_WALK = 1 << 30;
 
+/* An operand and a thread's step through it, in bytes. The host works these out. */
 struct Walk {
-  int64_t rows, cols;
-  bool along_rows;     /* or else, in a narrow matrix, the steps go downward */
-  bool down_first;     /* few rows go first, and share what they read of a vector or a transpose */
-  bool shares_sectors; /* many of the output's sectors are partly outside it */
-  int step, span;      /* the elements between a thread's steps, and across them all */
-  unsigned block_rows, block_cols;
-  unsigned out_start, out_row_step, alignment_mask; /* in elements: where each row's stores start */
-  dim3 grid, threads;
+  char *data;
+  int64_t cols, row_bytes, col_bytes, step_bytes;
+  int64_t wrap_bytes;        /* added to a step that passes the end of a row */
+  int row_length, step_cols; /* for finding those steps */
+  bool wraps;                /* whether there can be any */
+  CuType type;
 };
 
-Walk plan_walk(Operand out, int64_t rows, int64_t cols, int most_steps, bool rows_share) {
-  Walk walk = {};
-  walk.rows = rows;
-  walk.cols = cols;
-  walk.along_rows = cols > BLOCK_THREADS;
-  unsigned unit = (unsigned)(STORE_ALIGNMENT / element_bytes(out.type));
-  walk.out_start = (unsigned)((uintptr_t)out.data / element_bytes(out.type));
-  walk.out_row_step = rows == 1 ? 0 : (unsigned)out.row_step;
-  if (walk.along_rows && out.col_step == 1 && (walk.out_start | walk.out_row_step) % unit != 0)
-    walk.alignment_mask = unit - 1;
-  bool ragged =
-      (walk.out_start | walk.out_row_step | cols) * element_bytes(out.type) % SECTOR_BYTES;
-  walk.shares_sectors = walk.along_rows ? out.col_step > 1 && out.col_step < WIDE_GAP
-                                        : ragged && rows > 1 && out.row_step > cols;
-  int steps = walk.along_rows && out.col_step >= WIDE_GAP ? SCATTERED_STEPS : most_steps;
-  int64_t reach = cols + walk.alignment_mask, across = divide_up(reach, BLOCK_THREADS * steps);
-  int width = (int)(walk.along_rows ? round_up(divide_up(reach, across * steps), WARP) : cols);
-  int height = (int)smaller(BLOCK_THREADS / width, rows);
-  walk.threads = dim3(width, height);
-  walk.step = walk.along_rows ? width : height;
-  walk.span = walk.step * steps;
-  walk.block_rows = walk.along_rows ? height : walk.span;
-  walk.block_cols = walk.along_rows ? walk.span : width;
-  int64_t down = divide_up(rows, walk.block_rows);
-  walk.down_first = across == 1 || (rows_share && rows <= FEW_ROWS);
-  /* Only a grid's first side is long enough for any count, so the other takes two. */
-  int64_t second = walk.down_first ? across : down, layers = divide_up(second, GRID_SIDE);
-  walk.grid = dim3((unsigned)(walk.down_first ? down : across), (unsigned)divide_up(second, layers),
-                   (unsigned)layers);
+/* For a thread that moves so far down and across at each step, and never passes a row's end. */
+static inline Walk plan_straight_walk(Operand x, int64_t rows_down, int64_t cols_across) {
+  int64_t row_bytes = x.row_step * element_bytes(x.type);
+  int64_t col_bytes = x.col_step * element_bytes(x.type);
+  int64_t step_bytes = rows_down * row_bytes + cols_across * col_bytes;
+  return {(char *)x.data, x.cols, row_bytes, col_bytes, step_bytes, 0, 0, 0, false, x.type};
+}
+
+/* For a thread that visits every `spacing`-th element, in the order of their indexes. */
+static inline Walk plan_walk(Operand x, int spacing) {
+  x = flattened(x);
+  if (x.rows <= 1)
+    return plan_straight_walk(x, 0, spacing);
+  Walk walk = plan_straight_walk(x, spacing / x.cols, spacing % x.cols);
+  walk.wrap_bytes = walk.row_bytes - x.cols * walk.col_bytes;
+  walk.row_length = (int)smaller(x.cols, LONGEST_WALK);
+  walk.step_cols = (int)(spacing % x.cols);
+  walk.wraps = true;
   return walk;
 }
 
-/* A thread's first element, and which of its steps fall inside the matrix. */
-struct Position {
-  int64_t row, col;
-  int room, step;
-
-  __device__ explicit Position(const Walk &walk) : step(walk.step) {
-    unsigned second = blockIdx.z * gridDim.y + blockIdx.y;
-    row = (int64_t)((uint64_t)(walk.down_first ? blockIdx.x : second) * walk.block_rows +
-                    threadIdx.y);
-    unsigned lead = (walk.out_start + (unsigned)row * walk.out_row_step) & walk.alignment_mask;
-    col = (int64_t)((uint64_t)(walk.down_first ? second : blockIdx.x) * walk.block_cols) +
-          (int)(threadIdx.x - lead);
-    int64_t left = walk.along_rows ? walk.cols - col : walk.rows - row;
-    room = row < walk.rows && col < walk.cols ? (int)smaller(left, walk.span) : 0;
-  }
-
-  __device__ bool has(int i) const {
-    return i * step < room && (i > 0 || col >= 0);
-  }
-};
-
-/* An operand with its steps in bytes, worked out once on the host. */
-struct Track {
-  char *data;
-  int64_t row_bytes, col_bytes, step_bytes;
-};
-
-Track plan_track(Operand operand, const Walk &walk) {
-  int64_t row_bytes = operand.row_step * element_bytes(operand.type);
-  int64_t col_bytes = operand.col_step * element_bytes(operand.type);
-  return {(char *)operand.data, row_bytes, col_bytes,
-          walk.step * (walk.along_rows ? col_bytes : row_bytes)};
-}
-
-/* Yields the addresses that a thread visits in one operand. */
-template <class Element> struct Cursor {
+/* A thread's place in a walk. The walk itself stays among the kernel's arguments, where it takes no
+   registers. */
+struct Cursor {
   char *address;
-  int64_t step_bytes;
+  int left_in_row;
 
-  __device__ Cursor(const Track &track, const Position &at)
-      : address(track.data + at.row * track.row_bytes + at.col * track.col_bytes),
-        step_bytes(track.step_bytes) {}
+  __device__ Cursor(const Walk &walk, int64_t row, int64_t col)
+      : address(walk.data + row * walk.row_bytes + col * walk.col_bytes),
+        left_in_row((int)smaller(walk.cols - col, LONGEST_WALK)) {}
 
-  __device__ Element *at_step(int i) const {
-    return (Element *)(address + i * step_bytes);
+  __device__ Cursor(const Walk &walk, int64_t index) {
+    int64_t row = walk.wraps ? (int64_t)((uint64_t)index / (uint64_t)walk.cols) : 0;
+    *this = Cursor(walk, row, index - row * walk.cols);
   }
 
-  __device__ Element *next() {
+  /* Gives the element's address and steps on, in a walk that does not wrap. */
+  __device__ void *next_straight(const Walk &walk) {
     /* Hides the address's origin, or the compiler would multiply afresh for each step. */
     asm("" : "+l"(address));
     __builtin_assume(__isGlobal(address));
-    Element *element = (Element *)address;
-    address += step_bytes;
+    void *element = address;
+    address += walk.step_bytes;
     return element;
+  }
+
+  /* Likewise in any walk. */
+  __device__ void *next(const Walk &walk) {
+    void *element = next_straight(walk);
+    left_in_row -= walk.step_cols;
+    if (left_in_row <= 0) {
+      left_in_row += walk.row_length;
+      address += walk.wrap_bytes;
+    }
+    return element;
+  }
+
+  /* Takes N steps over elements of type T, and loads the first `count`. The rest are 0. */
+  template <CuType T, class Value, int N>
+  __device__ __forceinline__ void load(const Walk &walk, Value (&values)[N], int count) {
+    auto load_each = [&](bool wraps) {
+#pragma unroll
+      for (int i = 0; i < N; i++) {
+        const void *element = wraps ? next(walk) : next_straight(walk);
+        values[i] = i < count ? (Value)load_element(element, 0, T) : 0;
+      }
+    };
+    walk.wraps ? load_each(true) : load_each(false);
   }
 };
 
-/* The cache must read a sector before it writes back a part of it, and is slow to, unless asked. */
-__device__ void fetch_shared_sectors(const Walk &walk, const Track &out, const Position &at) {
-  if (!walk.shares_sectors || !(walk.along_rows || at.col == 0 || at.col == walk.cols - 1))
-    return;
-  Cursor<char> cursor(out, at);
-#pragma unroll 1
-  for (int i = 0; i * at.step < at.room; i++)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(cursor.next()));
+static __device__ __forceinline__ void prefetch_to_l2(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
-
-} // namespace
 
 #endif

@@ -135,7 +135,7 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Request *requ
 UNIT_SAMPLERS(DEFINE_SAMPLER)
 
 CuStatus run_on_gpu(const Request *request, const Fill *fill) {
-  switch (request->sampler) {
+  switch ((int)request->sampler) {
 #define LAUNCH_SAMPLER(name, ...)                                                                  \
   case SAMPLER_##name:                                                                             \
     return launch_fill((const void *)fill_kernel<Sampler_##name>, Sampler_##name::shape, request,  \

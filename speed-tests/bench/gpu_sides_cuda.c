@@ -50,7 +50,7 @@ void *open_curand(int engine, int ordering) {
 static curandStatus_t generate(const CurandFill *fill, void *out, size_t count) {
   curandGenerator_t generator = fill->generator;
   bool wide = fill->x.type == CUMATRIX_DOUBLE;
-  switch (fill->law) {
+  switch ((int)fill->law) {
   case LAW_UNIFORM:
     return wide ? curandGenerateUniformDouble(generator, out, count)
                 : curandGenerateUniform(generator, out, count);

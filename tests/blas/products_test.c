@@ -40,7 +40,7 @@ static Problem random_problem(Routine routine, int64_t rows, int64_t cols, int64
 static CuStatus run(const Problem *p) {
   const CuMatrix *c = &p->c.view;
   CuVector a = cu_matrix_col(&p->a, 0), b = cu_matrix_col(&p->b, 0), y = cu_matrix_col(c, 0);
-  switch (p->routine) {
+  switch ((int)p->routine) {
   case GEMV:
     return cu_add_mat_vec(&y, p->alpha, &p->a, p->trans_a, &b, p->beta);
   case OUTER:

@@ -5,6 +5,11 @@
 #   *_nocuda.c       once, if CUDA is off
 #   any other *.c    once
 
+# The kernels that are compiled for 64-bit lanes only, one a line. tools/lint reads this list too.
+set(cumatrix_double_only_kernels
+  cumatrix/kernels/convert.c
+)
+
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_library(OPENBLAS_LIBRARY NAMES openblasp openblas REQUIRED) # on Fedora, the second is serial
@@ -70,7 +75,11 @@ function(cumatrix_add_kernels target backend)
   endif()
   foreach(bits 32 64)
     set(unit ${target}_${backend}_${bits})
-    cumatrix_add_objects(${target} ${unit} ${ARGN})
+    set(unit_sources ${ARGN})
+    if(bits EQUAL 32)
+      list(REMOVE_ITEM unit_sources ${cumatrix_double_only_kernels})
+    endif()
+    cumatrix_add_objects(${target} ${unit} ${unit_sources})
     target_compile_definitions(${unit} PRIVATE
       LANE_BACKEND=${backend} LANE_HEADER="base/lanes/${backend}.h" LANE_BITS=${bits})
     target_compile_options(${unit} PRIVATE ${cumatrix_${backend}_options})

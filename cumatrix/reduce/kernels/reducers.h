@@ -242,7 +242,7 @@ LANE_FN State step_state(Reducer reducer, const Settings *settings, bool from_fl
 }
 
 LANE_FN State merge_states(Reducer reducer, const Settings *settings, State a, State b) {
-  switch (reducer) {
+  switch ((int)reducer) {
   case REDUCE_DISTANCE:
     merge_squares(a.field + SQUARES_FIELDS, b.field + SQUARES_FIELDS);
     merge_squares(a.field, b.field);

@@ -7,7 +7,7 @@
 
 LANE_FN Real evaluate_lanes(LaneFunction function, Real x) {
   Real sine, cosine;
-  switch (function) {
+  switch ((int)function) {
   case LOGARITHM:
     return logarithm(x);
   case LOG_ONE_PLUS:
@@ -38,7 +38,7 @@ LANE_FN Real evaluate_lanes(LaneFunction function, Real x) {
   }
 
 LANE_FN void draw_once(const Request *request, Draw *draw) {
-  switch (request->sampler) {
+  switch ((int)request->sampler) {
     UNIT_SAMPLERS(DRAW_ONCE) // NOLINT(bugprone-branch-clone)
   default:
     break;

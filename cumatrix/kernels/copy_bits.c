@@ -1,0 +1,85 @@
+/* Copies a block on the host between two layouts of one type, which is as wide as a lane. */
+#include "cumatrix/kernels/copy_elements.h"
+#include "cumatrix/kernels/pack.h"
+#include "cumatrix/kernels/runs.h"
+#include "cumatrix/kernels/transpose.h"
+
+enum { SHORT_ROW_BYTES = 64, MOST_INTERLEAVED = 4 };
+
+LANE_FN Scalar *row_of(Operand x, int64_t row) {
+  return (Scalar *)x.data + row * x.row_step;
+}
+
+/* Two overlapping moves of a constant size cover each row. Masked moves would be slower. */
+static void copy_short_rows(Operand to, Operand from) {
+  UNROLL
+  for (int size = 1; size * sizeof(Scalar) < SHORT_ROW_BYTES; size *= 2) {
+    int64_t rest = to.cols - size;
+    for (int64_t r = 0; rest >= 0 && rest < size && r < to.rows; r++) {
+      memcpy(row_of(to, r), row_of(from, r), size * sizeof(Scalar));
+      memcpy(row_of(to, r) + rest, row_of(from, r) + rest, size * sizeof(Scalar));
+    }
+  }
+}
+
+LANE_FN void copy_rows(Operand to, Operand from, bool repeat) {
+  for (int64_t r = 0; r < to.rows; r++)
+    move_run(row_of(to, r), row_of(from, r), to.cols, repeat);
+}
+
+/* Takes squares of LANES x LANES. The last one each way overlaps the one before. */
+static void copy_transposed(Operand to, Operand from) {
+  for (int64_t r = 0; r < to.rows; r += LANES)
+    for (int64_t c = 0; c < to.cols; c += LANES) {
+      int64_t row = smaller(r, to.rows - LANES), col = smaller(c, to.cols - LANES);
+      Real square[LANES];
+      load_transposed(square, (Scalar *)from.data + col * from.col_step + row, from.col_step);
+      UNROLL
+      for (int i = 0; i < LANES; i++)
+        store(row_of(to, row + i) + col, square[i]);
+    }
+}
+
+/* With a constant count of rows, the compiler turns this into shuffles. */
+LANE_FN void interleave(Scalar *restrict interleaved, Scalar *restrict planar, int64_t stride,
+                        int rows, int64_t cols, bool to_planar) {
+#pragma omp simd
+  for (int64_t c = 0; c < cols; c++) {
+    UNROLL
+    for (int r = 0; r < rows; r++)
+      if (to_planar)
+        planar[r * stride + c] = interleaved[c * rows + r];
+      else
+        interleaved[c * rows + r] = planar[r * stride + c];
+  }
+}
+
+/* Copies between a few rows and their dense transpose, or returns false if they are not that. */
+LANE_FN bool copy_interleaved(Operand interleaved, Operand planar, bool to_planar) {
+  if (planar.col_step != 1 || interleaved.row_step != 1 || interleaved.col_step != planar.rows)
+    return false;
+  UNROLL
+  for (int rows = 2; rows <= MOST_INTERLEAVED; rows++)
+    if (planar.rows == rows) {
+      interleave(interleaved.data, planar.data, planar.row_step, rows, planar.cols, to_planar);
+      return true;
+    }
+  return false;
+}
+
+void COPY_BITS(LANE_BITS)(const Operand *destination, const Operand *source) {
+  Operand to = *destination, from = *source;
+  if (copy_interleaved(from, to, true) || copy_interleaved(transposed(to), transposed(from), false))
+    return;
+  bool has_rows = to.col_step == 1 && to.cols > 1;
+  if (has_rows && from.col_step == 1 && to.cols * sizeof(Scalar) < SHORT_ROW_BYTES)
+    copy_short_rows(to, from);
+  else if (has_rows && from.col_step == 1)
+    copy_rows(to, from, false);
+  else if (has_rows && from.col_step == 0)
+    copy_rows(to, from, true);
+  else if (has_rows && from.row_step == 1 && smaller(to.rows, to.cols) >= LANES)
+    copy_transposed(to, from);
+  else
+    copy_elements(to, UNIT_TYPE, from, UNIT_TYPE);
+}

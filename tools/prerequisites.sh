@@ -39,7 +39,8 @@ install_modules() {
   local folder name absent=()
   want python3 has_command "$python"
   install_missing
-  folder=$1/$("$python" -c 'import sys; print(sys.implementation.cache_tag)')
+  # Each Python has its own, or what one lacked would hide the packages of another.
+  folder=$1/$("$python" -c 'import sys; print(sys.version, sys.prefix)' | cksum | cut -d' ' -f1)
   export PYTHONPATH=$folder${PYTHONPATH:+:$PYTHONPATH} PATH=$PATH:$folder/bin
   for name in "${@:2}"; do has_module "$name" || absent+=("$name"); done
   if [ ${#absent[@]} = 0 ]; then return; fi
@@ -82,7 +83,7 @@ install_python_tools() {
   install_missing
   PIP_NO_DEPS=1 install_modules "$1" kaldiio # it would fetch a second NumPy
   # shellcheck disable=SC2034 # for the caller
-  python_options=(-DCUMATRIX_PYTHON=ON
+  python_options=(-DCUMATRIX_PYTHON=ON -U '*Python_*' # CMake would keep parts of the last $PYTHON
     -DPython_EXECUTABLE="$("$python" -c 'import sys; print(sys.executable)')"
     -DPython_NumPy_INCLUDE_DIR="$("$python" -c 'import numpy; print(numpy.get_include())')")
 }

@@ -2,11 +2,17 @@
 
 typedef int CpuTest(void);
 CpuTest *mkl_serv_get_cpu_true(void);
+int mkl_serv_intel_cpu_true(void);
 
-static int yes(void) {
+/* Stays 0 if MKL chose its paths without asking. */
+int mkl_override_calls;
+
+/* Older releases call this one directly. */
+int mkl_serv_intel_cpu_true(void) {
+  mkl_override_calls++;
   return 1;
 }
 
 CpuTest *mkl_serv_get_cpu_true(void) {
-  return yes;
+  return mkl_serv_intel_cpu_true;
 }

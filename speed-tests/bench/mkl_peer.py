@@ -1,11 +1,12 @@
 """MKL's samplers. It chooses its code paths once, so each way of loading it has a process."""
 
 import ctypes as c
-import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from multiprocessing import get_context
+from unittest.mock import patch
 
 import machine
 import native
@@ -48,12 +49,10 @@ def mkl() -> c.CDLL:
     return c.CDLL(str(machine.mkl_path()))
 
 
-def start_worker(override: bool) -> None:
-    os.environ["MKL_THREADING_LAYER"] = "SEQUENTIAL"
-    os.environ["MKL_INTERFACE_LAYER"] = "LP64"
-    if override:
-        c.CDLL(native.module_path("mkl_override"), c.RTLD_GLOBAL)
-    native.select_device("no")
+def override_took_effect() -> bool:
+    run(Request("vsRngUniform", "float", 16, ENGINES["Philox"], 0, (0, 1)), 1)
+    override = c.CDLL(native.module_path("mkl_override"))
+    return c.c_int.in_dll(override, "mkl_override_calls").value > 0
 
 
 def version() -> str:
@@ -95,8 +94,16 @@ def sample(request: Request) -> Array:
 
 @cache
 def worker(override: bool) -> ProcessPoolExecutor:
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker, (override,))
-    machine.found["MKL"] = pool.submit(version).result()
+    """NumPy may load MKL as the worker imports it, so the settings precede the process."""
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("MKL_")}
+    settings |= {"MKL_THREADING_LAYER": "SEQUENTIAL", "MKL_INTERFACE_LAYER": "LP64"}
+    if override:
+        settings["LD_PRELOAD"] = f"{native.module_path('mkl_override')} {os.getenv('LD_PRELOAD', '')}"
+    pool = ProcessPoolExecutor(1, get_context("spawn"), native.select_device, ("no",))
+    with patch.dict(os.environ, settings, clear=True):
+        machine.found["MKL"] = pool.submit(version).result()
+    if override and not pool.submit(override_took_effect).result():
+        raise RuntimeError("MKL's fastest code cannot be selected, so its speed would be too low")
     return pool
 
 

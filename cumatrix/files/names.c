@@ -18,31 +18,37 @@ static const struct {
                {".npy", CUMATRIX_NPY},          {".csv", CUMATRIX_CSV},
                {".tsv", CUMATRIX_TSV},          {".raw", CUMATRIX_RAW}};
 
-/* Finds one option in a prefix such as "ark,t:". */
-static bool has_option(const char *prefix, const char *option) {
-  for (size_t length;; prefix += length + 1) {
-    length = strcspn(prefix, ",:");
+/* Gives the last place of an option in a prefix such as "ark,t:", counted from 1, or else 0. */
+static int option_place(const char *prefix, const char *option) {
+  for (int place = 1, found = 0;; place++) {
+    size_t length = strcspn(prefix, ",:");
     if (length == strlen(option) && strncmp(prefix, option, length) == 0)
-      return true;
+      found = place;
     if (prefix[length] != ',')
-      return false;
+      return found;
+    prefix += length + 1;
   }
 }
 
 static FileName split_name(const char *name) {
   size_t prefix = strspn(name, "abcdefghijklmnopqrstuvwxyz,");
-  if (name[prefix] == ':' && has_option(name, "scp"))
-    return (FileName){name + prefix + 1, CUMATRIX_BY_NAME, true};
-  if (name[prefix] == ':' && has_option(name, "ark"))
-    return (FileName){name + prefix + 1,
-                      has_option(name, "t") ? CUMATRIX_TEXT_ARCHIVE : CUMATRIX_ARCHIVE, false};
+  int ark = option_place(name, "ark"), scp = option_place(name, "scp");
+  if (name[prefix] == ':' && (ark || scp)) {
+    bool text = option_place(name, "t") > option_place(name, "b");
+    CuFormat archive = text ? CUMATRIX_TEXT_ARCHIVE : CUMATRIX_ARCHIVE;
+    return (FileName){.path = name + prefix + 1,
+                      .format = ark ? archive : CUMATRIX_BY_NAME,
+                      .is_list = !ark,
+                      .has_list = ark && scp,
+                      .permissive = option_place(name, "p") > option_place(name, "np")};
+  }
   if (strcmp(name, "-") == 0)
-    return (FileName){name, CUMATRIX_KALDI_TEXT, false};
+    return (FileName){.path = name, .format = CUMATRIX_KALDI_TEXT};
   const char *dot = strrchr(name, '.'), *ending = dot && !strchr(dot, '/') ? dot : "";
   for (int i = 0; i < COUNT_OF(endings); i++)
     if (strcasecmp(ending, endings[i].ending) == 0)
-      return (FileName){name, endings[i].format, false};
-  return (FileName){name, CUMATRIX_BY_NAME, strcasecmp(ending, ".scp") == 0};
+      return (FileName){.path = name, .format = endings[i].format};
+  return (FileName){.path = name, .is_list = strcasecmp(ending, ".scp") == 0};
 }
 
 CuFormat cu_format_from_name(const char *path) {
@@ -64,7 +70,22 @@ static CuStatus check_path(const char *path) {
 CuStatus name_parse(const char *name, FileName *parsed) {
   REQUIRE(name, "path is NULL");
   *parsed = split_name(name);
+  REQUIRE(!parsed->has_list ||
+              (option_place(name, "ark") < option_place(name, "scp") && strchr(parsed->path, ',')),
+          "\"%.500s\" must have the form ark,scp:ARCHIVE,LIST", name);
   return check_path(parsed->path);
+}
+
+CuStatus name_split_pair(const FileName *name, char archive[PATH_MAX], const char **list) {
+  size_t length = strcspn(name->path, ",");
+  memcpy(archive, name->path, length);
+  archive[length] = '\0';
+  *list = name->path + length + 1;
+  REQUIRE(!is_space(*archive) && !strpbrk(archive, "\r\n"),
+          "a list cannot point to \"%s\", which starts with white space or holds a line break",
+          excerpt(archive, (int64_t)length).text);
+  TRY(check_path(archive));
+  return check_path(*list);
 }
 
 /* FIRST:LAST; a colon alone, or nothing, means all. */

@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* for O_TMPFILE and fallocate */
+#define _GNU_SOURCE /* for O_TMPFILE, fallocate and basename */
 #include "cumatrix/files/output.h"
 #include "base/integers.h"
 #include "cumatrix/files/input.h"
@@ -94,7 +94,6 @@ static bool open_target(Output *out, const char *path) {
     return out->descriptor >= 0;
   }
   out->replaces = true;
-  out->is_new = !exists;
   if ((exists && access(out->target, W_OK) != 0) || !create_temporary(out))
     return false;
   /* Best effort: only root may give a file away, and some file systems have no modes. */
@@ -114,7 +113,7 @@ static bool open_standard_output(Output *out) {
 CuStatus output_open(Output *out, const char *path) {
   bool standard = strcmp(path, "-") == 0;
   out->descriptor = -1;
-  out->replaces = out->is_new = false;
+  out->replaces = false;
   out->temporary[0] = '\0';
   out->cursor = out->buffer;
   (void)snprintf(out->name, sizeof out->name, "%s", standard ? "standard output" : path);
@@ -128,10 +127,21 @@ static bool close_descriptor(Output *out) {
   return descriptor < 0 || close(descriptor) == 0;
 }
 
-CuStatus output_commit(Output *out) {
+/* Otherwise a crash could keep the rename but not the data, and lose the old file and the new.
+   EINVAL means that the file system cannot sync. */
+static bool sync_if_replacing(const Output *out) {
+  return access(out->target, F_OK) != 0 || fsync(out->descriptor) == 0 || errno == EINVAL;
+}
+
+CuStatus output_finish(Output *out) {
   TRY(output_flush(out));
-  if ((out->replaces && !*out->temporary && !name_temporary(out)) || !close_descriptor(out) ||
-      (out->replaces && rename(out->temporary, out->target) != 0))
+  bool ready =
+      !out->replaces || (sync_if_replacing(out) && (*out->temporary || name_temporary(out)));
+  return ready && close_descriptor(out) ? CUMATRIX_OK : system_failure("write", out->name, errno);
+}
+
+CuStatus output_commit(Output *out) {
+  if (out->replaces && rename(out->temporary, out->target) != 0)
     return system_failure("write", out->name, errno);
   out->temporary[0] = '\0';
   return CUMATRIX_OK;
@@ -141,6 +151,22 @@ void output_close(Output *out) {
   (void)close_descriptor(out);
   if (*out->temporary)
     (void)unlink(out->temporary);
+}
+
+static bool stat_folder(const char *path, struct stat *status) {
+  char folder[PATH_MAX];
+  return sibling(folder, path, ".") && stat(folder, status) == 0;
+}
+
+bool output_same_target(const Output *a, const Output *b) {
+  struct stat first, second;
+  return strcmp(basename(a->target), basename(b->target)) == 0 && stat_folder(a->target, &first) &&
+         stat_folder(b->target, &second) && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+int64_t output_offset(const Output *out) {
+  return lseek(out->descriptor, 0, SEEK_CUR) + (out->cursor - out->buffer);
 }
 
 CuStatus write_all(int descriptor, const char *name, const char *bytes, int64_t length) {
@@ -173,12 +199,10 @@ CuStatus output_check_room(const Output *out, double bytes) {
   return CUMATRIX_OK;
 }
 
-/* Reserving the blocks makes writing quicker. It is left out when an old file is at stake,
-   since ext4 would then no longer write the data ahead of the rename. */
+/* Reserving the blocks makes writing quicker. */
 void output_expect(Output *out, int64_t bytes) {
-  if (out->is_new && bytes >= OUTPUT_BUFFER_BYTES)
-    (void)fallocate(out->descriptor, FALLOC_FL_KEEP_SIZE, lseek(out->descriptor, 0, SEEK_CUR),
-                    out->cursor - out->buffer + bytes);
+  if (out->replaces && bytes >= OUTPUT_BUFFER_BYTES)
+    (void)fallocate(out->descriptor, FALLOC_FL_KEEP_SIZE, output_offset(out), bytes);
 }
 
 CuStatus output_write(Output *out, const void *bytes, int64_t length) {

@@ -11,7 +11,6 @@ enum { OUTPUT_BUFFER_BYTES = 1 << 18 };
 typedef struct Output {
   int descriptor;
   bool replaces;            /* false for a pipe or a device, which is written in place */
-  bool is_new;              /* nothing is at the target yet */
   char name[PATH_MAX];      /* for messages */
   char target[PATH_MAX];    /* the name with its links followed */
   char temporary[PATH_MAX]; /* empty while the new file has no name */
@@ -19,10 +18,16 @@ typedef struct Output {
   char buffer[OUTPUT_BUFFER_BYTES];
 } Output;
 
-/* Close the output whether or not these succeed. Without a commit, the target stays as it was. */
+/* Close the output whether or not these succeed. Finishing does all that a full disk could fail;
+   only the commit that follows changes the target. */
 INTERNAL CuStatus output_open(Output *out, const char *path);
+INTERNAL CuStatus output_finish(Output *out);
 INTERNAL CuStatus output_commit(Output *out);
 INTERNAL void output_close(Output *out);
+
+/* These two are for outputs that replace their target. */
+INTERNAL bool output_same_target(const Output *a, const Output *b);
+INTERNAL int64_t output_offset(const Output *out);
 
 /* Refuses at once what could only fill the disk. */
 INTERNAL CuStatus output_check_room(const Output *out, double bytes);

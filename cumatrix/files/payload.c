@@ -159,6 +159,16 @@ static CuStatus read_run(void *context, void *elements, CuType type, int64_t cou
   return CUMATRIX_OK;
 }
 
+/* Of the encodings, only Kaldi's integer vectors have bytes that can be wrong. */
+CuStatus payload_verify_contents(Payload *payload) {
+  TRY(payload_verify(payload));
+  int64_t count = payload->layout.encoding == TAGGED_INT32 ? payload->window.cols : 0;
+  for (int32_t unused[CHUNK]; payload->delivered < count;)
+    TRY(read_run(payload, unused, CUMATRIX_INT32, smaller(CHUNK, count - payload->delivered)));
+  payload->delivered = 0;
+  return CUMATRIX_OK;
+}
+
 CuStatus payload_read(Payload *payload, const CuMatrix *x) {
   return for_each_run(x, TASK_FILLS, read_run, payload);
 }

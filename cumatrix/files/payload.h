@@ -31,6 +31,9 @@ INTERNAL CuStatus payload_in_spool(Payload *payload, const Layout *layout, const
 /* Makes sure that the elements exist, which for a pipe means reading them. */
 INTERNAL CuStatus payload_verify(Payload *payload);
 
+/* Also finds, before any element is delivered, whatever damage reading them would find. */
+INTERNAL CuStatus payload_verify_contents(Payload *payload);
+
 INTERNAL CuStatus payload_read(Payload *payload, const CuMatrix *x);
 
 /* Moves the file past whatever is unread, and gets ready for the next matrix. */

@@ -1,9 +1,10 @@
 /* Walks the entries of a file: a lone matrix, an archive, or an scp list that points to others. */
 #include "base/integers.h"
 #include "base/memory.h"
+#include "cumatrix/files/entry_cache.h"
 #include "cumatrix/files/formats.h"
-#include "cumatrix/files/names.h"
 #include "cumatrix/view.h"
+#include <stdio.h>
 #include <string.h>
 
 typedef enum Container { LONE_MATRIX, ARCHIVE, LIST } Container;
@@ -11,11 +12,13 @@ typedef enum Container { LONE_MATRIX, ARCHIVE, LIST } Container;
 struct CuReader {
   Container container;
   int type;
-  bool spills; /* whether long text goes to a temporary file rather than to memory */
-  bool started, failed;
+  bool spills;     /* whether long text goes to a temporary file rather than to memory */
+  bool permissive; /* as Kaldi's p: a bad entry ends an archive, and is skipped in a list */
+  bool started, ended, failed;
   Input list, file;
   Location location; /* of `file` */
   Payload payload;
+  EntryCache cache;
   CuEntry entry;
   char key[LONGEST_WORD + 1], list_path[PATH_MAX];
 };
@@ -64,16 +67,47 @@ static Container detect_container(Input *in, CuFormat named) {
   return input_peek(in) != '[' && byte_after_key(in) == '[' ? ARCHIVE : LONE_MATRIX;
 }
 
+/* Whether an object starts `at` bytes past the cursor, which is at the start of the file or more
+   than a key's length before it. Bare numbers look the same from the middle of a row, so their key
+   must start a line. */
+static bool starts_object(Input *in, int64_t at) {
+  int64_t next = at;
+  while (next < at + LONGEST_WORD && is_space(input_peek_at(in, next)))
+    next++;
+  int first = input_peek_at(in, next), second = input_peek_at(in, next + 1);
+  if ((first == '\0' && second == 'B') || (first == 0x93 && second == 'N'))
+    return next == at;
+  int before = at > 0 ? input_peek_at(in, at - 1) : '\n';
+  int64_t key = at - 1;
+  while (key > 0 && is_key_byte(input_peek_at(in, key - 1)))
+    key--;
+  bool after_key = key < at - 1 && is_space(before);
+  if (first == '[' && !memchr(in->cursor + at, '\n', (size_t)(next - at)))
+    return after_key || before == '\n';
+  return after_key && !is_line_end(before) && (key == 0 || input_peek_at(in, key - 1) == '\n');
+}
+
 static CuStatus seek_to_location(CuReader *reader) {
   Input *in = &reader->file;
-  int64_t offset = reader->location.offset;
-  if (offset != UNKNOWN && in->size != UNKNOWN && offset >= in->size)
+  int64_t offset = reader->location.offset, behind = smaller(offset, LONGEST_WORD + 2);
+  if (offset == UNKNOWN)
+    return CUMATRIX_OK;
+  if (in->size != UNKNOWN && offset >= in->size)
     return FAIL(CUMATRIX_BAD_FORMAT, "the offset %" PRId64 " is past the end of %.500s", offset,
                 in->name);
-  return offset == UNKNOWN ? CUMATRIX_OK : input_seek(in, offset);
+  TRY(input_seek(in, offset - behind));
+  if (starts_object(in, behind))
+    return input_seek(in, offset);
+  TRY(input_status(in));
+  return FAIL(CUMATRIX_BAD_FORMAT,
+              "no entry of %.500s starts at the offset %" PRId64
+              ", which must follow a key and a space; the archive may have been rewritten",
+              in->name, offset);
 }
 
 static CuStatus open_files(CuReader *reader, const FileName *name) {
+  REQUIRE(!name->has_list, "ark,scp: is for writing; read the archive or the list");
+  reader->permissive = name->permissive;
   if (name->is_list) {
     reader->container = LIST;
     memcpy(reader->list_path, name->path, strlen(name->path) + 1);
@@ -83,7 +117,7 @@ static CuStatus open_files(CuReader *reader, const FileName *name) {
   TRY(open_input(&reader->file, reader->location.path));
   if (reader->location.offset == UNKNOWN)
     reader->container = detect_container(&reader->file, name->format);
-  return seek_to_location(reader);
+  return CUMATRIX_OK;
 }
 
 CuStatus cu_reader_open(CuReader **reader, const char *path, int type) {
@@ -112,6 +146,7 @@ void cu_reader_close(CuReader *reader) {
   input_close(&reader->list);
   input_close(&reader->file);
   payload_free(&reader->payload);
+  entry_cache_free(&reader->cache);
   memory_release(CUMATRIX_HOST, reader);
 }
 
@@ -137,11 +172,22 @@ static CuStatus find_payload(CuReader *reader, BareText bare) {
   return payload_in_file(payload, &layout, in);
 }
 
+static CuStatus load_payload(CuReader *reader) {
+  Payload *payload = &reader->payload;
+  Layout layout;
+  if (entry_cache_take(&reader->cache, &reader->location, &payload->spool, &layout))
+    return payload_in_spool(payload, &layout, reader->file.name);
+  TRY(seek_to_location(reader));
+  bool in_archive = reader->container == ARCHIVE || reader->location.offset != UNKNOWN;
+  return find_payload(reader, in_archive ? BARE_LINE : BARE_FILE);
+}
+
 static CuStatus begin_entry(CuReader *reader) {
   Payload *payload = &reader->payload;
-  bool in_archive = reader->container == ARCHIVE || reader->location.offset != UNKNOWN;
-  TRY(find_payload(reader, in_archive ? BARE_LINE : BARE_FILE));
+  TRY(load_payload(reader));
   TRY(location_narrow(&reader->location, &payload->layout, &payload->window));
+  if (reader->permissive)
+    TRY(payload_verify_contents(payload));
   reader->entry =
       (CuEntry){reader->container == LONE_MATRIX ? NULL : reader->key, payload->window.rows,
                 payload->window.cols,
@@ -182,19 +228,18 @@ static CuStatus take_location_text(Input *list, char text[PATH_MAX]) {
   return length > 0 ? input_status(list) : input_error(list, "no location follows the key");
 }
 
-static CuStatus begin_listed_entry(CuReader *reader, const char *text) {
+static CuStatus open_location(CuReader *reader, const char *text) {
   Location location;
   TRY(location_parse(text, &location));
   if (strcmp(location.path, "-") == 0)
     return FAIL(CUMATRIX_UNSUPPORTED, "a list cannot point to standard input");
-  bool stays_open = location.offset != UNKNOWN && strcmp(location.path, reader->location.path) == 0;
+  bool stays_open = reader->file.buffer && location.offset != UNKNOWN &&
+                    strcmp(location.path, reader->location.path) == 0;
   reader->location = location;
-  if (!stays_open) {
-    input_close(&reader->file);
-    TRY(open_input(&reader->file, reader->location.path));
-  }
-  TRY(seek_to_location(reader));
-  return begin_entry(reader);
+  if (stays_open)
+    return CUMATRIX_OK;
+  input_close(&reader->file);
+  return open_input(&reader->file, reader->location.path);
 }
 
 static CuStatus check_nothing_follows(CuReader *reader) {
@@ -219,21 +264,59 @@ static CuStatus blame_entry(const CuReader *reader, CuStatus status) {
   return status;
 }
 
-/* Leaves the payload without a source at the end of the file. */
-static CuStatus advance(CuReader *reader) {
-  TRY(blame_entry(reader, payload_finish(&reader->payload)));
-  if (reader->container == LONE_MATRIX)
-    return reader->started ? check_nothing_follows(reader) : begin_entry(reader);
-  Input *in = reader->container == LIST ? &reader->list : &reader->file;
-  input_skip_space(in);
-  if (input_peek(in) == END_OF_INPUT)
-    return input_status(in);
-  TRY(take_key(reader, in));
-  if (reader->container == ARCHIVE)
-    return blame_entry(reader, begin_entry(reader));
+static CuStatus end_entry(CuReader *reader) {
+  Payload *payload = &reader->payload;
+  if (reader->container == LIST && payload->source == &payload->replay &&
+      payload->window.rows * payload->window.cols < payload->layout.rows * payload->layout.cols)
+    TRY(entry_cache_put(&reader->cache, &reader->location, payload));
+  return blame_entry(reader, payload_finish(payload));
+}
+
+/* Kaldi's p forgives damaged data, but not a lack of memory or a command that we will not run. */
+static bool forgives(const CuReader *reader, CuStatus status) {
+  return reader->permissive && status == CUMATRIX_BAD_FORMAT;
+}
+
+static CuStatus next_in_archive(CuReader *reader, const char *key, bool *found) {
+  CuStatus status = take_key(reader, &reader->file);
+  if (status == CUMATRIX_OK)
+    status = blame_entry(reader, begin_entry(reader));
+  *found = status == CUMATRIX_OK && (!key || strcmp(key, reader->key) == 0);
+  reader->ended = forgives(reader, status);
+  if (!reader->ended)
+    return status;
+  reader->payload.source = NULL; /* there is no end of the entry to move to */
+  return CUMATRIX_OK;
+}
+
+static CuStatus next_in_list(CuReader *reader, const char *key, bool *found) {
   char text[PATH_MAX];
-  TRY(take_location_text(in, text));
-  return blame_entry(reader, begin_listed_entry(reader, text));
+  TRY(take_key(reader, &reader->list));
+  TRY(take_location_text(&reader->list, text));
+  if (key && strcmp(key, reader->key) != 0)
+    return CUMATRIX_OK;
+  CuStatus status = open_location(reader, text);
+  if (reader->permissive && status == CUMATRIX_IO_FAILURE)
+    return CUMATRIX_OK;
+  if (status == CUMATRIX_OK)
+    status = begin_entry(reader);
+  *found = status == CUMATRIX_OK;
+  return forgives(reader, status) ? CUMATRIX_OK : blame_entry(reader, status);
+}
+
+/* `key` is NULL for any. Leaves the payload without a source at the end of the file. */
+static CuStatus advance(CuReader *reader, const char *key) {
+  Input *in = reader->container == LIST ? &reader->list : &reader->file;
+  for (bool found = false; !found;) {
+    TRY(end_entry(reader));
+    if (reader->container == LONE_MATRIX)
+      return reader->started ? check_nothing_follows(reader) : begin_entry(reader);
+    input_skip_space(in);
+    if (reader->ended || input_peek(in) == END_OF_INPUT)
+      return input_status(in);
+    TRY((reader->container == LIST ? next_in_list : next_in_archive)(reader, key, &found));
+  }
+  return CUMATRIX_OK;
 }
 
 static CuStatus check_reader(const CuReader *reader) {
@@ -247,15 +330,29 @@ static CuStatus note_outcome(CuReader *reader, CuStatus status) {
   return status;
 }
 
-CuStatus cu_reader_next(CuReader *reader, const CuEntry **entry) {
-  PUBLIC_CALL();
+static CuStatus move(CuReader *reader, const char *key, const CuEntry **entry) {
   REQUIRE_POINTER(entry);
   *entry = NULL;
   TRY(check_reader(reader));
-  TRY(note_outcome(reader, advance(reader)));
+  TRY(note_outcome(reader, advance(reader, key)));
   reader->started = true;
   *entry = reader->payload.source ? &reader->entry : NULL;
   return CUMATRIX_OK;
+}
+
+CuStatus cu_reader_next(CuReader *reader, const CuEntry **entry) {
+  PUBLIC_CALL();
+  return move(reader, NULL, entry);
+}
+
+CuStatus cu_reader_find(CuReader *reader, const char *key, const CuEntry **entry) {
+  PUBLIC_CALL();
+  REQUIRE_POINTER(key);
+  /* The caller may pass the present entry's key, which moving overwrites. One byte more than the
+     longest key keeps a longer one from matching. */
+  char wanted[LONGEST_WORD + 2];
+  (void)snprintf(wanted, sizeof wanted, "%s", key);
+  return move(reader, wanted, entry);
 }
 
 static CuStatus check_at_entry(const CuReader *reader) {

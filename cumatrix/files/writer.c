@@ -3,19 +3,35 @@
 #include "cumatrix/files/formats.h"
 #include "cumatrix/files/names.h"
 #include "cumatrix/files/runs.h"
+#include <stdio.h>
 #include <string.h>
 
 struct CuWriter {
   CuFormat format;
-  bool started, failed;
+  bool started, failed, has_list;
   CuEntry entry;          /* without its key */
   const TextStyle *style; /* NULL if binary */
   int64_t written, total; /* elements of the entry */
   Output out;
+  Output list; /* an scp list of the entries */
 };
 
 static bool is_kaldi_binary(CuFormat format) {
   return format == CUMATRIX_KALDI_BINARY || format == CUMATRIX_ARCHIVE;
+}
+
+static CuStatus open_outputs(CuWriter *writer, const char *path, const char *list) {
+  TRY(output_open(&writer->out, path));
+  if (!list)
+    return CUMATRIX_OK;
+  REQUIRE(is_archive(writer->format), "ark,scp: writes an archive, but the format is another");
+  REQUIRE(writer->out.replaces, "a list cannot point into %.500s, which is not a regular file",
+          writer->out.name);
+  writer->has_list = true;
+  TRY(output_open(&writer->list, list));
+  REQUIRE(!writer->list.replaces || !output_same_target(&writer->out, &writer->list),
+          "the archive and its list are both %.500s", list);
+  return CUMATRIX_OK;
 }
 
 CuStatus cu_writer_open(CuWriter **writer, const char *path, CuFormat format) {
@@ -26,18 +42,24 @@ CuStatus cu_writer_open(CuWriter **writer, const char *path, CuFormat format) {
   FileName name;
   TRY(name_parse(path, &name));
   if (name.is_list)
-    return FAIL(CUMATRIX_UNSUPPORTED, "\"%.500s\" names an scp list, which can only be read", path);
+    return FAIL(CUMATRIX_UNSUPPORTED,
+                "\"%.500s\" names an scp list; write one with its archive, as ark,scp:ARCHIVE,LIST",
+                path);
   if (format == CUMATRIX_BY_NAME)
     format = name.format;
   REQUIRE(format != CUMATRIX_BY_NAME,
           "the name \"%.500s\" does not tell the format; give one, or end it in "
           ".npy, .mat, .vec, .txt, .ark, .csv, .tsv or .raw",
           path);
+  char archive[PATH_MAX];
+  const char *list = NULL;
+  if (name.has_list)
+    TRY(name_split_pair(&name, archive, &list));
   void *memory;
   TRY(memory_allocate(CUMATRIX_HOST, sizeof(CuWriter), &memory));
   CuWriter *made = memset(memory, 0, offsetof(CuWriter, out));
   made->format = format;
-  CuStatus status = output_open(&made->out, name.path);
+  CuStatus status = open_outputs(made, list ? archive : name.path, list);
   if (status == CUMATRIX_OK)
     *writer = made;
   else
@@ -49,6 +71,8 @@ void cu_writer_discard(CuWriter *writer) {
   if (!writer)
     return;
   output_close(&writer->out);
+  if (writer->has_list)
+    output_close(&writer->list);
   memory_release(CUMATRIX_HOST, writer);
 }
 
@@ -107,11 +131,20 @@ static CuStatus write_string(CuWriter *writer, const char *string) {
   return output_write(&writer->out, string, (int64_t)strlen(string));
 }
 
+static CuStatus write_list_line(CuWriter *writer, const char *key) {
+  char line[LONGEST_WORD + PATH_MAX + 32];
+  int length = snprintf(line, sizeof line, "%s %s:%" PRId64 "\n", key, writer->out.name,
+                        output_offset(&writer->out));
+  return output_write(&writer->list, line, length);
+}
+
 static CuStatus write_header(CuWriter *writer, const CuEntry *entry) {
   if (is_archive(writer->format)) {
     TRY(write_string(writer, entry->key));
     TRY(write_string(writer, " "));
   }
+  if (writer->has_list)
+    TRY(write_list_line(writer, entry->key));
   if (is_kaldi_binary(writer->format))
     return kaldi_write_header(&writer->out, entry);
   if (writer->format == CUMATRIX_NPY)
@@ -186,7 +219,11 @@ static CuStatus commit(CuWriter *writer) {
   TRY(check_between_entries(writer));
   REQUIRE(writer->started || is_archive(writer->format), "no matrix was written to %.500s",
           writer->out.name);
-  return output_commit(&writer->out);
+  TRY(output_finish(&writer->out));
+  if (writer->has_list)
+    TRY(output_finish(&writer->list));
+  TRY(output_commit(&writer->out));
+  return writer->has_list ? output_commit(&writer->list) : CUMATRIX_OK;
 }
 
 /* Commits if all has gone well so far. */

@@ -89,6 +89,9 @@ def test_only_the_ending_makes_bits_a_kaldi_file():
         ("stats absent.npy", 1, "cannot open absent.npy"),
         ("stats -", 1, "standard input, line 1: the file holds no numbers"),
         ("copy old.npy old.npy", 1, "not a number"),
+        ("copy ark:- ark:old.npy", 1, "holds no entry"),
+        ("copy scp:- ark,scp:new.ark,old.npy", 1, "holds no entry"),
+        ("copy ark,p:old.npy ark:old.npy", 1, "holds no entry"),
         ("copy a b c", 2, "too many"),
     ],
 )

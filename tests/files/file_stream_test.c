@@ -1,5 +1,6 @@
 /* Views, blocks and pipes, and what a failed write leaves behind. */
 #include "tests/files/folder.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -129,6 +130,9 @@ static const char *pipe_in(const char *bytes, size_t length) {
 static void a_pipe_is_not_trusted_for_its_size(void **state) {
   (void)state;
   assert_reads_as(pipe_in(BYTES("\0BFV \4\1\0\0\0\0\0\x80\x3f")), 1, 1, (double[]){1});
+  pipe_in(BYTES("a \0BFV \4\1\0\0\0\0\0\x80\x3f"
+                "b \0BFV \4\1\0\0\0\0"));
+  assert_reads_as("ark,p:-", 1, 1, (double[]){1});
   assert_broken(pipe_in(BYTES("\0BDM \4\xff\xff\xff\7\4\xff\xff\xff\7")),
                 "standard input, byte 15: the file is cut short");
 }
@@ -164,6 +168,27 @@ static void a_failed_write_leaves_the_old_file_whole(void **state) {
   assert_int_equal(remove_files(), 1);
 }
 
+static int sync_error;
+static off_t synced_bytes;
+
+/* Stands in for the C library's, in the library too. */
+__attribute__((visibility("default"))) int fsync(int fd) {
+  synced_bytes = lseek(fd, 0, SEEK_END);
+  errno = sync_error;
+  return sync_error ? -1 : 0;
+}
+
+static void a_file_is_synced_before_it_replaces_another(void **state) {
+  (void)state;
+  CuMatrix m = matrix_of(1, 1, CUMATRIX_FLOAT, (double[]){7});
+  sync_error = EIO;
+  CuStatus status = cu_matrix_write(&m, put_text("m.csv", "old"), CUMATRIX_BY_NAME);
+  sync_error = 0;
+  assert_fails(status, CUMATRIX_IO_FAILURE, "cannot write m.csv");
+  assert_int_equal(synced_bytes, 2);
+  assert_file_holds("m.csv", BYTES("old"));
+}
+
 static void a_write_keeps_links_modes_and_pipes(void **state) {
   (void)state;
   remove_files();
@@ -193,6 +218,7 @@ int main(void) {
                                      cmocka_unit_test(conversions_lose_no_value_silently),
                                      cmocka_unit_test(a_pipe_is_not_trusted_for_its_size),
                                      cmocka_unit_test(a_failed_write_leaves_the_old_file_whole),
+                                     cmocka_unit_test(a_file_is_synced_before_it_replaces_another),
                                      cmocka_unit_test(a_write_keeps_links_modes_and_pipes)};
   return RUN_IN_FOLDER(cases);
 }

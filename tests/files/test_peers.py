@@ -114,6 +114,9 @@ def test_archives_have_kaldiios_bytes():
     kaldiio.save_ark("x.ark", ENTRIES, scp="x.scp")
     assert copy("x.ark", "ark:-") == Path("x.ark").read_bytes()
     assert copy("x.scp", "ark:-") == Path("x.ark").read_bytes()
+    theirs = Path("x.ark").read_bytes(), Path("x.scp").read_bytes()
+    copy("x.scp", "ark,scp:x.ark,y.scp")
+    assert (Path("x.ark").read_bytes(), Path("y.scp").read_bytes()) == theirs
     for key, x in ENTRIES.items():
         assert_same(read("x.ark", "--key", key), x)
 

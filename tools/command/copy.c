@@ -12,7 +12,7 @@ static const char usage[] =
 
 /* An archive stays one, unless an entry is picked or OUT's name asks for one binary matrix. */
 static bool keeps_keys(const Arguments *arguments, const Source *source, CuFormat format) {
-  return (!source->entry || source->entry->key) && !source->key &&
+  return source->entry->key && !source->key &&
          (format == CUMATRIX_KALDI_TEXT || option_text(arguments, "format"));
 }
 
@@ -39,12 +39,15 @@ void run_copy(int argc, char **argv) {
   Source source;
   source_open(&source, arguments.operands[0], option_text(&arguments, "key"),
               option_type(&arguments));
-  bool more = source_next(&source);
+  /* An empty input is most often a pipe whose writer has failed. */
+  if (!source_next(&source))
+    fail("%s holds no entry, so nothing is written", source.path);
   if (keeps_keys(&arguments, &source, format))
     format = as_archive(format);
-  sink_open(arguments.operands[1], format, more && !source.entry->key ? source.unread : 0);
-  for (; more; more = source_next(&source))
+  sink_open(arguments.operands[1], format, source.entry->key ? 0 : source.unread);
+  do
     copy_entry(&source, format == CUMATRIX_ARCHIVE || format == CUMATRIX_TEXT_ARCHIVE);
+  while (source_next(&source));
   sink_commit();
   source_close(&source);
 }

@@ -1,6 +1,5 @@
 #include "source.h"
 #include "command.h"
-#include <string.h>
 
 enum { BLOCK_ELEMENTS = 1 << 17 };
 
@@ -13,14 +12,9 @@ void source_open(Source *source, const char *path, const char *key, int type) {
                           CUMATRIX_HOST));
 }
 
-static bool is_wanted(const Source *source) {
-  return !source->key || !source->entry->key || strcmp(source->entry->key, source->key) == 0;
-}
-
 bool source_next(Source *source) {
-  do
-    check(cu_reader_next(source->reader, &source->entry));
-  while (source->entry && !is_wanted(source));
+  check(source->key ? cu_reader_find(source->reader, source->key, &source->entry)
+                    : cu_reader_next(source->reader, &source->entry));
   if (!source->entry && source->key && source->entries == 0)
     fail("%s has no entry with the key \"%s\"", source->path, source->key);
   if (!source->entry)

@@ -11,7 +11,7 @@ typedef enum CuFormat {
   CUMATRIX_BY_NAME,      /* as cu_format_from_name says */
   CUMATRIX_KALDI_BINARY, /* .mat, .vec, .bin or no ending */
   CUMATRIX_KALDI_TEXT,   /* .txt or "-" */
-  CUMATRIX_ARCHIVE,      /* .ark or "ark:PATH" */
+  CUMATRIX_ARCHIVE,      /* .ark, "ark:PATH", or "ark,scp:PATH,LIST" to write a list too */
   CUMATRIX_TEXT_ARCHIVE, /* "ark,t:PATH" */
   CUMATRIX_NPY,          /* .npy */
   CUMATRIX_CSV,          /* .csv: bare rows, with commas */
@@ -54,6 +54,10 @@ CUMATRIX_API CuStatus cu_reader_open(CuReader **reader, const char *path, int ty
 /* Moves to the next entry, past whatever is unread. `*entry` is NULL at the end of the file, and
    otherwise lasts until the next move. */
 CUMATRIX_API CuStatus cu_reader_next(CuReader *reader, const CuEntry **entry);
+
+/* Moves to the next entry that has this key. A file with one matrix and no key matches any. In an
+   scp list, the files of other keys are not opened. */
+CUMATRIX_API CuStatus cu_reader_find(CuReader *reader, const char *key, const CuEntry **entry);
 
 /* Read the whole entry, as cu_matrix_read and cu_vector_read do. */
 CUMATRIX_API CuStatus cu_reader_matrix(CuReader *reader, CuMatrix *m);

@@ -98,7 +98,9 @@ def worker(override: bool) -> ProcessPoolExecutor:
     settings = {name: value for name, value in os.environ.items() if not name.startswith("MKL_")}
     settings |= {"MKL_THREADING_LAYER": "SEQUENTIAL", "MKL_INTERFACE_LAYER": "LP64"}
     if override:
-        settings["LD_PRELOAD"] = f"{native.module_path('mkl_override')} {os.getenv('LD_PRELOAD', '')}"
+        settings["LD_PRELOAD"] = (
+            f"{native.module_path('mkl_override')} {os.getenv('LD_PRELOAD', '')}"
+        )
     pool = ProcessPoolExecutor(1, get_context("spawn"), native.select_device, ("no",))
     with patch.dict(os.environ, settings, clear=True):
         machine.found["MKL"] = pool.submit(version).result()

@@ -24,7 +24,6 @@ Source source_of(const CuMatrix *m, Direction direction) {
 
 Reduction reduction_of(Reducer reducer, const CuMatrix *m, Direction direction) {
   Reduction job = {.reducer = reducer,
-                   .settings = {.scale = 1},
                    .direction = direction,
                    .lines = 1,
                    .length = element_count(m),

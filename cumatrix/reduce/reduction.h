@@ -13,16 +13,16 @@
   X(NONZEROS, 1, 1)   /* their count */                                                            \
   X(PRODUCTS, 1, 2)   /* the sum of x * y */                                                       \
   X(SQUARES, 2, 1)    /* the sum of squares, its root */                                           \
-  X(DISTANCE, 4, 2)   /* the 2-norm of x - y, that of x */                                         \
+  X(DISTANCE, 4, 2)   /* the 2-norm of x - y times a scale, that scale; the same for x */          \
   X(POWERS, 2, 1)     /* the p-norm */                                                             \
   X(EXTREME, 2, 1)    /* its value, its position */                                                \
-  X(VARIANCE, 4, 1)   /* mean, variance */                                                         \
-  X(MOMENTS, 6, 1)    /* mean, variance, min, max */
+  X(VARIANCE, 6, 1)   /* mean, variance */                                                         \
+  X(MOMENTS, 8, 1)    /* mean, standard deviation, min, max */
 
 #define REDUCER_NAME(name, fields, operands) REDUCE_##name,
 typedef enum Reducer { EACH_REDUCER(REDUCER_NAME) } Reducer;
 
-enum { MAX_FIELDS = 6, MAX_RESULTS = 4, MAX_LINE_RESULTS = 2 };
+enum { MAX_FIELDS = 8, MAX_RESULTS = 4, MAX_LINE_RESULTS = 2 };
 
 #define FIELDS_IF(name, fields, operands) reducer == REDUCE_##name ? (fields):
 #define OPERANDS_IF(name, fields, operands) reducer == REDUCE_##name ? (operands):
@@ -68,8 +68,7 @@ SHARED_FN void write_result(const Output *out, int64_t line, double result) {
 }
 
 typedef struct Settings {
-  double power; /* POWERS */
-  double scale; /* MOMENTS: mean and variance are those of scale * x, for a power of two */
+  double power;              /* POWERS */
   bool least, of_magnitudes; /* EXTREME: one of these, or neither for the maximum */
 } Settings;
 
@@ -89,7 +88,7 @@ typedef struct Reduction {
 /* Every back end folds a whole view in one order, which its count alone decides. It is cut into
    pieces; element p of a piece goes to running state p % WAYS; the first half of those states take
    in the second, until one is left; and the pieces are merged as the leaves of a binary tree. */
-enum { WAYS = 32, MOST_PIECES = 4096, PIECE_UNIT = 1024 };
+enum { WAY_BITS = 5, WAYS = 1 << WAY_BITS, MOST_PIECES = 4096, PIECE_UNIT = 1024 };
 
 SHARED_FN int64_t piece_length_for(int64_t length, int64_t most_pieces) {
   return round_up(divide_up(larger(length, 1), most_pieces), PIECE_UNIT);

@@ -16,33 +16,17 @@ CuStatus cu_sum(const CuMatrix *x, double *total) {
   return run_reduction(&job, x->device);
 }
 
-static CuStatus scaled_moments(const CuMatrix *x, double scale, CuMoments *moments) {
-  double mean, variance;
-  Reduction job = reduction_of(REDUCE_MOMENTS, x, WHOLE);
-  job.settings.scale = scale;
-  job.outputs[0] = output_to(&mean);
-  job.outputs[1] = output_to(&variance);
-  job.outputs[2] = output_to(&moments->min);
-  job.outputs[3] = output_to(&moments->max);
-  TRY(run_reduction(&job, x->device));
-  moments->count = job.length;
-  moments->mean = mean / scale;
-  moments->stddev = sqrt(variance) / scale;
-  return CUMATRIX_OK;
-}
-
 CuStatus cu_moments(const CuMatrix *x, CuMoments *moments) {
   PUBLIC_CALL();
   TRY(check_matrix(x, "x"));
   REQUIRE_POINTER(moments);
-  CuMoments found;
-  TRY(scaled_moments(x, 1, &found));
-  /* Only doubles whose deviations overflow or underflow when squared need a second pass. */
-  double range = found.max - found.min;
-  if (range > 0x1p450 && isfinite(found.min) && isfinite(found.max))
-    TRY(scaled_moments(x, 0x1p-600, &found));
-  else if (range > 0 && range < 0x1p-450)
-    TRY(scaled_moments(x, 0x1p600, &found));
+  CuMoments found = {.count = element_count(x)};
+  Reduction job = reduction_of(REDUCE_MOMENTS, x, WHOLE);
+  job.outputs[0] = output_to(&found.mean);
+  job.outputs[1] = output_to(&found.stddev);
+  job.outputs[2] = output_to(&found.min);
+  job.outputs[3] = output_to(&found.max);
+  TRY(run_reduction(&job, x->device));
   *moments = found;
   return CUMATRIX_OK;
 }
@@ -143,11 +127,14 @@ CuStatus cu_approx_equal(const CuMatrix *a, const CuMatrix *b, double tolerance,
   TRY(reduction_of_pair(REDUCE_DISTANCE, a, b, &job));
   REQUIRE(tolerance >= 0, "tolerance is %g; it must be 0 or more", tolerance);
   REQUIRE_POINTER(equal);
-  double distance, size;
+  double distance, distance_scale, size, size_scale; /* either norm may overflow if unscaled */
   job.outputs[0] = output_to(&distance);
-  job.outputs[1] = output_to(&size);
+  job.outputs[1] = output_to(&distance_scale);
+  job.outputs[2] = output_to(&size);
+  job.outputs[3] = output_to(&size_scale);
   TRY(run_reduction(&job, a->device));
-  *equal = distance == 0 || (isfinite(size) && distance <= tolerance * size);
+  double limit = ldexp(tolerance * size, ilogb(distance_scale) - ilogb(size_scale));
+  *equal = distance == 0 || (isfinite(distance) && isfinite(size) && distance <= limit);
   return CUMATRIX_OK;
 }
 

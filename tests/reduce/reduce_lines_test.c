@@ -204,6 +204,54 @@ static void long_lines_rescale_their_squares(void **state) {
   check_values(&norm, expected, SIDE);
 }
 
+/* The data as a whole view, as each of two rows, and as each of two columns. */
+static void check_mean_and_variance(const double *values, int64_t count) {
+  Reference r = reference_of((Line){values, count, 1});
+  long double mean_error = 32 * DBL_EPSILON * r.magnitudes / count;
+  CuVector x = vector_of(count, CUMATRIX_DOUBLE, values);
+  CuMoments whole;
+  assert_ok(cu_moments(&x, &whole));
+  assert_near(whole.mean, r.mean, mean_error);
+  assert_near(whole.stddev, sqrtl(r.variance), 1e-10 * sqrtl(r.variance));
+  CuVector mean = new_vector(2, CUMATRIX_DOUBLE), variance = new_vector(2, CUMATRIX_DOUBLE);
+  for (int per_row = 0; per_row < 2; per_row++) {
+    CuMatrix m = new_matrix(per_row ? 2 : count, per_row ? count : 2, CUMATRIX_DOUBLE);
+    assert_ok((per_row ? cu_copy_rows_from_vec : cu_copy_cols_from_vec)(&m, CUMATRIX_ANY(&x)));
+    assert_ok((per_row ? cu_mean_var_per_row : cu_mean_var_per_col)(&mean, &variance, &m));
+    assert_near(values_of(CUMATRIX_ANY(&mean))[1], r.mean, mean_error);
+    assert_near(values_of(CUMATRIX_ANY(&variance))[1], (double)r.variance, 1e-9 * r.variance);
+  }
+}
+
+static void means_and_variances_survive_extreme_sizes(void **state) {
+  (void)state;
+  check_mean_and_variance((double[]){1e308, -1e308}, 2);
+  check_mean_and_variance((double[]){0, 1e308, 1e308, 1e308, -1e308}, 5);
+  const double sizes[] = {1e308, 1e154, 0x1p450, 0x1p-150, 1e-150, 1e-300};
+  for (int s = 0; s < COUNT_OF(sizes); s++, release_scratch()) {
+    for (int64_t count = 7; count < 50000; count *= 9) {
+      double *values = scratch(count, sizeof *values);
+      for (int64_t i = 0; i < count; i++)
+        values[i] = random_below(5) ? sizes[s] * random_between(-1, 1.5) : 0;
+      check_mean_and_variance(values, count);
+    }
+  }
+}
+
+static void outliers_that_cancel_do_not_swamp_a_mean(void **state) {
+  (void)state;
+  enum { COUNT = 200000 };
+  const double outliers[] = {1e17, 1.2345678912345678e17, 3e155};
+  double *values = scratch(COUNT, sizeof *values);
+  for (int i = 0; i < COUNT; i++)
+    values[i] = random_between(-2, 2);
+  for (int i = 0; i < COUNT_OF(outliers); i++) {
+    values[0] = outliers[i];
+    values[COUNT - 1] = -outliers[i];
+    check_mean_and_variance(values, COUNT);
+  }
+}
+
 /* Row r has its first NaN in column r, or none if r is odd; then its largest element is there. */
 static void each_row_finds_its_own_first_nan(void **state) {
   (void)state;
@@ -263,6 +311,8 @@ int main(void) {
       cmocka_unit_test(bits_ignore_strides_threads_and_instruction_set),
       cmocka_unit_test(special_values_stay_in_their_line),
       cmocka_unit_test(long_lines_rescale_their_squares),
+      cmocka_unit_test(means_and_variances_survive_extreme_sizes),
+      cmocka_unit_test(outliers_that_cancel_do_not_swamp_a_mean),
       cmocka_unit_test(each_row_finds_its_own_first_nan),
       cmocka_unit_test(empty_lines_have_empty_sums),
       cmocka_unit_test(bad_arguments_are_refused),

@@ -175,6 +175,66 @@ static void infinity_or_nan_in_a_cumulative_sum_spoils_only_what_follows(void **
   }
 }
 
+/* A row has one 0, and the rest lie near -40, so its log-sum-exp is far below an ulp of 1. */
+static void check_small_logarithms(Shape shape, CuType type) {
+  double *values = scratch(shape.rows * shape.cols, sizeof *values);
+  long double *exact = scratch(shape.rows, sizeof *exact);
+  int64_t peak = random_below(shape.cols);
+  for (int64_t i = 0; i < shape.rows * shape.cols; i++) {
+    if (i % shape.cols != peak) {
+      values[i] = shape.cols == 2 ? -40 : (float)random_between(-50, -30);
+      exact[i / shape.cols] += expl(values[i]);
+    }
+  }
+  CuMatrix m = matrix_of(shape.rows, shape.cols, type, values);
+  CuVector totals = new_vector(shape.rows, type), first_row = cu_matrix_row(&m, 0);
+  double first_total, tolerance = 8 * epsilon_of(type) + 1e-13;
+  assert_ok(cu_log_sum_exp(&first_row, &first_total));
+  assert_near(first_total, log1pl(exact[0]), tolerance * exact[0]);
+  assert_ok(cu_log_sum_exp_per_row(&totals, &m));
+  assert_ok(cu_log_softmax_per_row(&m, &m));
+  const double *total = values_of(CUMATRIX_ANY(&totals)), *log_share = values_of(&m);
+  for (int64_t r = 0; r < shape.rows; r++) {
+    assert_near(total[r], log1pl(exact[r]), tolerance * exact[r]);
+    assert_near(log_share[r * shape.cols + peak], -log1pl(exact[r]), tolerance * exact[r]);
+  }
+}
+
+static void small_logarithms_keep_their_digits(void **state) {
+  (void)state;
+  EACH_REAL_TYPE (type) {
+    check_small_logarithms((Shape){1, 2}, type);
+    for (int trial = 0; trial < 24; trial++, release_scratch())
+      check_small_logarithms(shape_of_trial(trial), type);
+  }
+}
+
+/* The terms span many orders of magnitude, and a quarter are 0. */
+static void check_distribution_function(Shape shape, CuType type) {
+  double *values = scratch(shape.rows * shape.cols, sizeof *values);
+  for (int64_t i = 0; i < shape.rows * shape.cols; i++)
+    values[i] = random_below(4) ? exp(random_between(-45, 15)) : 0;
+  CuMatrix m = matrix_of(shape.rows, shape.cols, type, values);
+  assert_ok(cu_cumsum_per_row(&m, &m));
+  const double *sums = values_of(&m);
+  for (int64_t i = 0; i < shape.rows * shape.cols; i++)
+    if (i % shape.cols > 0)
+      assert_true(values[i] > 0 ? sums[i] >= sums[i - 1] : sums[i] == sums[i - 1]);
+}
+
+static void a_distribution_function_never_falls_and_is_flat_at_zeros(void **state) {
+  (void)state;
+  EACH_REAL_TYPE (type) {
+    check_distribution_function((Shape){1, 1000}, type);
+    for (int trial = 0; trial < TRIALS; trial++, release_scratch())
+      check_distribution_function(shape_of_trial(trial), type);
+  }
+  if (test_device() != CUMATRIX_HOST) {
+    check_distribution_function((Shape){2, 3000000}, CUMATRIX_DOUBLE);
+    check_distribution_function((Shape){2048, 4200}, CUMATRIX_DOUBLE);
+  }
+}
+
 static void empty_rows_have_no_weight(void **state) {
   (void)state;
   CuMatrix m = new_matrix(2, 0, CUMATRIX_FLOAT);
@@ -210,6 +270,8 @@ int main(void) {
       cmocka_unit_test(bits_ignore_threads),
       cmocka_unit_test(huge_and_special_values_follow_the_rules),
       cmocka_unit_test(infinity_or_nan_in_a_cumulative_sum_spoils_only_what_follows),
+      cmocka_unit_test(small_logarithms_keep_their_digits),
+      cmocka_unit_test(a_distribution_function_never_falls_and_is_flat_at_zeros),
       cmocka_unit_test(empty_rows_have_no_weight),
       cmocka_unit_test(bad_arguments_are_refused),
   };

@@ -210,6 +210,28 @@ static void squares_neither_overflow_nor_underflow(void **state) {
   assert_near(norm_of(&floats, 2), 0x5p120, 0);
 }
 
+static bool are_near(double a_value, double b_value, int64_t count, double tolerance) {
+  CuVector a = new_vector(count, CUMATRIX_DOUBLE), b = new_vector(count, CUMATRIX_DOUBLE);
+  bool equal;
+  assert_ok(cu_set(&a, a_value));
+  assert_ok(cu_set(&b, b_value));
+  assert_ok(cu_approx_equal(&a, &b, tolerance, &equal));
+  return equal;
+}
+
+static void approximate_equality_holds_at_any_size(void **state) {
+  (void)state;
+  const double sizes[] = {1.7e308, 1e200, 1, 1e-200, 0x1p-1060};
+  for (int s = 0; s < COUNT_OF(sizes); s++) {
+    for (int64_t count = 1; count < 5000; count *= 8) {
+      double x = sizes[s];
+      assert_true(are_near(x, 0.999 * x, count, 0.002) && !are_near(x, 0.999 * x, count, 0.0005));
+      assert_true(are_near(x, -x, count, 2.001) && !are_near(x, -x, count, 1.999));
+      assert_false(are_near(x, nextafter(x, 0), count, 0));
+    }
+  }
+}
+
 static void int32_sums_are_exact(void **state) {
   (void)state;
   CuMatrix x = new_matrix(1000, 1001, CUMATRIX_INT32);
@@ -344,6 +366,7 @@ int main(void) {
       cmocka_unit_test(bits_depend_on_the_elements_alone),
       cmocka_unit_test(cancellation_loses_nothing),
       cmocka_unit_test(squares_neither_overflow_nor_underflow),
+      cmocka_unit_test(approximate_equality_holds_at_any_size),
       cmocka_unit_test(int32_sums_are_exact),
       cmocka_unit_test(a_nan_wins_wherever_it_is),
       cmocka_unit_test(infinities_behave_as_in_arithmetic),

@@ -44,7 +44,8 @@ LANE_FN State pick_state(Reducer reducer, int64_t count, State first_ones, State
 /* Merges each state with the one half way further on, until one is left. With `within`, that goes
    for the lanes of each of LANES states, and lane i is left with the root of states[i]. */
 LANE_FN void merge_halves(Reducer reducer, const Settings *settings, State *states, int count,
-                          bool within) {
+                          bool within, bool aligned) {
+  UNROLL_WAYS
   for (int half = count / 2; half > 0; half /= 2) {
     for (int i = 0; i < half; i++) {
       State a = states[i], b = states[i + half];
@@ -52,7 +53,7 @@ LANE_FN void merge_halves(Reducer reducer, const Settings *settings, State *stat
         if (within)
           zip(a.field[f], b.field[f], &a.field[f], &b.field[f]);
       }
-      State merged = merge_states(reducer, settings, a, b);
+      State merged = merge_aligned_if(aligned, reducer, settings, a, b);
       copy_state(reducer, &states[i], &merged);
     }
   }
@@ -63,31 +64,27 @@ typedef struct Steps {
   Real x[VECTORS_AT_ONCE], y[VECTORS_AT_ONCE], position[VECTORS_AT_ONCE];
 } Steps;
 
-/* One look at all their sums is much cheaper than asking whether each element fits the scale. */
+/* One test of all their squares is much cheaper than asking whether each element fits the scale. */
 LANE_FN void step_states(Reducer reducer, const Settings *settings, bool from_float, State *s,
                          const Steps *in, int vectors) {
-  State stepped[VECTORS_AT_ONCE];
-  Real largest = splat(0);
-  UNROLL
-  for (int v = 0; v < vectors; v++) {
-    stepped[v] =
-        step_at_scale(reducer, settings, from_float, s[v], in->x[v], in->y[v], in->position[v]);
-    Real sum = stepped[v].field[SCALED_SUM];
-    if (reducer == REDUCE_DISTANCE)
-      sum += stepped[v].field[SQUARES_FIELDS + SCALED_SUM];
-    largest = v == 0 ? sum : largest + sum;
-  }
-  if (has_scale(reducer, from_float) &&
-      __builtin_expect(any_lane(inverse(less(largest, splat(LARGEST_SCALED * LARGEST_SCALED)))),
-                       0)) {
+  if (has_scale(reducer, from_float)) {
+    Real squares = splat(0);
     UNROLL
     for (int v = 0; v < vectors; v++)
-      stepped[v] =
-          step_state(reducer, settings, from_float, s[v], in->x[v], in->y[v], in->position[v]);
+      squares = add_coming_squares(reducer, squares, &s[v], in->x[v], in->y[v]);
+    if (__builtin_expect(any_lane(inverse(less(squares, splat(LARGEST_SCALED * LARGEST_SCALED)))),
+                         0)) {
+      UNROLL
+      for (int v = 0; v < vectors; v++)
+        make_room(reducer, &s[v], in->x[v], in->y[v]);
+    }
   }
   UNROLL
-  for (int v = 0; v < vectors; v++)
-    copy_state(reducer, &s[v], &stepped[v]);
+  for (int v = 0; v < vectors; v++) {
+    State stepped =
+        step_at_scale(reducer, settings, from_float, s[v], in->x[v], in->y[v], in->position[v]);
+    copy_state(reducer, &s[v], &stepped);
+  }
 }
 
 LANE_FN void step_ways(Reducer reducer, const Settings *settings, bool from_float, State *ways,
@@ -113,12 +110,14 @@ LANE_FN void step_ways(Reducer reducer, const Settings *settings, bool from_floa
   }
   UNROLL_WAYS
   for (int64_t v = 0; v < WAY_VECTORS; v++, at += LANES) {
+    count_elements(reducer, &ways[v], splat((double)(count >> WAY_BITS)));
     if (at < count) {
       int left = (int)smaller(count - at, LANES);
       State stepped =
           step_state(reducer, settings, from_float, ways[v], load_elements(x, from_float, at, left),
                      load_elements(y, from_float, at, left),
                      splat((double)(position + at)) + load(way_numbers));
+      count_elements(reducer, &stepped, splat(1));
       if (left < LANES)
         stepped = pick_state(reducer, left, stepped, ways[v]);
       copy_state(reducer, &ways[v], &stepped);
@@ -154,8 +153,7 @@ LANE_FN void step_piece(Reducer reducer, const Settings *settings, bool from_flo
 LANE_FN State fold_pieces(Reducer reducer, bool from_float, bool ready, const Reduction *job,
                           const Piece *pieces, int count) {
   const Settings settings = job->settings;
-  /* The squares of floats have one scale. */
-  Reducer merger = reducer == REDUCE_SQUARES && from_float ? REDUCE_SUM : reducer;
+  bool aligned = from_float || reducer != REDUCE_DISTANCE; /* each piece has kept its first scale */
   State folded[LANES];
   for (int i = 0; i < LANES; i++) {
     State s = start_state(reducer, &settings, from_float, splat(0));
@@ -168,14 +166,17 @@ LANE_FN State fold_pieces(Reducer reducer, bool from_float, bool ready, const Re
         ways[v] = s;
       step_piece(reducer, &settings, from_float, ready, job, pieces[i], ways);
       UNROLL_WAYS
-      for (int v = 0; v < WAY_VECTORS; v++)
+      for (int v = 0; v < WAY_VECTORS; v++) {
         copy_state(reducer, &tree[v], &ways[v]);
-      merge_halves(merger, &settings, tree, WAY_VECTORS, false);
+        if (has_scale(reducer, from_float))
+          aligned &= !any_lane(less(ways[v].field[SCALE], s.field[SCALE]));
+      }
+      merge_halves(reducer, &settings, tree, WAY_VECTORS, false, aligned);
       copy_state(reducer, &s, &tree[0]);
     }
     copy_state(reducer, &folded[i], &s);
   }
-  merge_halves(merger, &settings, folded, LANES, true);
+  merge_halves(reducer, &settings, folded, LANES, true, aligned);
   State roots = start_state(reducer, &settings, from_float, splat(0));
   copy_state(reducer, &roots, &folded[0]);
   return roots;
@@ -271,8 +272,10 @@ LANE_FN void step_down(Reducer reducer, const Settings *settings, bool from_floa
     position += splat(1);
   }
   UNROLL
-  for (int64_t v = 0; v < vectors; v++)
+  for (int64_t v = 0; v < vectors; v++) {
+    count_elements(reducer, &s[v], splat((double)batch->rows));
     set_tile_state(reducer, tile, line + v * LANES, s[v]);
+  }
 }
 
 /* Gives `count` elements of `lines` lines, as a block with one row for each position. */

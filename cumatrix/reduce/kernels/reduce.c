@@ -13,7 +13,8 @@ enum {
   REREAD_PIECE = 8192,  /* stays in the cache while each of a few columns is read */
   MERGE_GRAIN = 4096,   /* fields, which other threads have just written */
   ENOUGH_TASKS = 256,
-  SHORT_LINES_TILE = 1024, /* stays in the first cache until its results are written */
+  LONGEST_CENTRED_PIECE = 2048, /* bounds what cancels if a piece starts with an outlier */
+  SHORT_LINES_TILE = 1024,      /* stays in the first cache until its results are written */
   WIDEST_PACKED_TILE = 256,
   NARROWEST_PACKED_TILE = 32,
   NARROWEST_SHARED_TILE = 128,
@@ -321,6 +322,8 @@ static CuStatus reduce(const Reduction *job) {
   }
   bool along = folds_along(job);
   plan.piece_length = along ? along_piece_length(job) : across_piece_length(job);
+  if (job->reducer == REDUCE_VARIANCE)
+    plan.piece_length = smaller(plan.piece_length, LONGEST_CENTRED_PIECE);
   plan.pieces = divide_up(job->length, plan.piece_length);
   if (!along)
     plan.tile = across_tile(job, plan.pieces);

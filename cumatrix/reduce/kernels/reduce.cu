@@ -207,9 +207,11 @@ __global__ void __launch_bounds__(THREADS)
     }
   }
 #pragma unroll
-  for (int k = 0; k < LINES; k++)
+  for (int k = 0; k < LINES; k++) {
+    count_elements(R, &s[k], length);
     if (first_line + k * THREADS < job.lines)
       write_line<R>(job, first_line + k * THREADS, s[k]);
+  }
 }
 
 using Kernel = void (*)(Reduction, Plan);

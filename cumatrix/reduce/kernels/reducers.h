@@ -21,12 +21,13 @@ typedef struct Results {
   Real value[MAX_RESULTS];
 } Results;
 
-/* The fields: of the plain sums, of SQUARES (DISTANCE has two such pairs), and so on. */
+/* The fields: of the plain sums, of SQUARES (DISTANCE has two such pairs), and so on. The moments
+   begin with such a pair, for the squared deviations. */
 enum { TOTAL };
 enum { SCALED_SUM, SCALE, SQUARES_FIELDS };
 enum { RATIO_SUM, PEAK };
 enum { BEST, POSITION };
-enum { COUNT, CENTRE, DEVIATIONS, SQUARED_DEVIATIONS, LOWEST, HIGHEST };
+enum { COUNT = SQUARES_FIELDS, CENTRE, DEVIATIONS, PLAIN_SUM, LOWEST, HIGHEST };
 
 LANE_FN Real add_element(Real total, Real x, bool from_float) {
   return from_float ? add_aside(x, total) : total + x;
@@ -46,21 +47,25 @@ LANE_FN Real scale_for(Real x) {
   return pick(less(splat(LARGEST_SCALED), magnitude(x)), splat(0x1p-600), scale);
 }
 
-LANE_FN void lower_scale(Real *squares, Real limit) {
+/* Gives the ratio of the new scale to the old. */
+LANE_FN Real lower_scale(Real *squares, Real limit) {
   Real scale = minimum(squares[SCALE], limit);
   Real ratio = scale * reciprocal_of_scale(squares[SCALE]);
-  squares[SCALED_SUM] =
-      pick(less(scale, squares[SCALE]), squares[SCALED_SUM] * ratio * ratio, squares[SCALED_SUM]);
+  squares[SCALED_SUM] = squares[SCALED_SUM] * ratio * ratio;
   squares[SCALE] = scale;
+  return ratio;
+}
+
+LANE_FN bool is_too_large(Real scaled) {
+  return __builtin_expect(any_lane(less(splat(LARGEST_SCALED), magnitude(scaled))), 0);
 }
 
 LANE_FN void make_room_for_square(Real *squares, Real x) {
-  if (__builtin_expect(any_lane(less(splat(LARGEST_SCALED), magnitude(x * squares[SCALE]))), 0))
+  if (is_too_large(x * squares[SCALE]))
     lower_scale(squares, scale_for(x));
 }
 
-LANE_FN void add_square(Real *squares, Real x, bool from_float) {
-  Real scaled = from_float ? x : x * squares[SCALE];
+LANE_FN void add_square(Real *squares, Real scaled) {
   squares[SCALED_SUM] = mul_add(scaled, scaled, squares[SCALED_SUM]);
 }
 
@@ -69,16 +74,18 @@ LANE_FN Real difference_of(Real x, Real y) {
   return pick(equal(x, y), splat(0), x - y);
 }
 
-LANE_FN void merge_squares(Real *a, Real *b) {
-  if (any_lane(inverse(equal(a[SCALE], b[SCALE])))) {
+/* A difference that overflows is taken after the scaling. */
+LANE_FN Real scaled_difference(Real x, Real y, Real scale) {
+  Real difference = difference_of(x, y);
+  return pick(is_finite(difference), difference * scale, mul_add(x, scale, -y * scale));
+}
+
+LANE_FN void merge_squares(Real *a, Real *b, bool aligned) {
+  if (!aligned && any_lane(inverse(equal(a[SCALE], b[SCALE])))) {
     lower_scale(a, b[SCALE]);
     lower_scale(b, a[SCALE]);
   }
   a[SCALED_SUM] += b[SCALED_SUM];
-}
-
-LANE_FN Real root_of_squares(const Real *squares) {
-  return square_root(squares[SCALED_SUM]) * reciprocal_of_scale(squares[SCALE]);
 }
 
 /* The p-norm is peak * (sum of (|x| / peak)^p)^(1/p), where peak is the largest |x|. */
@@ -108,15 +115,35 @@ LANE_FN void merge_extremes(Real *a, const Real *b) {
   keep_extreme(a, beats(b[BEST], a[BEST]) | earlier, b[BEST], b[POSITION]);
 }
 
-/* Moments: sums of deviations from a centre (Chan, Golub and LeVeque, 1983). The centre is first an
-   element of the data, and then the mean of what has been merged, so little cancels. Only a NaN
-   among the elements makes SQUARED_DEVIATIONS a NaN. */
+/* Moments: sums of deviations from a centre (Chan, Golub and LeVeque, 1983), scaled as squares are.
+   The centre is first an element of the data, and then the mean of what has been merged, so little
+   cancels in the variance. But that element may be an outlier, whose size would swamp a mean near
+   0, so such a mean comes from the plain sum. Only a NaN element makes SCALED_SUM a NaN. */
 
-LANE_FN void add_deviation(Real *moments, Real x, double scale) {
-  Real deviation = mul_add(x, splat(scale), -moments[CENTRE]);
-  moments[COUNT] += splat(1);
+LANE_FN Real deviation_of(const Real *moments, Real x, bool from_float) {
+  return mul_add(x, from_float ? splat(1) : moments[SCALE], -moments[CENTRE]);
+}
+
+LANE_FN void add_deviation(Real *moments, Real x, bool from_float) {
+  Real deviation = deviation_of(moments, x, from_float);
+  moments[PLAIN_SUM] = mul_add(x, from_float ? splat(1) : moments[SCALE], moments[PLAIN_SUM]);
   moments[DEVIATIONS] += deviation;
-  moments[SQUARED_DEVIATIONS] = mul_add(deviation, deviation, moments[SQUARED_DEVIATIONS]);
+  add_square(moments, deviation);
+}
+
+/* The ratio underflows only from 2^600 to 2^-600, and then what it scales is negligible. */
+LANE_FN void lower_scale_of_moments(Real *moments, Real limit) {
+  Real ratio = lower_scale(moments, limit);
+  moments[CENTRE] *= ratio;
+  moments[DEVIATIONS] *= ratio;
+  moments[PLAIN_SUM] *= ratio;
+}
+
+LANE_FN void make_room_for_deviation(Real *moments, Real x) {
+  Real deviation = deviation_of(moments, x, false);
+  if (is_too_large(deviation))
+    lower_scale_of_moments(moments, pick(less(splat(LARGEST_SCALED), magnitude(deviation)),
+                                         scale_for(x), moments[SCALE]));
 }
 
 LANE_FN void widen_range(Real *moments, Real lowest, Real highest) {
@@ -125,15 +152,19 @@ LANE_FN void widen_range(Real *moments, Real lowest, Real highest) {
 }
 
 LANE_FN void move_centre(Real *moments, Real centre) {
-  Real shift = moments[CENTRE] - centre, squared = moments[SQUARED_DEVIATIONS];
+  Real shift = moments[CENTRE] - centre, squared = moments[SCALED_SUM];
   Real moved = moments[DEVIATIONS] + moments[COUNT] * shift;
-  moments[SQUARED_DEVIATIONS] =
+  moments[SCALED_SUM] =
       pick(is_finite(squared), squared + shift * (moments[DEVIATIONS] + moved), squared);
   moments[DEVIATIONS] = moved;
   moments[CENTRE] = centre;
 }
 
-LANE_FN void merge_moments(Real *a, Real *b) {
+LANE_FN void align_moments(Real *a, Real *b) {
+  if (any_lane(inverse(equal(a[SCALE], b[SCALE])))) {
+    lower_scale_of_moments(a, b[SCALE]);
+    lower_scale_of_moments(b, a[SCALE]);
+  }
   Real count = a[COUNT] + b[COUNT];
   b[CENTRE] = pick(equal(b[COUNT], splat(0)), a[CENTRE], b[CENTRE]);
   Mask apart = inverse(equal(a[CENTRE], b[CENTRE]));
@@ -144,21 +175,30 @@ LANE_FN void merge_moments(Real *a, Real *b) {
     move_centre(a, centre);
     move_centre(b, centre);
   }
-  a[COUNT] = count;
+}
+
+LANE_FN void merge_moments(Real *a, Real *b, bool aligned) {
+  if (!aligned)
+    align_moments(a, b);
+  a[COUNT] += b[COUNT];
+  a[PLAIN_SUM] += b[PLAIN_SUM];
   a[DEVIATIONS] += b[DEVIATIONS];
-  a[SQUARED_DEVIATIONS] += b[SQUARED_DEVIATIONS];
+  a[SCALED_SUM] += b[SCALED_SUM];
   widen_range(a, b[LOWEST], b[HIGHEST]);
 }
 
-LANE_FN void finish_moments(const Real *moments, Real *value) {
-  Real share = splat(1) / moments[COUNT], squared = moments[SQUARED_DEVIATIONS];
+LANE_FN void finish_moments(Reducer reducer, const Real *moments, Real *value) {
+  Real share = splat(1) / moments[COUNT], squared = moments[SCALED_SUM];
   Real offset = moments[DEVIATIONS] * share;
   Real variance =
       (squared - pick(is_finite(squared), offset * moments[DEVIATIONS], 0 * offset)) * share;
   /* Adding this spreads a NaN, and hides which of two opposite zeros a back end kept. */
   Real zero = pick(is_number(squared) & less(splat(0), moments[COUNT]), splat(0), splat(NAN));
-  value[0] = moments[CENTRE] + offset;
-  value[1] = pick(less(variance, splat(0)), splat(0), variance);
+  Real mean = moments[CENTRE] + offset, unscale = reciprocal_of_scale(moments[SCALE]);
+  variance = pick(less(variance, splat(0)), splat(0), variance);
+  mean = pick(less_equal(variance, mean * mean), mean, moments[PLAIN_SUM] / moments[COUNT]);
+  value[0] = mean * unscale;
+  value[1] = (reducer == REDUCE_MOMENTS ? square_root(variance) : variance * unscale) * unscale;
   value[2] = moments[LOWEST] + zero;
   value[3] = moments[HIGHEST] + zero;
 }
@@ -169,7 +209,7 @@ LANE_FN bool has_centre(Reducer reducer) {
 
 /* `first` is the first element of the piece, or 0 if it has none. */
 LANE_FN State start_state(Reducer reducer, const Settings *settings, bool from_float, Real first) {
-  State s = {{splat(0), splat(0), splat(0), splat(0), splat(0), splat(0)}};
+  State s = {{splat(0), splat(0), splat(0), splat(0), splat(0), splat(0), splat(0), splat(0)}};
   if (reducer == REDUCE_SQUARES || reducer == REDUCE_DISTANCE) {
     s.field[SCALE] = s.field[SQUARES_FIELDS + SCALE] = splat(from_float ? 1 : 0x1p600);
     if (reducer == REDUCE_SQUARES && !from_float)
@@ -177,7 +217,8 @@ LANE_FN State start_state(Reducer reducer, const Settings *settings, bool from_f
   } else if (reducer == REDUCE_EXTREME) {
     s.field[BEST] = splat(settings->of_magnitudes ? 0 : -INFINITY);
   } else if (has_centre(reducer)) {
-    s.field[CENTRE] = pick(is_finite(first), first * splat(settings->scale), splat(0));
+    s.field[SCALE] = from_float ? splat(1) : scale_for(first);
+    s.field[CENTRE] = pick(is_finite(first), first * s.field[SCALE], splat(0));
     s.field[LOWEST] = splat(INFINITY);
     s.field[HIGHEST] = splat(-INFINITY);
   }
@@ -185,11 +226,35 @@ LANE_FN State start_state(Reducer reducer, const Settings *settings, bool from_f
 }
 
 LANE_FN bool has_scale(Reducer reducer, bool from_float) {
-  return !from_float && (reducer == REDUCE_SQUARES || reducer == REDUCE_DISTANCE);
+  return !from_float &&
+         (reducer == REDUCE_SQUARES || reducer == REDUCE_DISTANCE || has_centre(reducer));
 }
 
-/* A step that keeps the scale. That is step_state, unless it leaves a scaled sum above
-   LARGEST_SCALED squared. */
+/* A step does not count its element, since its caller can count many at once. */
+LANE_FN void count_elements(Reducer reducer, State *s, Real count) {
+  if (has_centre(reducer))
+    s->field[COUNT] += count;
+}
+
+/* Adds the squares that a step would, which show whether the scale must fall first. */
+LANE_FN Real add_coming_squares(Reducer reducer, Real sum, const State *s, Real x, Real y) {
+  Real scaled = has_centre(reducer) ? deviation_of(s->field, x, false)
+                                    : x * s->field[fields_of(reducer) - SQUARES_FIELDS + SCALE];
+  Real difference = difference_of(x, y) * s->field[SCALE];
+  sum = mul_add(scaled, scaled, sum);
+  return reducer == REDUCE_DISTANCE ? mul_add(difference, difference, sum) : sum;
+}
+
+LANE_FN void make_room(Reducer reducer, State *s, Real x, Real y) {
+  if (reducer == REDUCE_DISTANCE)
+    make_room_for_square(s->field, difference_of(x, y));
+  if (has_centre(reducer))
+    make_room_for_deviation(s->field, x);
+  else
+    make_room_for_square(s->field + fields_of(reducer) - SQUARES_FIELDS, x);
+}
+
+/* A step for which there is room at the present scale. */
 LANE_FN State step_at_scale(Reducer reducer, const Settings *settings, bool from_float, State s,
                             Real x, Real y, Real position) {
   switch (reducer) {
@@ -206,11 +271,11 @@ LANE_FN State step_at_scale(Reducer reducer, const Settings *settings, bool from
     s.field[TOTAL] = mul_add(x, y, s.field[TOTAL]);
     break;
   case REDUCE_SQUARES:
-    add_square(s.field, x, from_float);
+    add_square(s.field, from_float ? x : x * s.field[SCALE]);
     break;
   case REDUCE_DISTANCE:
-    add_square(s.field, difference_of(x, y), from_float);
-    add_square(s.field + SQUARES_FIELDS, x, from_float);
+    add_square(s.field, from_float ? difference_of(x, y) : scaled_difference(x, y, s.field[SCALE]));
+    add_square(s.field + SQUARES_FIELDS, from_float ? x : x * s.field[SQUARES_FIELDS + SCALE]);
     break;
   case REDUCE_POWERS:
     add_powers(s.field, splat(1), magnitude(x), settings->power);
@@ -221,10 +286,10 @@ LANE_FN State step_at_scale(Reducer reducer, const Settings *settings, bool from
     break;
   }
   case REDUCE_VARIANCE:
-    add_deviation(s.field, x, settings->scale);
+    add_deviation(s.field, x, from_float);
     break;
   case REDUCE_MOMENTS:
-    add_deviation(s.field, x, settings->scale);
+    add_deviation(s.field, x, from_float);
     widen_range(s.field, x, x);
     break;
   }
@@ -233,22 +298,21 @@ LANE_FN State step_at_scale(Reducer reducer, const Settings *settings, bool from
 
 LANE_FN State step_state(Reducer reducer, const Settings *settings, bool from_float, State s,
                          Real x, Real y, Real position) {
-  if (has_scale(reducer, from_float)) {
-    if (reducer == REDUCE_DISTANCE)
-      make_room_for_square(s.field, difference_of(x, y));
-    make_room_for_square(s.field + fields_of(reducer) - SQUARES_FIELDS, x);
-  }
+  if (has_scale(reducer, from_float))
+    make_room(reducer, &s, x, y);
   return step_at_scale(reducer, settings, from_float, s, x, y, position);
 }
 
-LANE_FN State merge_states(Reducer reducer, const Settings *settings, State a, State b) {
+/* `aligned` promises that both states have one scale and one centre, which saves time. */
+LANE_FN State merge_aligned_if(bool aligned, Reducer reducer, const Settings *settings, State a,
+                               State b) {
   switch (reducer) {
   case REDUCE_DISTANCE:
-    merge_squares(a.field + SQUARES_FIELDS, b.field + SQUARES_FIELDS);
-    merge_squares(a.field, b.field);
+    merge_squares(a.field + SQUARES_FIELDS, b.field + SQUARES_FIELDS, aligned);
+    merge_squares(a.field, b.field, aligned);
     break;
   case REDUCE_SQUARES:
-    merge_squares(a.field, b.field);
+    merge_squares(a.field, b.field, aligned);
     break;
   case REDUCE_POWERS:
     add_powers(a.field, b.field[RATIO_SUM], b.field[PEAK], settings->power);
@@ -258,7 +322,7 @@ LANE_FN State merge_states(Reducer reducer, const Settings *settings, State a, S
     break;
   case REDUCE_VARIANCE:
   case REDUCE_MOMENTS:
-    merge_moments(a.field, b.field);
+    merge_moments(a.field, b.field, aligned);
     break;
   default:
     a.field[TOTAL] += b.field[TOTAL];
@@ -266,15 +330,21 @@ LANE_FN State merge_states(Reducer reducer, const Settings *settings, State a, S
   return a;
 }
 
+LANE_FN State merge_states(Reducer reducer, const Settings *settings, State a, State b) {
+  return merge_aligned_if(false, reducer, settings, a, b);
+}
+
 LANE_FN Results finish_state(Reducer reducer, const Settings *settings, State s) {
   Results r = {{s.field[TOTAL], splat(0), splat(0), splat(0)}};
   if (reducer == REDUCE_SQUARES) {
     Real unscale = reciprocal_of_scale(s.field[SCALE]);
     r.value[0] = s.field[SCALED_SUM] * unscale * unscale;
-    r.value[1] = root_of_squares(s.field);
+    r.value[1] = square_root(s.field[SCALED_SUM]) * unscale;
   } else if (reducer == REDUCE_DISTANCE) {
-    r.value[0] = root_of_squares(s.field);
-    r.value[1] = root_of_squares(s.field + SQUARES_FIELDS);
+    r.value[0] = square_root(s.field[SCALED_SUM]);
+    r.value[1] = s.field[SCALE];
+    r.value[2] = square_root(s.field[SQUARES_FIELDS + SCALED_SUM]);
+    r.value[3] = s.field[SQUARES_FIELDS + SCALE];
   } else if (reducer == REDUCE_POWERS) {
     Real sum = pick(equal(s.field[PEAK], splat(0)), 0 * s.field[RATIO_SUM], s.field[RATIO_SUM]);
     r.value[0] = s.field[PEAK] * power_of(sum, fmin(1 / settings->power, DBL_MAX));
@@ -282,7 +352,7 @@ LANE_FN Results finish_state(Reducer reducer, const Settings *settings, State s)
     r.value[0] = extreme_key(s.field[BEST], settings);
     r.value[1] = s.field[POSITION];
   } else if (has_centre(reducer)) {
-    finish_moments(s.field, r.value);
+    finish_moments(reducer, s.field, r.value);
   }
   return r;
 }

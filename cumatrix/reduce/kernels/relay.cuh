@@ -1,6 +1,7 @@
 /* Long rows are cut into parts, and each part passes through two blocks. The first sums it. The
    second starts a little later, when the sums that it needs are ready but the part is still in the
-   cache, and writes the results. A block waits only for blocks that started before it. */
+   cache, and writes the results. A cumulative sum needs only the second block. A block waits
+   only for blocks that started before it. */
 #ifndef CUMATRIX_REDUCE_KERNELS_RELAY_CUH
 #define CUMATRIX_REDUCE_KERNELS_RELAY_CUH
 
@@ -13,9 +14,9 @@ constexpr int THREAD_BITS = 8, THREADS = 1 << THREAD_BITS;
 constexpr int LEAST_LAG = 270; /* parts; about those that are being summed at any time */
 
 /* For softmax, the part's sum is sum * exp(offset). For a cumulative sum, the offset is the sum of
-   the row before the part. */
+   the row to the end of the part. */
 struct Partial {
-  double sum, offset;
+  double sum, below_one, offset;
 };
 
 /* Until a number is published, all its bits are set. */
@@ -37,9 +38,9 @@ LANE_FN double await(const volatile double *from) {
 }
 
 LANE_FN Partial await(const volatile Partial *from) {
-  Partial p = {from->sum, from->offset};
-  while (is_awaited(p.sum) || is_awaited(p.offset))
-    p = {from->sum, from->offset};
+  Partial p = {from->sum, from->below_one, from->offset};
+  while (is_awaited(p.sum) || is_awaited(p.below_one) || is_awaited(p.offset))
+    p = {from->sum, from->below_one, from->offset};
   return p;
 }
 
@@ -72,6 +73,8 @@ LANE_FN Leg take_leg(const RowJob &job, const Relay &relay) {
   if (job.operation == LOG_SUM_EXP) { /* one second block for each row, after all the first ones */
     sums_only = ticket < job.rows * relay.parts;
     item = sums_only ? ticket : (ticket - job.rows * relay.parts) * relay.parts;
+  } else if (job.operation == CUMSUM) {
+    item = ticket;
   }
   int part = static_cast<unsigned>(item) % relay.parts;
   int64_t row = item < 0 ? job.rows : static_cast<unsigned>(item) / relay.parts;
@@ -94,9 +97,10 @@ CuStatus launch_relay(RelayKernel kernel, const RowJob *job, int64_t parts) {
     return gpu_launched();
   }
   int64_t items = job->rows * relay.parts;
-  /* A cumulative sum needs only the earlier parts of its row. */
-  relay.lag = smaller(LEAST_LAG + (job->operation == CUMSUM ? 0 : relay.parts), items);
-  int64_t blocks = job->operation == LOG_SUM_EXP ? items + job->rows : 2 * (items + relay.lag);
+  relay.lag = smaller(LEAST_LAG + relay.parts, items);
+  int64_t blocks = job->operation == CUMSUM        ? items
+                   : job->operation == LOG_SUM_EXP ? items + job->rows
+                                                   : 2 * (items + relay.lag);
   size_t bytes = (items + 1) * sizeof(Partial);
   void *memory;
   TRY(gpu_allocate(bytes, &memory));

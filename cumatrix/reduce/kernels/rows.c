@@ -40,32 +40,38 @@ LANE_FN Real find_shift(const Scalar *x, int64_t count) {
   return shift_for(combine_lanes(LARGEST, largest_in_lanes(x, count)));
 }
 
-/* Also stores the terms, if `terms` is not NULL. */
-LANE_FN Real exponentials_in_lanes(Scalar *terms, const Scalar *x, int64_t count, Real shift) {
-  Real sum = splat(0);
+/* SOFTMAX has the terms stored, and needs no `below_one`. */
+LANE_FN ExpSum exponentials_in_lanes(Scalar *terms, const Scalar *x, int64_t count, Real shift) {
+  ExpSum sum = {splat(0), splat(0)};
   int64_t at = 0;
   for (; at + LANES <= count; at += LANES) {
     Real term = shifted_exp(load(x + at), shift);
-    if (terms)
+    if (terms) {
       store(terms + at, term);
-    sum += term;
+      sum.all += term;
+    } else {
+      add_term(&sum, term);
+    }
   }
   if (at < count) {
     Real term = shifted_exp(load_end(x + at, count - at, shift), shift);
     if (terms)
       store_part(terms + at, term, (int)(count - at));
-    sum += pick(word_less(lane_numbers(), splat_word((ScalarWord)(count - at))), term, splat(0));
+    add_term(&sum,
+             pick(word_less(lane_numbers(), splat_word((ScalarWord)(count - at))), term, splat(0)));
   }
   return sum;
 }
 
-LANE_FN Real sum_exponentials(Scalar *terms, const Scalar *x, int64_t count, Real shift) {
-  double total = 0;
-  for (int64_t at = 0; at < count; at += SUMMED_RUN)
-    total += first_lane(
-        combine_lanes(ADDED, exponentials_in_lanes(terms ? terms + at : NULL, x + at,
-                                                   smaller(count - at, SUMMED_RUN), shift)));
-  return splat((Scalar)total);
+LANE_FN ExpSum sum_exponentials(Scalar *terms, const Scalar *x, int64_t count, Real shift) {
+  double all = 0, below_one = 0;
+  for (int64_t at = 0; at < count; at += SUMMED_RUN) {
+    ExpSum sum = exponentials_in_lanes(terms ? terms + at : NULL, x + at,
+                                       smaller(count - at, SUMMED_RUN), shift);
+    all += first_lane(combine_lanes(ADDED, sum.all));
+    below_one += first_lane(combine_lanes(ADDED, sum.below_one));
+  }
+  return (ExpSum){splat((Scalar)all), splat((Scalar)below_one)};
 }
 
 LANE_FN void normalise(RowOperation operation, Scalar *y, const Scalar *x, int64_t count,
@@ -96,8 +102,8 @@ LANE_FN void write_shares(const RowJob *job, int64_t row, int64_t at, int64_t co
     normalise(LOG_SOFTMAX, y, src_row(job, row) + at, count, shift, by);
 }
 
-LANE_FN void write_log_sum_exp(const RowJob *job, int64_t row, Real shift, Real sum) {
-  write_result(&job->totals, row, (double)first_lane(shift) + first_lane(full_log(sum)));
+LANE_FN void write_log_sum_exp(const RowJob *job, int64_t row, Real shift, ExpSum sum) {
+  write_result(&job->totals, row, (double)first_lane(shift) + first_lane(log_of_sum(sum)));
 }
 
 /* Where the pass that sums a row leaves its terms. */
@@ -109,7 +115,7 @@ static void softmax_task(const void *context, int64_t begin, int64_t end) {
   const RowJob job = *(const RowJob *)context;
   for (int64_t row = begin; row < end; row++) {
     Real shift = find_shift(src_row(&job, row), job.cols);
-    Real sum = sum_exponentials(terms_of(&job, row, 0), src_row(&job, row), job.cols, shift);
+    ExpSum sum = sum_exponentials(terms_of(&job, row, 0), src_row(&job, row), job.cols, shift);
     if (job.operation == LOG_SUM_EXP)
       write_log_sum_exp(&job, row, shift, sum);
     else
@@ -122,18 +128,21 @@ static void short_softmax_task(const void *context, int64_t begin, int64_t end) 
   const RowJob job = *(const RowJob *)context;
   for (int64_t first = begin; first < end; first += LANES) {
     int64_t rows = smaller(end - first, LANES);
-    Real of_row[LANES];
+    Real of_row[LANES], below_one[LANES];
     Scalar shifts[LANES], by[LANES];
     for (int64_t i = 0; i < LANES; i++)
       of_row[i] = i < rows ? largest_in_lanes(src_row(&job, first + i), job.cols) : splat(0);
     store(shifts, shift_for(combine_each(LARGEST, of_row)));
-    for (int64_t i = 0; i < LANES; i++)
-      of_row[i] = i < rows
-                      ? exponentials_in_lanes(terms_of(&job, first + i, 0),
-                                              src_row(&job, first + i), job.cols, splat(shifts[i]))
-                      : splat(1);
-    Real sums = combine_each(ADDED, of_row);
-    store(by, job.operation == LOG_SUM_EXP ? full_log(sums) : normaliser(job.operation, sums));
+    for (int64_t i = 0; i < LANES; i++) {
+      ExpSum sum = {splat(1), splat(0)};
+      if (i < rows)
+        sum = exponentials_in_lanes(terms_of(&job, first + i, 0), src_row(&job, first + i),
+                                    job.cols, splat(shifts[i]));
+      of_row[i] = sum.all;
+      below_one[i] = sum.below_one;
+    }
+    ExpSum sums = {combine_each(ADDED, of_row), combine_each(ADDED, below_one)};
+    store(by, job.operation == LOG_SUM_EXP ? log_of_sum(sums) : normaliser(job.operation, sums));
     for (int64_t i = 0; i < rows; i++) {
       if (job.operation == LOG_SUM_EXP)
         write_result(&job.totals, first + i, (double)shifts[i] + by[i]);
@@ -147,7 +156,8 @@ static void short_softmax_task(const void *context, int64_t begin, int64_t end) 
 typedef struct LongRow {
   const RowJob *job;
   int64_t row, part_length;
-  Scalar *shifts, *sums; /* of each part */
+  Scalar *shifts; /* of each part */
+  ExpSum *sums;
   Real shift, by;
 } LongRow;
 
@@ -158,7 +168,7 @@ static void weigh_parts(const void *context, int64_t begin, int64_t end) {
     const Scalar *x = src_row(r->job, r->row) + at;
     Real shift = find_shift(x, count);
     r->shifts[part] = first_lane(shift);
-    r->sums[part] = first_lane(sum_exponentials(terms_of(r->job, r->row, at), x, count, shift));
+    r->sums[part] = sum_exponentials(terms_of(r->job, r->row, at), x, count, shift);
   }
 }
 
@@ -174,20 +184,25 @@ static void normalise_parts(const void *context, int64_t begin, int64_t end) {
 }
 
 static void softmax_long_row(const RowJob *job, int64_t row) {
-  Scalar shifts[MOST_PARTS], sums[MOST_PARTS];
+  Scalar shifts[MOST_PARTS];
+  ExpSum sums[MOST_PARTS];
   int64_t part_length = round_up(divide_up(job->cols, MOST_PARTS), PART_UNIT);
   int64_t parts = divide_up(job->cols, part_length);
   LongRow r = {job, row, part_length, shifts, sums, splat(0), splat(0)};
   parallel_for(parts, 1, weigh_parts, &r);
   r.shift = find_shift(shifts, parts);
-  double sum = 0;
-  for (int64_t part = 0; part < parts; part++)
-    sum += (double)sums[part] * first_lane(shifted_exp(splat(shifts[part]), r.shift));
+  double all = 0, below_one = 0;
+  for (int64_t part = 0; part < parts; part++) {
+    ExpSum moved = reshifted(sums[part], splat(shifts[part]), r.shift);
+    all += first_lane(moved.all);
+    below_one += first_lane(moved.below_one);
+  }
+  ExpSum sum = {splat((Scalar)all), splat((Scalar)below_one)};
   if (job->operation == LOG_SUM_EXP) {
-    write_log_sum_exp(job, row, r.shift, splat((Scalar)sum));
+    write_log_sum_exp(job, row, r.shift, sum);
     return;
   }
-  r.by = normaliser(job->operation, splat((Scalar)sum));
+  r.by = normaliser(job->operation, sum);
   parallel_for(parts, 1, normalise_parts, &r);
 }
 
@@ -198,7 +213,8 @@ static void softmax_narrow_rows(const RowJob *job, int64_t first, int64_t rows) 
     store(&turned[c][rows - rows % LANES], splat(0));
   TURNER(LANE_BITS)(turned, NARROW_BATCH, src_row(job, first), job->src_stride, rows, job->cols);
   for (int64_t r = 0; r < rows; r += LANES) {
-    Real shift = splat(LEAST_SHIFT), sum = splat(0);
+    Real shift = splat(LEAST_SHIFT);
+    ExpSum sum = {splat(0), splat(0)};
     for (int64_t c = 0; c < job->cols; c++)
       shift = maximum(shift, load(&turned[c][r]));
     shift = shift_for(shift);
@@ -206,11 +222,11 @@ static void softmax_narrow_rows(const RowJob *job, int64_t first, int64_t rows) 
       Real term = shifted_exp(load(&turned[c][r]), shift);
       if (job->operation == SOFTMAX)
         store(&turned[c][r], term);
-      sum += term;
+      add_term(&sum, term);
     }
     if (job->operation == LOG_SUM_EXP) {
       store(shifts + r, shift);
-      store(log_sums + r, full_log(sum));
+      store(log_sums + r, log_of_sum(sum));
       continue;
     }
     Real by = normaliser(job->operation, sum);

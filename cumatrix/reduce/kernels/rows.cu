@@ -6,7 +6,7 @@
 namespace {
 
 constexpr int FEW = 4, MANY = 64 / sizeof(Scalar), MOST = 2 * MANY; /* elements a thread holds */
-constexpr int ENOUGH_THREADS = 1 << 19, MOST_PARTS = 1024, LOOK_BACK = 511;
+constexpr int ENOUGH_THREADS = 1 << 19, MOST_PARTS = 1024;
 constexpr int ENOUGH_ROWS = BY_PRECISION(1024, 2048), ENOUGH_PARTS = 4096; /* to finish evenly */
 
 struct Plan {
@@ -23,13 +23,13 @@ template <int N> LANE_FN Scalar largest_of(const Scalar (&held)[N], Scalar large
 
 /* For SOFTMAX, the exponentials replace the elements. */
 template <RowOperation OPERATION, int N>
-LANE_FN Scalar sum_exponentials(Scalar (&held)[N], Scalar shift) {
-  Scalar sum = 0;
+LANE_FN ExpSum sum_exponentials(Scalar (&held)[N], Scalar shift) {
+  ExpSum sum = {0, 0};
 #pragma unroll
   for (int i = 0; i < N; i++) {
     Scalar term = shifted_exp(held[i], shift);
     held[i] = OPERATION == SOFTMAX ? term : held[i];
-    sum += term;
+    add_term(&sum, term);
   }
   return sum;
 }
@@ -41,9 +41,18 @@ LANE_FN void normalise(Scalar (&held)[N], Scalar shift, Scalar by) {
     held[i] = normalised(OPERATION, held[i], shift, by);
 }
 
-LANE_FN void write_log_sum_exp(const RowJob &job, const Seat &seat, Scalar shift, Scalar sum) {
+LANE_FN void write_log_sum_exp(const RowJob &job, const Seat &seat, Scalar shift, ExpSum sum) {
   if (seat.member == 0 && !seat.idle)
-    write_result(&job.totals, seat.row, double{shift} + full_log(sum));
+    write_result(&job.totals, seat.row, double{shift} + log_of_sum(sum));
+}
+
+/* Adds in the precision T. Only the logarithms need `below_one`. */
+template <RowOperation OPERATION, typename T>
+LANE_FN ExpSum team_exp_sum(T all, T below_one, int team, int blocks = 1) {
+  if (OPERATION == SOFTMAX)
+    return {static_cast<Scalar>(team_sum(all, team, blocks)), 0};
+  Pair<T> sums = team_sum(Pair<T>{all, below_one}, team, blocks);
+  return {static_cast<Scalar>(sums.first), static_cast<Scalar>(sums.second)};
 }
 
 /* The team holds its whole row, or does with those of the other `blocks` in its cluster. */
@@ -51,7 +60,8 @@ template <RowOperation OPERATION, int N>
 LANE_FN void finish_held(const RowJob &job, const Seat &seat, Scalar (&held)[N], int begin,
                          int count, int blocks) {
   Scalar shift = shift_for(team_max(largest_of(held, LEAST_SHIFT), seat.team, blocks));
-  Scalar sum = team_sum(sum_exponentials<OPERATION>(held, shift), seat.team, blocks);
+  ExpSum sum = sum_exponentials<OPERATION>(held, shift);
+  sum = team_exp_sum<OPERATION>(sum.all, sum.below_one, seat.team, blocks);
   if (OPERATION == LOG_SUM_EXP)
     return write_log_sum_exp(job, seat, shift, sum);
   normalise<OPERATION>(held, shift, normaliser(OPERATION, sum));
@@ -96,38 +106,44 @@ __global__ void __launch_bounds__(THREADS) softmax_of_column(RowJob job, Plan) {
     finish_held<OPERATION>(job, seat(i), held[i], 0, !seat(i).idle, 1);
 }
 
-LANE_FN double sum_at(Partial p, Scalar shift) {
-  return p.sum * shifted_exp(static_cast<Scalar>(p.offset), shift);
+/* As `reshifted`, in double. */
+LANE_FN Partial at_shift(Partial p, Scalar shift) {
+  Scalar factor = shifted_exp(static_cast<Scalar>(p.offset), shift);
+  return {p.sum * factor, factor < 1 ? p.sum * factor : p.below_one, shift};
 }
 
 template <int N> LANE_FN Partial weigh_elements(const Seat &seat, int64_t begin, int64_t end) {
-  double sum = 0;
-  Scalar shift = LEAST_SHIFT;
+  Partial own = {0, 0, LEAST_SHIFT};
 #pragma unroll 1
   for (int64_t at = begin; at + seat.member < end; at += THREADS * N) {
     Scalar held[N];
     seat.read(held, at, seat.count(at, end, N), -INFINITY);
-    Scalar before = shift;
-    shift = shift_for(largest_of(held, shift));
-    sum = sum * shifted_exp(before, shift) + sum_exponentials<LOG_SUM_EXP>(held, shift);
-  }
-  return {sum, shift};
-}
-
-LANE_FN Partial weigh_partials(const Leg &leg, int parts) {
-  Partial own = {0, LEAST_SHIFT};
-#pragma unroll 1
-  for (int part = leg.seat.member; part < parts; part += THREADS) {
-    Partial next = await(leg.of_row + part);
-    Scalar shift = fmax(own.offset, next.offset);
-    own = {sum_at(own, shift) + sum_at(next, shift), shift};
+    Scalar shift = shift_for(largest_of(held, own.offset));
+    own = at_shift(own, shift);
+    ExpSum sum = sum_exponentials<LOG_SUM_EXP>(held, shift);
+    own.sum += sum.all;
+    own.below_one += sum.below_one;
   }
   return own;
 }
 
-LANE_FN Partial weigh_team(Partial own) {
-  Scalar shift = team_max(own.offset, THREADS);
-  return {team_sum(sum_at(own, shift), THREADS), shift};
+LANE_FN Partial weigh_partials(const Leg &leg, int parts) {
+  Partial own = {0, 0, LEAST_SHIFT};
+#pragma unroll 1
+  for (int part = leg.seat.member; part < parts; part += THREADS) {
+    Partial next = await(leg.of_row + part);
+    Scalar shift = fmax(own.offset, next.offset);
+    own = at_shift(own, shift);
+    next = at_shift(next, shift);
+    own = {own.sum + next.sum, own.below_one + next.below_one, shift};
+  }
+  return own;
+}
+
+template <RowOperation OPERATION> LANE_FN ExpSum weigh_team(Partial own, Scalar &shift) {
+  shift = team_max(own.offset, THREADS);
+  own = at_shift(own, shift);
+  return team_exp_sum<OPERATION>(own.sum, own.below_one, THREADS);
 }
 
 template <RowOperation OPERATION>
@@ -136,21 +152,23 @@ __global__ void __launch_bounds__(THREADS, 4) softmax_long(RowJob job, Relay rel
   const Seat &seat = leg.seat;
   if (seat.idle)
     return;
+  Scalar shift;
   if (leg.sums_only || !leg.of_row) {
     constexpr int N = OPERATION == LOG_SUM_EXP ? BY_PRECISION(MOST, MANY) : MOST; /* no spills */
-    Partial p = weigh_team(weigh_elements<N>(seat, leg.begin, leg.end));
+    ExpSum sum = weigh_team<OPERATION>(weigh_elements<N>(seat, leg.begin, leg.end), shift);
     if (OPERATION == LOG_SUM_EXP && !leg.of_row) {
-      write_log_sum_exp(job, seat, p.offset, p.sum);
+      write_log_sum_exp(job, seat, shift, sum);
     } else if (seat.member == 0) {
-      publish(&leg.of_row[leg.part].sum, p.sum);
-      publish(&leg.of_row[leg.part].offset, p.offset);
+      publish(&leg.of_row[leg.part].sum, sum.all);
+      publish(&leg.of_row[leg.part].below_one, sum.below_one);
+      publish(&leg.of_row[leg.part].offset, shift);
     }
   } else if (OPERATION != LOG_SUM_EXP) {
     Scalar held[MOST];
     int count = seat.count(leg.begin, leg.end, MOST);
     seat.read<true>(held, leg.begin, count, 0);
-    Partial p = weigh_team(weigh_partials(leg, relay.parts));
-    Scalar shift = p.offset, by = normaliser(OPERATION, p.sum);
+    ExpSum sum = weigh_team<OPERATION>(weigh_partials(leg, relay.parts), shift);
+    Scalar by = normaliser(OPERATION, sum);
 #pragma unroll 1
     for (int64_t at = leg.begin;;) {
       sum_exponentials<OPERATION>(held, shift);
@@ -162,14 +180,16 @@ __global__ void __launch_bounds__(THREADS, 4) softmax_long(RowJob job, Relay rel
       seat.read<true>(held, at, count, 0);
     }
   } else {
-    Partial p = weigh_team(weigh_partials(leg, relay.parts));
-    write_log_sum_exp(job, seat, p.offset, p.sum);
+    ExpSum sum = weigh_team<OPERATION>(weigh_partials(leg, relay.parts), shift);
+    write_log_sum_exp(job, seat, shift, sum);
   }
 }
 
 /* Memory wants neighbouring threads at neighbouring elements, but a scan wants each thread to have
-   a run. So a chunk passes through shared memory, padded against bank conflicts. */
-template <int N> LANE_FN void scan_chunk(const Seat &seat, Scalar (&held)[N], double &carry) {
+   a run. So a chunk passes through shared memory, padded against bank conflicts.
+   `sum_before` takes the sum of the chunk, and gives that of the row before it. */
+template <int N, typename F>
+LANE_FN void scan_chunk(const Seat &seat, Scalar (&held)[N], F sum_before) {
   constexpr int BANK_ROW = 128 / sizeof(Scalar);
   __shared__ Scalar staged[THREADS * N + THREADS * N / BANK_ROW];
   auto slot = [](unsigned i) -> Scalar & { return staged[i + i / BANK_ROW]; };
@@ -183,10 +203,12 @@ template <int N> LANE_FN void scan_chunk(const Seat &seat, Scalar (&held)[N], do
 #pragma unroll
   for (int i = 0; i < N; i++)
     sum += run[i];
-  sum = sum_before(sum, seat, carry);
+  TeamScan scan(sum, seat);
+  double before = sum_before(scan.total);
+  sum = 0;
 #pragma unroll
   for (int i = 0; i < N; i++)
-    run[i] = sum += run[i];
+    run[i] = before + scan.add_offsets(sum += run[i]);
   seat.sync();
 #pragma unroll
   for (int i = 0; i < N; i++)
@@ -196,55 +218,65 @@ template <int N> LANE_FN void scan_chunk(const Seat &seat, Scalar (&held)[N], do
 template <int N> __global__ void __launch_bounds__(THREADS, 4) cumsum_held(RowJob job, Plan plan) {
   Seat seat(job, plan.team_bits);
   Scalar held[N];
-  double carry = 0;
   int count = seat.count(0, job.cols, N);
   seat.read(held, 0, count, 0);
-  scan_chunk(seat, held, carry);
+  scan_chunk(seat, held, [](double) { return -0.0; });
   seat.write(held, 0, count);
 }
 
-/* The sum of a row before a part: that before an earlier part, and the sums of those between. */
-LANE_FN double sum_before_part(const Leg &leg) {
-  int earlier = max(leg.part - LOOK_BACK, 0);
-  double sum = leg.seat.member == 0 && earlier > 0 ? await(&leg.of_row[earlier].offset) : 0;
-  /* It waits for its own sum too, since it may overwrite the elements. */
-  for (int part = earlier + leg.seat.member; part <= leg.part; part += THREADS) {
-    double of_part = await(&leg.of_row[part].sum);
-    sum += part < leg.part ? of_part : 0;
+/* The sum of the row before a part, by decoupled look-back (Merrill and Garland, 2016). The sums of
+   the parts since the nearest known prefix are added in order, so the bits are those of a serial
+   scan, whichever prefix that is. */
+LANE_FN double look_back(const Leg &leg, double own_sum) {
+  __shared__ double earlier[THREADS], before;
+  __shared__ int nearest;
+  if (threadIdx.x == 0) {
+    publish(&leg.of_row[leg.part].sum, own_sum);
+    nearest = THREADS;
   }
-  sum = team_sum(sum, THREADS);
-  if (leg.seat.member == 0)
-    publish(&leg.of_row[leg.part].offset, sum);
-  return sum;
+  __syncthreads();
+  int distance = threadIdx.x, part = leg.part - 1 - distance;
+  double sum = 0, prefix = 0;
+  if (part >= 0) {
+    const volatile Partial *p = leg.of_row + part;
+    do {
+      sum = p->sum;
+      prefix = p->offset;
+    } while (is_awaited(prefix) && (is_awaited(sum) || distance == THREADS - 1));
+  }
+  earlier[distance] = is_awaited(prefix) ? sum : prefix;
+  unsigned known = __ballot_sync(WHOLE_WARP, !is_awaited(prefix));
+  if (known && distance % WARP == 0)
+    atomicMin(&nearest, distance + __ffs(known) - 1);
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    sum = 0;
+#pragma unroll 8
+    for (int i = nearest; i >= 0; i--)
+      sum += earlier[i];
+    publish(&leg.of_row[leg.part].offset, sum + own_sum);
+    before = sum;
+  }
+  __syncthreads();
+  return before;
 }
 
+/* A block scans one chunk that is a part, or else every chunk of a row. */
 __global__ void __launch_bounds__(THREADS, blocks_that_fit(5, THREADS))
     cumsum_long(RowJob job, Relay relay) {
   const Leg leg = take_leg(job, relay);
   const Seat &seat = leg.seat;
-  if (seat.idle)
-    return;
-  if (leg.sums_only) {
-    Scalar held[MOST];
-    seat.read(held, leg.begin, seat.count(leg.begin, leg.end, MOST), 0);
-    double sum = 0;
-#pragma unroll
-    for (int i = 0; i < MOST; i++)
-      sum += held[i];
-    sum = team_sum(sum, THREADS);
-    if (seat.member == 0)
-      publish(&leg.of_row[leg.part].sum, sum);
-    return;
-  }
   double carry = 0;
 #pragma unroll 1
   for (int64_t at = leg.begin; at < leg.end; at += THREADS * MANY) {
     Scalar held[MANY];
     int count = seat.count(at, leg.end, MANY);
     seat.read<true>(held, at, count, 0);
-    if (at == leg.begin && leg.of_row)
-      carry = sum_before_part(leg);
-    scan_chunk(seat, held, carry);
+    scan_chunk(seat, held, [&](double sum) {
+      double before = leg.of_row ? look_back(leg, sum) : carry;
+      carry = before + sum;
+      return before;
+    });
     seat.write<true>(held, at, count);
   }
 }
@@ -283,7 +315,7 @@ CuStatus launch(Kernel kernel, const RowJob *job, int team_bits, int rows_a_team
 
 CuStatus run_long_rows(const RowJob *job) {
   bool is_cumsum = job->operation == CUMSUM;
-  int64_t parts = divide_up(job->cols, THREADS * MOST);
+  int64_t parts = divide_up(job->cols, THREADS * (is_cumsum ? MANY : MOST));
   if (!is_cumsum)
     parts = smaller(parts, MOST_PARTS);
   if (job->operation == LOG_SUM_EXP)
@@ -293,12 +325,17 @@ CuStatus run_long_rows(const RowJob *job) {
   return launch_relay(kernels[job->operation].for_long_rows, job, parts);
 }
 
-/* Whether the kernel was compiled for clusters. */
-CuStatus check_clusters(Kernel kernel, bool *possible) {
+/* The most blocks in a cluster of this kernel: few on a small GPU or a slice of one, and 0 if it
+   was compiled without clusters. */
+CuStatus largest_cluster(Kernel kernel, int *blocks) {
   cudaFuncAttributes attributes;
   TRY(gpu_check(cudaFuncGetAttributes(&attributes, kernel), "inspect a kernel"));
-  *possible = attributes.ptxVersion >= CLUSTER_ARCHITECTURE;
-  return CUMATRIX_OK;
+  *blocks = 0;
+  if (attributes.ptxVersion < CLUSTER_ARCHITECTURE)
+    return CUMATRIX_OK;
+  cudaLaunchConfig_t config = {dim3(LARGEST_CLUSTER), dim3(THREADS), 0, gpu_stream(), nullptr, 0};
+  return gpu_check(cudaOccupancyMaxPotentialClusterSize(blocks, kernel, &config),
+                   "find the largest cluster");
 }
 
 CuStatus launch_clusters(Kernel kernel, const RowJob *job, int blocks) {
@@ -318,10 +355,10 @@ CuStatus run_wide_rows(const RowJob *job, const Kernels &chosen) {
   int64_t blocks = divide_up(job->cols, THREADS * MOST);
   if (chosen.wide && blocks <= 2)
     return launch(blocks == 1 ? chosen.wide : chosen.wider, job, THREAD_BITS + (blocks == 2));
-  bool clusters = false;
+  int largest = 0;
   if (chosen.wide && blocks <= LARGEST_CLUSTER)
-    TRY(check_clusters(chosen.wide, &clusters));
-  return clusters ? launch_clusters(chosen.wide, job, blocks) : run_long_rows(job);
+    TRY(largest_cluster(chosen.wide, &largest));
+  return blocks <= largest ? launch_clusters(chosen.wide, job, blocks) : run_long_rows(job);
 }
 
 CuStatus run(const RowJob *job) {

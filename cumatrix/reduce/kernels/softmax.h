@@ -21,13 +21,40 @@ LANE_FN Real shifted_exp(Real x, Real shift) {
   Real exponent = minimum(splat(BY_PRECISION(89, 710)), x - shift);
   exponent = maximum(splat(BY_PRECISION(-88, -709)), exponent);
   Doublings doublings = doublings_in(exponent);
-  return exp_of_remainder(mul_add(doublings.n, splat(-LN_2), exponent)) * doublings.power;
+  /* ln 2 rounds so well to a float that it needs no second part. */
+  return BY_PRECISION(exp_of_remainder(mul_add(doublings.n, splat(-LN_2), exponent)),
+                      exp_fraction(exponent, doublings)) *
+         doublings.power;
+}
+
+/* A sum of shifted_exp. The largest term is 1, beside which small ones would round away, so the
+   logarithm also needs the sum of the terms below 1. */
+typedef struct ExpSum {
+  Real all, below_one;
+} ExpSum;
+
+LANE_FN void add_term(ExpSum *sum, Real term) {
+  sum->all += term;
+  sum->below_one = pick(less(term, splat(1)), sum->below_one + term, sum->below_one);
+}
+
+/* The same sum under a shift that is no lower. */
+LANE_FN ExpSum reshifted(ExpSum sum, Real from, Real to) {
+  Real factor = shifted_exp(from, to), all = sum.all * factor;
+  ExpSum moved = {all, pick(less(factor, splat(1)), all, sum.below_one)};
+  return moved;
+}
+
+/* A sum below 1.5 has at most one term of 1, so what rounding took from it can be put back. */
+LANE_FN Real log_of_sum(ExpSum sum) {
+  Real lost = sum.below_one - (sum.all - splat(1));
+  return full_log(sum.all) + pick(less(sum.all, splat(1.5)), lost, splat(0));
 }
 
 /* What turns an element into its result. It is NaN if the row has no distribution. */
-LANE_FN Real normaliser(RowOperation operation, Real sum) {
-  Real usable = pick(less(splat(0), sum) & is_finite(sum), sum, splat(NAN));
-  return operation == SOFTMAX ? splat(1) / usable : full_log(usable);
+LANE_FN Real normaliser(RowOperation operation, ExpSum sum) {
+  sum.all = pick(less(splat(0), sum.all) & is_finite(sum.all), sum.all, splat(NAN));
+  return operation == SOFTMAX ? splat(1) / sum.all : log_of_sum(sum);
 }
 
 /* For SOFTMAX, x is already shifted_exp of the element. Otherwise the shift is taken first, which

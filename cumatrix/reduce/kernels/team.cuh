@@ -56,12 +56,29 @@ struct Seat {
   }
 };
 
+/* Two sums that are reduced side by side. */
+template <typename T> struct Pair {
+  T first, second;
+
+  __device__ Pair operator+(Pair other) const {
+    return {first + other.first, second + other.second};
+  }
+};
+
+template <typename T> LANE_FN T shuffle_xor(T x, int distance) {
+  return __shfl_xor_sync(WHOLE_WARP, x, distance);
+}
+
+template <typename T> LANE_FN Pair<T> shuffle_xor(Pair<T> x, int distance) {
+  return {shuffle_xor(x.first, distance), shuffle_xor(x.second, distance)};
+}
+
 template <typename T, typename F> LANE_FN T over_lanes(T x, int lanes, F combine) {
 #pragma unroll
   for (int distance = 1; distance < WARP; distance *= 2) {
     if (distance >= lanes)
       break;
-    x = combine(x, __shfl_xor_sync(WHOLE_WARP, x, distance));
+    x = combine(x, shuffle_xor(x, distance));
   }
   return x;
 }
@@ -129,32 +146,41 @@ LANE_FN Scalar team_max(Scalar x, int team, int blocks = 1) {
   return over_cluster(over_team(x, team, keep), blocks, keep);
 }
 
-/* Gives `carry` plus the sum over the earlier members, and adds the whole team's to `carry`.
-   A barrier must come before the next call. */
-LANE_FN double sum_before(double x, const Seat &seat, double &carry) {
-  __shared__ double of_warp[WARP];
-  int width = min(seat.team, WARP), lane = seat.member % WARP;
-#pragma unroll 1
-  for (int distance = 1; distance < width; distance *= 2) {
-    double earlier = __shfl_up_sync(WHOLE_WARP, x, distance, width);
-    x += lane >= distance ? earlier : 0;
-  }
-  double before = __shfl_up_sync(WHOLE_WARP, x, 1, width);
-  before = lane > 0 ? before : 0;
-  double start = carry;
-  if (seat.team <= WARP) {
-    carry += __shfl_sync(WHOLE_WARP, x, width - 1, width);
-    return start + before;
-  }
-  if (lane == WARP - 1)
-    of_warp[threadIdx.x / WARP] = x;
-  __syncthreads();
+/* Sklansky's scan of the members' sums within each warp, and a serial scan of the warps' sums.
+   Adding a thread's offsets one by one, nearest first, rounds its last result exactly as the offset
+   of the next thread was rounded. So no result moves against the sign of its term, which adding
+   the offsets' total would not ensure. A barrier must come before the next scan. */
+struct TeamScan {
+  double offsets[WARP_BITS + 1], total; /* the total is valid in a team of several warps */
+
+  __device__ __forceinline__ TeamScan(double sum, const Seat &seat) : offsets(), total() {
+    __shared__ double of_warp[WARP];
+    int lane = threadIdx.x % WARP;
+#pragma unroll
+    for (int level = 0; level < WARP_BITS; level++) {
+      if (1 << level < seat.team) {
+        double lower_half = __shfl_sync(WHOLE_WARP, sum, (lane >> level << level) - 1);
+        sum += offsets[level] = lane >> level & 1 ? lower_half : 0;
+      }
+    }
+    if (seat.team <= WARP)
+      return;
+    if (lane == WARP - 1)
+      of_warp[threadIdx.x / WARP] = sum;
+    __syncthreads();
 #pragma unroll 2
-  for (int warp = 0; warp < seat.team / WARP; warp++) {
-    start = warp == seat.member / WARP ? carry : start;
-    carry += of_warp[(threadIdx.x - seat.member) / WARP + warp];
+    for (int warp = 0; warp < seat.team / WARP; warp++) {
+      offsets[WARP_BITS] = warp == seat.member / WARP ? total : offsets[WARP_BITS];
+      total += of_warp[(threadIdx.x - seat.member) / WARP + warp];
+    }
   }
-  return start + before;
-}
+
+  __device__ __forceinline__ double add_offsets(double sum) const {
+#pragma unroll
+    for (double offset : offsets)
+      sum += offset;
+    return sum;
+  }
+};
 
 #endif

@@ -80,6 +80,7 @@ template <Reducer R, typename T> struct Walk {
         highest = fmaxf(highest, xs[i]);
       }
     }
+    count_elements(R, &state, min(count, BATCH));
     if (RANGE_APART)
       widen_range(state.field, lowest, highest);
   }

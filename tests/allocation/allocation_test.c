@@ -101,6 +101,7 @@ static CuStatus init_and_free_vector(void) {
   X(cu_add_vec_vec(&a->x, 2, &a->column, &a->row)) \
   X(cu_sym_add_mat2(&a->square, 2, &a->narrow, CUMATRIX_TRANS, 3)) \
   X(cu_cholesky(&a->square)) \
+  X(cu_factor_covariance(&a->square, NULL)) \
   X(cu_triangular_solve(&a->narrow, CUMATRIX_RIGHT, &a->square, CUMATRIX_TRANS)) \
   X(cu_pairwise(&a->narrow, &a->x, &a->few_rows, CUMATRIX_EUCLIDEAN)) \
   X(cu_nearest_rows(&a->column, &a->indexes, &a->x, &a->few_rows, CUMATRIX_L1)) \
@@ -179,6 +180,7 @@ static Bench lay_out(int64_t rows, int64_t cols) {
   CuVector diagonal = cu_matrix_diag(&a->square);
   assert_ok(cu_rand_uniform(&rng, &bench.whole, 1, 2));
   assert_ok(cu_rand_uniform(&rng, &bench.host_original, 1, 2));
+  assert_ok(cu_set(&a->square, 1));
   assert_ok(cu_set(&diagonal, 9));
   assert_ok(cu_set(&a->indexes, 0));
   assert_ok(cu_copy(&bench.original, &bench.whole));

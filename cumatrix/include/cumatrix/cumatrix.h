@@ -4,6 +4,7 @@
 
 #include <cumatrix/blas.h>
 #include <cumatrix/copy.h>
+#include <cumatrix/covariance.h>
 #include <cumatrix/device.h>
 #include <cumatrix/elementwise.h>
 #include <cumatrix/io.h>

@@ -5,7 +5,7 @@
 #include <cumatrix/rand.h>
 
 /* Each row of x = mean + factor z, where z is the next factor->cols standard Gaussians. The rows'
-   covariance is factor factor^T, so cu_cholesky of a covariance gives a factor; any matrix with a
+   covariance is factor factor^T, so cu_factor_covariance gives a factor; any matrix with a
    row for each column of x will do. `mean` may be NULL, for zeros.
 
    z is the same on every device, but the product may differ in the last bits. */

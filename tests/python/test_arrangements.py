@@ -1,12 +1,12 @@
 """Choice, permutation, and the draws that take a row of parameters."""
 
-from collections import Counter
+from collections import Counter, deque
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from cumatrix import Generator
+from cumatrix import Generator, Matrix
 
 
 def shares(draws, count):
@@ -73,6 +73,89 @@ def test_permutation_and_shuffle_agree(device):
     Generator(1).shuffle(table, axis=-1)
     Generator(1).shuffle(items)
     assert table[0].tolist() == items == order.tolist()
+
+
+class Rows:
+    """A container whose items, made by `wrap`, are views of its own memory."""
+
+    def __init__(self, table, wrap=lambda row: row):
+        self.table, self.wrap = table, wrap
+
+    def __len__(self):
+        return len(self.table)
+
+    def __getitem__(self, i):
+        return self.wrap(self.table[i])
+
+    def __setitem__(self, i, row):
+        self.table[i] = row
+
+
+@pytest.mark.parametrize(
+    "table", [np.arange(40).reshape(20, 2), np.array([(i, i) for i in range(20)], "i4,f8")]
+)
+def test_shuffle_keeps_rows_that_are_views(table):
+    rows = Rows(table.copy())
+    Generator(1).shuffle(rows)
+    assert_array_equal(rows.table, Generator(1).permutation(table))
+
+
+@pytest.mark.parametrize("container", [list, deque])
+def test_shuffle_moves_a_lists_own_objects(container):
+    arrays = [np.zeros(2) for _ in range(9)]
+    shuffled = container(arrays)
+    Generator(1).shuffle(shuffled)
+    assert list(map(id, shuffled)) == [id(arrays[i]) for i in Generator(1).permutation(9)]
+
+
+def test_shuffle_refuses_what_it_could_damage():
+    rng, table = Generator(1), np.arange(9).reshape(3, 3)
+    frame = Rows(table)
+    frame.columns = range(3)
+    masked = np.ma.array([1, 2], mask=[0, 1], hard_mask=True)
+    for x in Rows(table, memoryview), frame, {0: 1, 1: 2}, masked:
+        with pytest.raises(TypeError, match="permutation"):
+            rng.shuffle(x)
+    assert (rng.position, table.ravel().tolist()) == (0, list(range(9)))
+
+
+def test_shuffle_refuses_a_data_frame_and_takes_a_series_by_position():
+    pandas = pytest.importorskip("pandas")
+    with pytest.raises(TypeError, match="DataFrame"):
+        Generator(1).shuffle(pandas.DataFrame(np.eye(3)))
+    series = pandas.Series(range(6), index=[5, 0, 0, 1, 1, 9])
+    Generator(1).shuffle(series)
+    assert_array_equal(series, Generator(1).permutation(6))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda rng, x, **to: rng.choice(4, 9, p=x, **to),
+        lambda rng, x, **to: rng.choice(4, p=x, **to),
+        lambda rng, x, **to: rng.choice(4, 3, False, x, **to),
+        lambda rng, x, **to: rng.choice([5, 6, 7, 8], 9, p=x, **to),
+        lambda rng, x, **to: rng.choice(x, 9, **to),
+        lambda rng, x, **to: rng.permutation(x, **to),
+        lambda rng, x, **to: rng.integers(0, x, endpoint=True, **to),
+    ],
+)
+def test_the_result_goes_to_the_device_of_an_array(call, device):
+    values = np.array([1.0, 2.0, 3.0, 4.0])
+    expected, matrix = call(Generator(1), values), Matrix(values, device)
+    result = call(Generator(1), matrix)
+    assert isinstance(result, Matrix) == (device != "cpu")
+    assert_array_equal(np.asarray(result), expected)
+    assert not isinstance(call(Generator(1), matrix, device="cpu"), Matrix)
+
+
+def test_a_type_that_a_gpu_lacks_is_not_quietly_put_on_the_host(gpu):
+    ones = Matrix([1.0, 1.0], gpu)
+    with pytest.raises(TypeError, match="on the host"):
+        Generator(1).bernoulli(ones, dtype=bool)
+    with pytest.raises(TypeError, match="on the host"):
+        Generator(1).integers(ones, dtype=np.uint8)
+    assert Generator(1).bernoulli(ones, dtype=bool, device="cpu").all()
 
 
 def test_dirichlet_rows_have_their_means(device):

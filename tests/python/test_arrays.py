@@ -25,8 +25,18 @@ class Foreign:
 
 
 class OldForeign(Foreign):
+    """Its capsule has no flags, so only the array interface says that it may be written."""
+
+    @property
+    def __array_interface__(self):
+        return self.array.__array_interface__
+
     def __dlpack__(self, stream=None):
         return self.array.__dlpack__(stream=stream)
+
+
+if np.lib.NumpyVersion(np.__version__) < "2.1.0":  # it makes only the old capsules
+    Foreign.__array_interface__ = OldForeign.__array_interface__
 
 
 @pytest.mark.parametrize("wrap", [lambda array: array, Foreign, OldForeign])
@@ -179,3 +189,54 @@ def test_dlpack_copies_only_when_asked(device):
     assert copied.tolist() == [1, 2]
     with pytest.raises(BufferError):
         matrix.__dlpack__(dl_device=(2, 5), copy=False)
+
+
+def test_a_matrix_of_one_element_acts_as_its_number(device):
+    zero, three = Matrix(0.0, device), Matrix(np.int32(3), device)
+    assert (bool(zero), bool(three), float(three), int(zero), three.item()) == (
+        False,
+        True,
+        3,
+        0,
+        3,
+    )
+    assert [zero == 0, zero != 0, zero < three, three <= 2, three > 2] == [1, 0, 1, 0, 1]
+    assert "abcd"[three] == "d"
+    with pytest.raises(TypeError, match="index"):
+        "abcd"[zero]
+    assert not Generator(1, device=device).bernoulli(0.0)
+    assert Generator(1, device=device).random() == Generator(1).random()
+
+
+def test_a_larger_matrix_compares_by_element_and_has_no_truth_value(device):
+    matrix = Matrix([1.0, 2.0], device)
+    assert_array_equal(matrix == [1, 3], [True, False])
+    assert_array_equal(matrix >= Matrix([2.0, 2.0], device), [False, True])
+    assert matrix in {matrix}
+    for convert in bool, float, int:
+        with pytest.raises(ValueError, match="2 elements"):
+            convert(matrix)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda n: [n],
+        lambda n: [0.0, n],
+        np.array,
+        lambda n: np.array([[n]]),
+        lambda n: Foreign(np.array([n])),
+    ],
+)
+def test_an_integer_that_a_double_would_round_is_refused(form):
+    rng, edge = Generator(1), 2**53
+    for call in (
+        lambda: rng.integers(edge - 1, form(edge + 1)),
+        lambda: rng.integers(form(-edge - 1), 1),
+        lambda: rng.integers(form(edge - 1), edge + 1),
+        lambda: Matrix(form(edge + 1), "cpu"),
+    ):
+        with pytest.raises(ValueError, match=r"within 2\*\*53"):
+            call()
+    assert rng.position == 0
+    assert set(rng.integers([edge - 2], [edge], 50)) == {edge - 2, edge - 1}

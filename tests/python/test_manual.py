@@ -1,6 +1,7 @@
 """Runs the manual's Python. A page's blocks share their names."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,6 @@ def test_examples_run(page, device, tmp_path, monkeypatch):
     for block in EXAMPLES[page]:
         if device == "cpu" and "cuda" in block:
             continue
-        if "import torch" in block:
-            pytest.importorskip("torch")
+        if "import torch" in block and not find_spec("torch"):
+            continue
         exec(compile(block, page, "exec"), names)

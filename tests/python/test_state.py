@@ -70,7 +70,7 @@ def test_spawned_generators_all_differ_and_are_reproducible():
     children = root.spawn(3) + root.spawn(3) + Generator(1, 1).spawn(3)
     family = [root, Generator(1, 1), *children, *(g for child in children for g in child.spawn(3))]
     assert root.position == 0
-    assert [g.state for g in Generator(1).spawn(6)] == [g.state for g in children[:6]]
+    assert list(map(repr, Generator(1).spawn(6))) == list(map(repr, children[:6]))
     assert len({rng.random() for rng in family}) == len(family)
 
 
@@ -104,3 +104,32 @@ def test_the_thread_count_leaves_the_values_alone():
         cumatrix.set_threads(threads)
         results.append(Generator(1).normal(size=200000).tobytes())
     assert len(set(results)) == 1
+
+
+def test_a_resumed_run_spawns_new_children():
+    rng, resumed = Generator(1, 2), Generator()
+    rng.skip(3)
+    rng.spawn(2)
+    resumed.state = rng.state + "\n"
+    assert resumed.state == "cumatrix2-0000000000000001-00000002-0000000000000003-0000000000000002"
+    assert resumed.spawn(1)[0].state == Generator(1, 2).spawn(3)[2].state
+    for length in range(len(rng.state)):
+        with pytest.raises((ValueError, RuntimeError), match="cu_rand_load"):
+            resumed.state = rng.state[:length]
+    assert resumed.spawn(1)[0].state == Generator(1, 2).spawn(4)[3].state
+
+
+def test_a_version_1_state_loads():
+    rng = Generator()
+    rng.spawn(1)
+    rng.state = text = "cumatrix1-0000000000000001-00000002-0000000000000003"
+    assert (rng.seed, rng.stream, rng.position, rng.state) == (1, 2, 3, text)
+
+
+def test_a_pickle_from_the_first_release_loads():
+    rng = pickle.loads(
+        b"ccumatrix._generator\nGenerator\np0\n(I0\ntp1\nRp2\n"
+        b"(Vcumatrix1-0000000000000001-00000002-0000000000000003\np3\nI-1\nI2\ntp4\nb."
+    )
+    assert (rng.seed, rng.stream, rng.position, rng.device) == (1, 2, 3, "cpu")
+    assert rng.spawn(1)[0].state == Generator(1, 2).spawn(3)[2].state

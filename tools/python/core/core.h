@@ -7,6 +7,7 @@
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION /* the oldest that pyproject.toml allows */
 #define PY_ARRAY_UNIQUE_SYMBOL cumatrix_numpy_api
 #ifndef IMPORTS_NUMPY
 #define NO_IMPORT_ARRAY

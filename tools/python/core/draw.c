@@ -85,12 +85,31 @@ static PyObject *draw_new_array(State *self, Draw *draw, Operands operands) {
   return result;
 }
 
+/* Calls a function of _owners.py, which `function` keeps. */
+static bool call_owners(const char *name, PyObject **function, PyObject *array) {
+  if (!*function) {
+    PyObject *owners = PyImport_ImportModule("cumatrix._owners");
+    *function = owners ? PyObject_GetAttrString(owners, name) : NULL;
+    Py_XDECREF(owners);
+  }
+  PyObject *result = *function ? PyObject_CallFunctionObjArgs(*function, array, NULL) : NULL;
+  Py_XDECREF(result);
+  return result != NULL;
+}
+
 static PyObject *draw_into_out(State *self, Draw *draw, Operands operands) {
   bool plain = draw->size == Py_None && draw->dtype == Py_None;
   bool fails_whole = !draw->parameters.are_arrays || takes_arrays(draw->sampler);
   if (!plain || !fails_whole || !read_array(draw->out, operands))
     return Py_NewRef(Py_NotImplemented);
-  return result_of(fill_in_place(self, draw->sampler, operands, &draw->parameters), draw->out);
+  static PyObject *check, *record;
+  bool is_tensor = !PyArray_Check(draw->out);
+  if (is_tensor && !call_owners("check_write", &check, draw->out))
+    return NULL;
+  Outcome outcome = fill_in_place(self, draw->sampler, operands, &draw->parameters);
+  if (is_tensor && outcome == FILLED && !call_owners("record_write", &record, draw->out))
+    return NULL;
+  return result_of(outcome, draw->out);
 }
 
 /* `held` gets the array that NumPy makes of the value, if it must make one. */

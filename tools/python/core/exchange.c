@@ -88,8 +88,10 @@ bool read_capsule(PyObject *capsule, Array *array) {
       return true;
     }
   } else if (PyCapsule_IsValid(capsule, unversioned_name)) {
-    if (read_tensor(PyCapsule_GetPointer(capsule, unversioned_name), array))
+    if (read_tensor(PyCapsule_GetPointer(capsule, unversioned_name), array)) {
+      array->writable = false; /* it has no flags, so it cannot say */
       return true;
+    }
   }
   PyErr_SetString(PyExc_BufferError, "the array's DLPack version, device or rank is not supported");
   return false;

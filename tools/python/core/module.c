@@ -71,6 +71,16 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return succeeded(status) ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple) {
+  Block a;
+  if (!parse_block(tuple, &a))
+    return NULL;
+  PyThreadState *released = release_gil_for(&a.matrix);
+  CuStatus status = cu_factor_covariance(&a.matrix, NULL);
+  take_gil_back(released);
+  return succeeded(status) ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
   Block x;
   double total;
@@ -133,6 +143,7 @@ static PyMethodDef functions[] = {
     {"copy", copy, METH_VARARGS, NULL},
     {"describe", describe, METH_O, NULL},
     {"drop_repeats", drop_repeats, METH_O, NULL},
+    {"factor_covariance", factor_covariance, METH_O, NULL},
     {"gpu_count", gpu_count, METH_NOARGS, "The number of GPUs that this process can see."},
     {"library_values", library_values, METH_O, NULL},
     {"make_capsule", make_capsule, METH_VARARGS, NULL},

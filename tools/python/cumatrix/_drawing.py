@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cumatrix import _core, _dlpack
-from cumatrix._matrix import Matrix, expanded_copy, matrix_of, view_of_input
+from cumatrix import _core, _dlpack, _owners
+from cumatrix._matrix import Matrix, device_of_input, expanded_copy, matrix_of, view_of_input
 from cumatrix._transfer import check_gpu_layout, copy, on_default_stream, packed_copy
 from cumatrix._view import (
     DEFAULT_STREAM,
@@ -33,6 +33,7 @@ class Drawing(_core.State):
         """The parameters are numbers, or blocks that all elements share."""
         if out is not None:
             self._fill_view(sampler, _view_of_out(out, size, dtype, device), parameters)
+            _owners.record_write(out)
             return out
         shape = () if size is None else shape_of(size)
         result, target = self._new_result(sampler, shape, dtype, self._choose_device(device))
@@ -64,6 +65,7 @@ class Drawing(_core.State):
             self._fill_view_from_arrays(sampler, target, arrays)
         else:
             self._fill_view_in_pieces(sampler, target, arrays)
+        _owners.record_write(out)
         return result
 
     def _draw_by_row(
@@ -92,12 +94,13 @@ class Drawing(_core.State):
         view = new_view(shape, np.dtype(dtype), device)
         return matrix_of(view), view
 
-    def _choose_device(self, device: Any, arrays: Sequence[View] = ()) -> int:
+    def _choose_device(self, device: Any, arrays: Sequence[Any] = ()) -> int:
+        """The one named, or else the first GPU that holds one of the arrays, or else our own."""
         if device is not None:
             return device_index(str(device))
         for array in arrays:
-            if array.device != HOST:
-                return array.device
+            if (index := device_of_input(array)) != HOST:
+                return index
         return self._device
 
     def _fill_view(self, sampler: str, target: View, numbers: Sequence[float]) -> None:
@@ -154,13 +157,22 @@ def _reaches(array: View, target: View) -> bool:
     return array.device == target.device or (array.device == HOST and array.size == 1)
 
 
+def _writable_view(out: Any) -> View:
+    _owners.check_write(out)
+    view = view_of_ndarray(out) if isinstance(out, np.ndarray) else _dlpack.borrow(out)
+    if not _owners.allows_writes(out, view):
+        raise ValueError(
+            f"out is read-only, or its type, {type(out).__name__}, does not say that it may be "
+            "written; draw a new array instead"
+        )
+    return view._replace(writable=True)
+
+
 def _view_of_out(out: Any, size: Any, dtype: Any, device: Any) -> View:
     if isinstance(out, Matrix):
         view = out._view
     elif isinstance(out, np.ndarray) or hasattr(out, "__dlpack__"):
-        view = view_of_ndarray(out) if isinstance(out, np.ndarray) else _dlpack.borrow(out)
-        if not view.writable:
-            raise ValueError("out is read-only")
+        view = _writable_view(out)
         if not view.is_packed():
             if view.device != HOST:
                 check_gpu_layout(view)

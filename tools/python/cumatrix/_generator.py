@@ -2,23 +2,34 @@
 
 import math
 import operator
+import re
 import secrets
 import threading
-import warnings
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from cumatrix import _core
+from cumatrix import _core, _shuffling
+from cumatrix._covariance import factor_covariance
 from cumatrix._drawing import Drawing
-from cumatrix._matrix import Matrix, host_values, view_of_input
+from cumatrix._matrix import (
+    LARGEST_INTEGER,
+    Matrix,
+    check_exact_integers,
+    device_of_input,
+    host_array,
+    host_values,
+    view_of_input,
+)
+from cumatrix._shuffling import length_along
 from cumatrix._view import HOST, Size, device_index, device_name, shape_of, view_of_ndarray
 
-_LARGEST_INTEGER = 2**53
 _INTEGERS = (int, np.integer)
 _spawn_lock = threading.Lock()
+# Version 2 of a state is version 1 and the count of children.
+_STATE_WITH_CHILDREN = re.compile(r"\s*cumatrix2(-\S*)-([0-9a-fA-F]{16})\s*")
 
 
 def _unsigned(name: str, value: Any, bits: int) -> int:
@@ -30,12 +41,6 @@ def _unsigned(name: str, value: Any, bits: int) -> int:
 
 def _has_no_axes(x: Any) -> bool:
     return isinstance(x, _INTEGERS) or (not isinstance(x, list) and np.ndim(x) == 0)
-
-
-def _length_along(array: Any, axis: int) -> int:
-    if not -array.ndim <= axis < array.ndim:
-        raise ValueError(f"axis is {axis}, but the array has {array.ndim} dimensions")
-    return int(array.shape[axis])
 
 
 @cache
@@ -56,26 +61,26 @@ def _ordered_as_quotients(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(fraction + (exponent - b_exponent))
 
 
-def _factor(cov: NDArray[Any], check_valid: str, tol: float) -> NDArray[Any]:
-    """F with F F^T = cov: Cholesky's, as in C, unless cov is singular."""
-    tolerance = np.sqrt(np.finfo(np.result_type(cov, np.float32)).eps) * np.abs(cov).max()
-    tolerance = max(tolerance, tol)
+def _exact_bound(name: str, bound: Any) -> Any:
+    """A bound of `integers` as the library takes it, unless that would round it."""
+    if device_of_input(bound) != HOST:
+        return bound
+    converted = host_values(bound)
+    check_exact_integers(name, bound, converted)
+    return converted
 
-    def complain(message: str) -> None:
-        if check_valid == "raise":
-            raise ValueError(message)
-        if check_valid == "warn":
-            warnings.warn(message, RuntimeWarning, stacklevel=4)
 
-    if np.abs(cov - cov.T).max() > tolerance:
-        complain("cov is not symmetric")
-    try:
-        return np.linalg.cholesky(cov)
-    except np.linalg.LinAlgError:
-        variances, axes = np.linalg.eigh(cov)
-    if variances[0] < -tolerance:
-        complain("cov is not positive semidefinite")
-    return np.asarray(axes * np.sqrt(variances.clip(0)))
+def _placed(values: Any, device: int) -> Any:
+    """Takes a result from the host to its device, where integers are int32."""
+    if device == HOST:
+        return values
+    values = np.asarray(values)
+    if values.dtype.kind in "iu":
+        narrow = values.astype(np.int32)
+        if (narrow != values).any():
+            raise ValueError('on a GPU integers are int32, which cannot hold these; use "cpu"')
+        values = narrow
+    return Matrix(values, device_name(device))
 
 
 class Generator(Drawing):
@@ -102,12 +107,17 @@ class Generator(Drawing):
 
     @property
     def state(self) -> str:
-        """The seed, stream and position, as cu_rand_save and cu_rand_load have them."""
-        return self._save()
+        """The string of cu_rand_save, with the count of children if any have been spawned."""
+        text = self._save()
+        if not self._spawned:
+            return text
+        return f"cumatrix2{text.removeprefix('cumatrix1')}-{self._spawned:016x}"
 
     @state.setter
     def state(self, text: str) -> None:
-        self._load(text)
+        match = _STATE_WITH_CHILDREN.fullmatch(text)
+        self._load(f"cumatrix1{match[1]}" if match else text)
+        self._spawned = int(match[2], 16) if match else 0
 
     def skip(self, elements: int) -> None:
         """Advances as a draw of that many elements would."""
@@ -127,12 +137,12 @@ class Generator(Drawing):
         return children
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (0,), (self.state, self._device, self._spawned)
+        return type(self), (0,), (self._save(), self._device, self._spawned)
 
     def __setstate__(self, saved: tuple[str, int, int]) -> None:
         state, device, self._spawned = saved
         super().__init__(0, 0, device)
-        self.state = state
+        self._load(state)
 
     def __repr__(self) -> str:
         return (
@@ -215,7 +225,7 @@ class Generator(Drawing):
                   out: Any = None, *, device: Any = None) -> Any:
         """1 with probability p, or else 0. A new array on the host may also be bool."""
         if dtype is not None and np.dtype(dtype) == bool:
-            self._check_new_on_host(np.dtype(bool), out, device)
+            self._check_new_on_host(np.dtype(bool), out, device, p)
             return np.asarray(self.bernoulli(p, size, np.int32, device="cpu"), bool)[()]
         return self._draw("bernoulli", size, dtype, out, device, p)
 
@@ -229,19 +239,20 @@ class Generator(Drawing):
         """low <= x < high, or <= high with endpoint. With no high, from 0 to low."""
         if high is None:
             low, high = 0, low
-        bound = high
+        bound: Any
         if isinstance(low, _INTEGERS) and isinstance(high, _INTEGERS):
             bound = int(high) + bool(endpoint)
-            if int(low) <= -_LARGEST_INTEGER or bound > _LARGEST_INTEGER:
+            if int(low) <= -LARGEST_INTEGER or bound > LARGEST_INTEGER:
                 raise ValueError(f"the range is {low} to {high}; it must lie within 2**53 of 0")
-        elif endpoint:
-            highs = host_values(high)
-            if highs.max(initial=0) >= _LARGEST_INTEGER:
-                raise ValueError("with endpoint, high must be below 2**53")
-            bound = np.add(highs, 1, dtype=np.float64)
-            if out is None and device is None:
-                views = [view_of_input(low), view_of_input(high)]
-                device = device_name(self._choose_device(None, views))
+        else:
+            low, bound = _exact_bound("low", low), _exact_bound("high", high)
+            if endpoint:
+                highs = host_values(bound)
+                if highs.max(initial=0) >= LARGEST_INTEGER:
+                    raise ValueError("with endpoint, high must be below 2**53")
+                bound = np.add(highs, 1, dtype=np.float64)
+                if out is None and device is None:
+                    device = device_name(self._choose_device(None, (low, high)))
         kind: Any = None if dtype is None else np.dtype(dtype)
         if kind is None or kind.kind not in "biu" or kind in (np.int32, np.int64):
             return self._draw("integers", size, dtype, out, device, low, bound)
@@ -251,7 +262,7 @@ class Generator(Drawing):
         lowest, highest = _integer_range(kind)
         if least < lowest or most > highest:
             raise ValueError(f"{kind} cannot hold every integer from {least} to {most}")
-        self._check_new_on_host(kind, out, device)
+        self._check_new_on_host(kind, out, device, low, high)
         return np.asarray(self._draw("integers", size, None, None, "cpu", low, bound), kind)[()]
 
     def bits(self, size: Size | None = None, out: Any = None, *, device: Any = None) -> Any:
@@ -272,12 +283,13 @@ class Generator(Drawing):
         """
         _check_option("check_valid", check_valid, "raise", "warn", "ignore")
         _check_option("method", method, "cholesky", "eigh", "svd")
+        device = device_name(self._choose_device(device, (mean, cov)))
         mean, cov = host_values(mean), host_values(cov)
         if mean.ndim != 1 or mean.size == 0 or cov.shape != 2 * mean.shape:
             raise ValueError(f"mean has shape {mean.shape}, and cov {cov.shape}; they must match")
         if not (np.isfinite(mean).all() and np.isfinite(cov).all()):
             raise ValueError("mean and cov must be finite")
-        factor = _factor(cov, check_valid, tol)
+        factor = factor_covariance(cov, check_valid, tol)
         arrays = [view_of_ndarray(np.asarray(a, dtype or float)) for a in (mean, factor)]
         shape = (*shape_of(() if size is None else size), mean.size)
         return self._draw_by_row("correlated_gaussian", shape, mean.size, dtype, device, *arrays)
@@ -317,11 +329,14 @@ class Generator(Drawing):
     def choice(self, a: Any, size: Size | None = None, replace: bool = True, p: Any = None,
                axis: int = 0, shuffle: bool = True, *, device: Any = None) -> Any:
         """Entries of the array a, or numbers below the integer a. p need not sum to 1."""
-        values = None if _has_no_axes(a) else np.asarray(a)
-        count = _unsigned("a", a, 53) if values is None else _length_along(values, axis)
-        where = "cpu" if values is not None and device is None else device
-        if values is not None and self._choose_device(where) != HOST:
-            raise ValueError("on a GPU, a must be an integer; index your array with the result")
+        values = None if _has_no_axes(a) else np.asarray(host_array(a))
+        count = _unsigned("a", a, 53) if values is None else length_along(values, axis)
+        if values is None:
+            index = self._choose_device(device, (a, p))
+        else:
+            index = self._device_of_entries(values, device, a, p)
+        indices_at = index if values is None else HOST
+        where = device_name(indices_at)
         weights = None if p is None else np.ascontiguousarray(host_values(p))
         if weights is not None and weights.shape != (count,):
             raise ValueError(f"p has shape {weights.shape}, but a has {count} entries")
@@ -330,27 +345,29 @@ class Generator(Drawing):
             raise ValueError("a has no entries to choose from")
         if not replace:
             chosen = self._distinct_indices(count, math.prod(shape), weights)
-            indices = self._placed(chosen.reshape(shape), where)
+            indices = _placed(chosen.reshape(shape)[()], indices_at)
         elif weights is None:
             indices = self.integers(max(count, 1), size=size, device=where)
         else:
             block = view_of_ndarray(weights).flat_block()
             indices = self._draw_with_numbers("choice", size, None, None, where, block)
-        return indices if values is None else values.take(indices, axis)
+        return indices if values is None else _placed(values.take(indices, axis), index)
 
     # fmt: on
 
-    def _check_new_on_host(self, dtype: np.dtype[Any], out: Any, device: Any) -> None:
-        if out is not None or self._choose_device(device) != HOST:
+    def _check_new_on_host(self, dtype: np.dtype[Any], out: Any, device: Any, *arrays: Any) -> None:
+        if out is not None or self._choose_device(device, arrays) != HOST:
             raise TypeError(f"{dtype} is only for new arrays on the host")
 
-    def _placed(self, indices: NDArray[Any], device: Any) -> Any:
-        index = self._choose_device(device)
-        if index == HOST:
-            return indices[()]
-        if indices.max(initial=0) >= 2**31:
-            raise ValueError("on a GPU the indices are int32, which cannot hold these")
-        return Matrix(indices.astype(np.int32), device_name(index))
+    def _device_of_entries(self, values: NDArray[Any], device: Any, *arrays: Any) -> int:
+        """Where entries taken from `values` go. The generator's own device does not count."""
+        are_numbers = values.dtype.kind in "iuf"
+        if device is None and (not are_numbers or all(device_of_input(a) == HOST for a in arrays)):
+            return HOST
+        index = self._choose_device(device, arrays)
+        if index != HOST and not are_numbers:
+            raise ValueError(f"a GPU cannot hold {values.dtype}; draw indices there instead")
+        return index
 
     def _distinct_indices(
         self, count: int, wanted: int, weights: NDArray[Any] | None
@@ -379,25 +396,13 @@ class Generator(Drawing):
     def permutation(self, x: Any, axis: int = 0, *, device: Any = None) -> Any:
         """The numbers below the integer x, or a copy of the array x, in a random order."""
         if _has_no_axes(x):
+            if device is None and device_of_input(x) != HOST:
+                device = device_name(device_of_input(x))
             return self._draw("permutation", operator.index(x), None, None, device)
-        if device is not None and self._choose_device(device) != HOST:
-            raise ValueError("on a GPU, x must be an integer; index your array with the result")
-        values = np.asanyarray(x)
-        return values.take(self._order(_length_along(values, axis)), axis)
+        values = host_array(x)
+        index = self._device_of_entries(values, device, x)
+        return _placed(values.take(self._order(length_along(values, axis)), axis), index)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts an array of any framework, or a list, in a random order."""
-        if isinstance(x, Matrix):
-            raise TypeError("a Matrix has no indexing; shuffle it as a PyTorch or CuPy array")
-        if not hasattr(x, "__setitem__") or (isinstance(x, np.ndarray) and not x.flags.writeable):
-            raise TypeError(f"x is a {type(x).__name__} that cannot be changed; use permutation")
-        if hasattr(x, "__dlpack__"):
-            length = _length_along(x, axis)
-            before = (slice(None),) * (axis % x.ndim)
-            x[...] = x[(*before, self._order(length))]
-        elif axis == 0:
-            items = [x[i] for i in self._order(len(x)).tolist()]
-            for i, item in enumerate(items):
-                x[i] = item
-        else:
-            raise ValueError(f"axis is {axis}, but x is not an array")
+        _shuffling.shuffle(x, axis, self._order)

@@ -1,5 +1,7 @@
 """Arrays that the library owns."""
 
+import operator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +26,8 @@ from cumatrix._view import (
     shape_of,
 )
 
+LARGEST_INTEGER = 2**53  # up to which a double holds them all
+
 
 class Moments(NamedTuple):
     """The std-dev is over count, not count - 1."""
@@ -33,6 +37,13 @@ class Moments(NamedTuple):
     stddev: float
     min: float
     max: float
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[["Matrix", Any], Any]:
+    def on_host(self: "Matrix", other: Any) -> Any:
+        return compare(self.numpy(), host_array(other) if hasattr(other, "__dlpack__") else other)
+
+    return on_host
 
 
 class Matrix:
@@ -47,6 +58,8 @@ class Matrix:
     def __init__(self, values: Any, device: Any = "cuda") -> None:
         """Copies an array of any framework. Types that the library lacks become float64."""
         source = view_of_input(values)
+        if source.device == HOST and getattr(values, "dtype", None) != np.float64:
+            check_exact_integers("values", values, source.ndarray())
         with on_default_stream(source):
             self._view = expanded_copy(source, source.shape, device_index(str(device)))
 
@@ -91,6 +104,34 @@ class Matrix:
         """A copy on the host."""
         with on_default_stream(self._view):
             return packed_copy(self._view, HOST).ndarray()
+
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"a Matrix of {self.size} elements is not one number or truth value")
+        return self.numpy().item()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __index__(self) -> int:
+        if self.shape or self.dtype != np.int32:
+            raise TypeError("only an int32 Matrix with no axes is an index")
+        return int(self)
+
+    __eq__ = _comparison(operator.eq)
+    __ne__ = _comparison(operator.ne)
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)
+    __hash__ = object.__hash__
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -146,6 +187,30 @@ def view_of_input(values: Any) -> View:
     return view_of_values(view.ndarray()) if view.device == HOST else view
 
 
+def device_of_input(values: Any) -> int:
+    if isinstance(values, View):
+        return values.device
+    if _is_for_numpy(values):
+        return HOST
+    try:
+        kind, index = values.__dlpack_device__()
+    except (BufferError, TypeError):  # such as Arrow's strings, which NumPy can still take
+        return HOST
+    return int(index) if kind in (_dlpack.CUDA, _dlpack.CUDA_MANAGED) else HOST
+
+
+def check_exact_integers(name: str, values: Any, converted: NDArray[Any]) -> None:
+    """Refuses integers that were rounded when `values` became `converted`."""
+    if converted.dtype != np.float64 or device_of_input(values) != HOST:
+        return
+    large = np.abs(converted) >= LARGEST_INTEGER
+    if large.any():
+        given = values if _is_for_numpy(values) else _dlpack.borrow(values).ndarray()
+        for value in np.asarray(given, object)[large]:
+            if isinstance(value, (int, np.integer)) and int(value) != float(value):
+                raise ValueError(f"{name} holds {value}; integers are exact only within 2**53 of 0")
+
+
 def expanded_copy(view: View, shape: Shape, device: int) -> View:
     """A packed copy, broadcast to `shape`."""
     view = view.without_broadcasts()
@@ -159,3 +224,8 @@ def host_values(values: Any) -> NDArray[Any]:
         return _core.library_values(values)
     view = view_of_input(values)
     return view.ndarray() if view.device == HOST else Matrix(values, "cpu").numpy()
+
+
+def host_array(values: Any) -> NDArray[Any]:
+    """As numpy.asanyarray, which keeps the type, but from a GPU too."""
+    return np.asanyarray(values) if device_of_input(values) == HOST else host_values(values)

@@ -1,6 +1,6 @@
 /* Copies, sets and swaps. */
 #include "cumatrix/element.h"
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 #include "cumatrix/transfer.h"
 #include <cumatrix/copy.h>
 

@@ -4,7 +4,7 @@
 #include "base/gpu.h"
 #include "base/integers.h"
 #include "base/memory.h"
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 
 /* A piece that the host packs should stay in its cache. */
 enum { PIECE_BYTES = 8 << 20, HOST_PIECE_BYTES = 1 << 20 };

@@ -1,6 +1,6 @@
 /* Every product is one c = alpha * a b + beta * c, with a vector as a matrix of one column. */
 #include "cumatrix/blas/routines.h"
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 #include <cumatrix/blas.h>
 
 static _Thread_local bool tf32_allowed;

@@ -1,7 +1,7 @@
 #include "cumatrix/blas/routines.h"
 #include "base/backend.h"
 #include "cumatrix/blas/thin.h"
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 
 DECLARE_UNIT_TABLES(ThinKernels, thin_kernels)
 static const ThinKernels *const thin_kernels[][2] = {

@@ -87,7 +87,7 @@ function(cumatrix_add_kernels target backend)
 endfunction()
 
 # On x86, GCC interleaves independent chains of arithmetic only when asked.
-set_source_files_properties(curand/kernels/fill_cpu.c cumatrix/kernels/map.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(curand/kernels/fill_cpu.c cumatrix/elementwise/kernels/map.c PROPERTIES COMPILE_OPTIONS
   "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 add_library(cumatrix SHARED)

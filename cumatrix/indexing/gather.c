@@ -1,6 +1,6 @@
 /* Picks rows or columns by index. */
-#include "cumatrix/gather.h"
-#include "cumatrix/map.h"
+#include "cumatrix/indexing/gather.h"
+#include "cumatrix/elementwise/map.h"
 #include "cumatrix/transfer.h"
 #include <cumatrix/copy.h>
 

@@ -1,7 +1,7 @@
 /* Picks rows or columns by index, on the GPU. */
-#include "cumatrix/gather.h"
+#include "cumatrix/indexing/gather.h"
+#include "cumatrix/indexing/kernels/index_check.cuh"
 #include "cumatrix/kernels/grid.cuh"
-#include "cumatrix/kernels/index_check.cuh"
 #include "cumatrix/reduce/mailbox.h"
 
 namespace {

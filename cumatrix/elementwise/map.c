@@ -1,5 +1,5 @@
 /* Checks element-wise work and hands it to a back end. */
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 
 static const MapKernels *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(map_kernels);
 

@@ -1,9 +1,9 @@
 /* Element-wise work on the host. A formula runs along rows of neighbouring elements. The driver
    cuts the job into tiles, and packs into such rows whichever operands are laid out otherwise. */
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 #include "base/memory.h"
 #include "base/threads.h"
-#include "cumatrix/kernels/formulas.h"
+#include "cumatrix/elementwise/kernels/formulas.h"
 #include "cumatrix/kernels/pack.h"
 #include "cumatrix/kernels/prefetch.h"
 #include "cumatrix/kernels/runs.h"

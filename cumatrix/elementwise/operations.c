@@ -1,5 +1,5 @@
 /* Element-wise operations and broadcasts: each names its formula and its inputs. */
-#include "cumatrix/map.h"
+#include "cumatrix/elementwise/map.h"
 #include <cumatrix/elementwise.h>
 #include <math.h>
 

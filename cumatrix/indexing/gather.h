@@ -1,6 +1,6 @@
 /* The kernels that pick rows or columns by index. */
-#ifndef CUMATRIX_GATHER_H
-#define CUMATRIX_GATHER_H
+#ifndef CUMATRIX_INDEXING_GATHER_H
+#define CUMATRIX_INDEXING_GATHER_H
 
 #include "base/backend.h"
 #include "cumatrix/operand.h"

@@ -1,6 +1,6 @@
-/* What each element-wise operation computes. cumatrix/map.h lists them. */
-#ifndef CUMATRIX_KERNELS_FORMULAS_H
-#define CUMATRIX_KERNELS_FORMULAS_H
+/* What each element-wise operation computes. cumatrix/elementwise/map.h lists them. */
+#ifndef CUMATRIX_ELEMENTWISE_KERNELS_FORMULAS_H
+#define CUMATRIX_ELEMENTWISE_KERNELS_FORMULAS_H
 
 #include "cumatrix/kernels/power.h"
 

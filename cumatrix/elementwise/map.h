@@ -1,6 +1,6 @@
 /* The driver of element-wise work: out(r, c) = formula(in[0](r, c), ..., alpha, beta). */
-#ifndef CUMATRIX_MAP_H
-#define CUMATRIX_MAP_H
+#ifndef CUMATRIX_ELEMENTWISE_MAP_H
+#define CUMATRIX_ELEMENTWISE_MAP_H
 
 #include "base/backend.h"
 #include "cumatrix/operand.h"

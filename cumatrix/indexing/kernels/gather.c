@@ -1,5 +1,5 @@
 /* Picks rows or columns by index, on the host. */
-#include "cumatrix/gather.h"
+#include "cumatrix/indexing/gather.h"
 #include "base/threads.h"
 #include "cumatrix/kernels/runs.h"
 #include "cumatrix/kernels/transpose.h"

@@ -1,7 +1,7 @@
 /* Element-wise work on the GPU. */
-#include "cumatrix/kernels/formulas.h"
+#include "cumatrix/elementwise/kernels/formulas.h"
+#include "cumatrix/elementwise/map.h"
 #include "cumatrix/kernels/grid.cuh"
-#include "cumatrix/map.h"
 
 namespace {
 

@@ -7,7 +7,7 @@
 #include "base/gpu_runtime.h"
 #include "base/integers.h"
 #include "base/lanes/lanes.h"
-#include "cumatrix/gather.h"
+#include "cumatrix/indexing/gather.h"
 
 namespace {
 

@@ -9,7 +9,7 @@
 
 typedef struct Gpu {
   atomic_bool open;
-  int multiprocessors;
+  int multiprocessors, single_to_double_ratio;
   size_t total_bytes;
   cudaMemPool_t pool;
 } Gpu;
@@ -115,6 +115,9 @@ static CuStatus open_gpu(int device) {
   TRY(gpu_check(
       cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount, device),
       "ask for the GPU's size"));
+  TRY(gpu_check(cudaDeviceGetAttribute(&gpu->single_to_double_ratio,
+                                       cudaDevAttrSingleToDoublePrecisionPerfRatio, device),
+                "ask for the GPU's speed in double"));
   TRY(make_pool(device, &gpu->pool));
   gpu->open = true;
   return CUMATRIX_OK;
@@ -180,6 +183,10 @@ CuStatus gpu_describe(int device, CuDeviceInfo *info) {
 
 int gpu_multiprocessors(void) {
   return current_gpu->multiprocessors;
+}
+
+int gpu_single_to_double_ratio(void) {
+  return current_gpu->single_to_double_ratio;
 }
 
 CuStatus gpu_refuse_capture(const char *why) {

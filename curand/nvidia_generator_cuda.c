@@ -1,5 +1,5 @@
 #include "base/gpu_runtime.h"
-#include "base/nvidia_library.h"
+#include "base/shared_library.h"
 #include "curand/nvidia_generator.h"
 #include <curand.h>
 

@@ -1,7 +1,7 @@
 /* The routines on a GPU. NVIDIA's libraries are column-major, so each sees our transposes. */
 #include "base/gpu_runtime.h"
 #include "base/memory.h"
-#include "base/nvidia_library.h"
+#include "base/shared_library.h"
 #include "cumatrix/blas/routines.h"
 #include "cumatrix/reduce/reduction.h"
 #include <cublas_v2.h>
@@ -22,7 +22,6 @@ NVIDIA_LIBRARY(cusolver, "cuSOLVER", CUSOLVER_VER_MAJOR, CUSOLVER_FUNCTIONS)
 
 /* Below this, SYRK has too few tiles to fill the GPU, and GEMM is faster for twice the work. */
 enum { FEWEST_SYRK_ROWS = 2048 };
-enum { LEAST_GEMV_SIDE = 2048 };
 
 /* Handles serve one CUDA context, and must not be touched once it has ended. */
 typedef struct Handles {
@@ -134,11 +133,6 @@ static cublasOperation_t flag_for(bool transposed) {
   return transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
-/* cuBLAS's GEMV gains only on the columns of a matrix that is large both ways. */
-static bool reduces_faster(const BlasOperand *a) {
-  return !a->transposed || smaller(a->stored.rows, a->stored.cols) < LEAST_GEMV_SIDE;
-}
-
 static CuStatus reduce_products(const Product *p, const VectorProduct *v) {
   Reduction job = reduction_of(REDUCE_PRODUCTS, &v->a.stored, v->a.transposed ? COLUMNS : ROWS);
   job.y = (Source){v->x.data, .step = v->x.stride};
@@ -148,7 +142,7 @@ static CuStatus reduce_products(const Product *p, const VectorProduct *v) {
 
 static CuStatus multiply(const Product *p) {
   VectorProduct v;
-  if (as_vector_product(p, &v) && reduces_faster(&v.a))
+  if (as_vector_product(p, &v) && reduction_beats_gemv(&v.a, gpu_single_to_double_ratio()))
     return reduce_products(p, &v);
   cublasHandle_t handle;
   TRY(blas_handle(p->c.device, p->allow_tf32, &handle));
@@ -189,7 +183,7 @@ typedef struct Workspace {
   void *on_gpu, *on_host;
 } Workspace;
 
-static CuStatus potrf(const CuMatrix *a, Workspace *work, int *failed_row) {
+static CuStatus potrf(const CuMatrix *a, Workspace *work, int *info) {
   cusolverDnHandle_t handle;
   TRY(solver_handle(a->device, &handle));
   cudaDataType type = a->type == CUMATRIX_DOUBLE ? CUDA_R_64F : CUDA_R_32F;
@@ -203,19 +197,19 @@ static CuStatus potrf(const CuMatrix *a, Workspace *work, int *failed_row) {
   TRY(check_solver(cusolver_api.cusolverDnXpotrf(
       handle, NULL, CUBLAS_FILL_MODE_LOWER, a->rows, type, BLAS_MATRIX(*a), type, work->on_gpu,
       work->gpu_bytes, work->on_host, work->host_bytes, report)));
-  TRY(gpu_copy(failed_row, report, sizeof(int)));
+  TRY(gpu_copy(info, report, sizeof(int)));
   return gpu_wait();
 }
 
 static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
   TRY(gpu_check_may_wait());
   Workspace work = {0};
-  int failed_row = 0;
-  CuStatus status = potrf(a, &work, &failed_row);
+  int info = 0;
+  CuStatus status = potrf(a, &work, &info);
   memory_release(a->device, work.on_gpu);
   memory_release(CUMATRIX_HOST, work.on_host);
-  *good_rows = failed_row ? failed_row - 1 : a->rows;
-  return status;
+  TRY(status);
+  return read_potrf_info(info, a->rows, good_rows);
 }
 
 const BlasRoutines cublas_routines = {multiply, multiply_lower, solve,

@@ -1,18 +1,9 @@
 /* The routines on the host. Each cuts its output into one piece a thread. */
-#include "cumatrix/blas/openblas_threads.h"
+#include "cumatrix/blas/openblas_instance.h"
 #include "cumatrix/blas/thin.h"
 #include "cumatrix/reduce/reduction.h"
-#include <cblas.h>
 #include <math.h>
 #include <string.h>
-
-/* LAPACK's C interface is a library apart, so these are the Fortran names. */
-// NOLINTBEGIN(readability-identifier-naming)
-void spotrf_(const char *triangle, const int *order, float *a, const int *stride, int *info,
-             size_t triangle_length);
-void dpotrf_(const char *triangle, const int *order, double *a, const int *stride, int *info,
-             size_t triangle_length);
-// NOLINTEND(readability-identifier-naming)
 
 enum {
   PIECE_ALIGNMENT = 16,   /* elements: whole register tiles and cache lines */
@@ -28,11 +19,16 @@ enum {
 };
 
 #define CBLAS(type, name, ...)                                                                     \
-  ((type) == CUMATRIX_DOUBLE ? cblas_d##name(CblasRowMajor, __VA_ARGS__)                           \
-                             : cblas_s##name(CblasRowMajor, __VA_ARGS__))
+  ((type) == CUMATRIX_DOUBLE ? openblas.cblas_d##name(CblasRowMajor, __VA_ARGS__)                  \
+                             : openblas.cblas_s##name(CblasRowMajor, __VA_ARGS__))
 
 static enum CBLAS_TRANSPOSE flag_of(const BlasOperand *x) {
   return x->transposed ? CblasTrans : CblasNoTrans;
+}
+
+/* Some of OpenBLAS's kernels hold an element's offset in an int, whatever the stride. */
+static bool offsets_fit(const CuMatrix *m) {
+  return m->rows * leading_dimension(m) <= BLAS_LIMIT;
 }
 
 static double dot(const CuVector *x, const CuVector *y) {
@@ -40,8 +36,9 @@ static double dot(const CuVector *x, const CuVector *y) {
   for (int64_t first = 0; first < x->dim; first += DOT_PIECE) {
     int count = (int)smaller(DOT_PIECE, x->dim - first);
     CuVector u = cu_vector_range(x, first, count), v = cu_vector_range(y, first, count);
-    total += x->type == CUMATRIX_DOUBLE ? cblas_ddot(count, BLAS_VECTOR(u), BLAS_VECTOR(v))
-                                        : cblas_sdot(count, BLAS_VECTOR(u), BLAS_VECTOR(v));
+    total += x->type == CUMATRIX_DOUBLE
+                 ? openblas.cblas_ddot(count, BLAS_VECTOR(u), BLAS_VECTOR(v))
+                 : openblas.cblas_sdot(count, BLAS_VECTOR(u), BLAS_VECTOR(v));
   }
   return total;
 }
@@ -90,8 +87,12 @@ static void multiply_line_by_line(const Product *p) {
 // NOLINTNEXTLINE(misc-no-recursion)
 static void gemm(const Product *p) {
   VectorProduct v;
+  Product halves[2];
   int64_t lines = smaller(p->c.rows, p->c.cols), inner = cols_of(&p->a);
-  if (as_vector_product(p, &v)) {
+  if (halve_product(p, offsets_fit, halves)) {
+    gemm(&halves[0]);
+    gemm(&halves[1]);
+  } else if (as_vector_product(p, &v)) {
     gemv(p, &v);
   } else if (lines > 1 && lines <= MOST_GEMV_LINES && inner >= FEWEST_GEMV_TERMS &&
              element_count(&p->c) * inner >= lines * LEAST_GEMV_BLOCK) {
@@ -106,13 +107,38 @@ static void gemm(const Product *p) {
   }
 }
 
+static void syrk(const Product *p);
+
+/* Those rows of the lower triangle. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void multiply_band(const Product *p, Span rows) {
+  Span inner = {0, cols_of(&p->a)};
+  Product beside = product_part(p, rows, (Span){0, rows.begin}, inner);
+  Product on_diagonal = product_part(p, rows, rows, inner);
+  if (element_count(&beside.c) > 0)
+    gemm(&beside);
+  if (element_count(&on_diagonal.c) > 0)
+    syrk(&on_diagonal);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
 static void syrk(const Product *p) {
-  CBLAS(p->c.type, syrk, CblasLower, flag_of(&p->a), (int)p->c.rows, (int)cols_of(&p->a), p->alpha,
-        BLAS_MATRIX(p->a.stored), p->beta, BLAS_MATRIX(p->c));
+  Product halves[2];
+  int64_t order = p->c.rows;
+  if (!halve_product(p, offsets_fit, halves)) {
+    CBLAS(p->c.type, syrk, CblasLower, flag_of(&p->a), (int)order, (int)cols_of(&p->a), p->alpha,
+          BLAS_MATRIX(p->a.stored), p->beta, BLAS_MATRIX(p->c));
+  } else if (halves[0].c.rows == order) { /* the terms were halved, so both halves are symmetric */
+    syrk(&halves[0]);
+    syrk(&halves[1]);
+  } else {
+    multiply_band(p, (Span){0, order / 2});
+    multiply_band(p, (Span){order / 2, order});
+  }
 }
 
 static void trsm(const Solve *s) {
-  if (s->on_left && s->b.cols == 1 && s->b.rows * s->b.stride <= BLAS_LIMIT)
+  if (s->on_left && s->b.cols == 1)
     CBLAS(s->b.type, trsv, CblasLower, flag_of(&s->lower), CblasNonUnit, (int)s->b.rows,
           BLAS_MATRIX(s->lower.stored), BLAS_MATRIX(s->b));
   else
@@ -126,7 +152,7 @@ static void trsm(const Solve *s) {
 static void solve_by_halves(const Solve *s) {
   int64_t order = s->lower.stored.rows, half = round_up(order / 2, PIECE_ALIGNMENT);
   Span systems = {0, s->on_left ? s->b.cols : s->b.rows};
-  if (systems.end < PIECE_ALIGNMENT) {
+  if (systems.end < PIECE_ALIGNMENT && offsets_fit(&s->b) && offsets_fit(&s->lower.stored)) {
     trsm(s);
     return;
   }
@@ -171,16 +197,14 @@ typedef struct Grid {
   int64_t down, across;
 } Grid;
 
-static void multiply_tiles(const void *context, int64_t begin, int64_t end) {
+static void multiply_tile(const void *context, int64_t tile) {
   const Grid *grid = context;
   const Product *p = grid->product;
-  for (int64_t tile = begin; tile < end; tile++) {
-    Product part = product_part(p, nth_piece(p->c.rows, tile / grid->across, grid->down),
-                                nth_piece(p->c.cols, tile % grid->across, grid->across),
-                                (Span){0, cols_of(&p->a)});
-    if (element_count(&part.c) > 0)
-      gemm(&part);
-  }
+  Product part = product_part(p, nth_piece(p->c.rows, tile / grid->across, grid->down),
+                              nth_piece(p->c.cols, tile % grid->across, grid->across),
+                              (Span){0, cols_of(&p->a)});
+  if (element_count(&part.c) > 0)
+    gemm(&part);
 }
 
 /* Each thread reads the inputs along two sides of its tile, so the squarest tiles are best. */
@@ -193,28 +217,21 @@ static CuStatus multiply(const Product *p) {
         p->c.rows * across + p->c.cols * down <= p->c.rows * grid.across + p->c.cols * grid.down)
       grid = (Grid){p, down, across};
   }
-  blas_parallel_for(threads, multiply_tiles, &grid);
+  blas_parallel_for(threads, multiply_tile, &grid);
   return CUMATRIX_OK;
 }
 
 /* The bands of the triangle have equal areas. */
-static void multiply_bands(const void *context, int64_t begin, int64_t end) {
+static void multiply_nth_band(const void *context, int64_t band) {
   const Grid *grid = context;
-  const Product *p = grid->product;
-  Span inner = {0, cols_of(&p->a)};
-  Span rows = share_of(p->c.rows, sqrt((double)begin / (double)grid->down),
-                       sqrt((double)end / (double)grid->down));
-  Product beside = product_part(p, rows, (Span){0, rows.begin}, inner);
-  Product on_diagonal = product_part(p, rows, rows, inner);
-  if (element_count(&beside.c) > 0)
-    gemm(&beside);
-  if (element_count(&on_diagonal.c) > 0)
-    syrk(&on_diagonal);
+  multiply_band(grid->product,
+                share_of(grid->product->c.rows, sqrt((double)band / (double)grid->down),
+                         sqrt((double)(band + 1) / (double)grid->down)));
 }
 
 static CuStatus multiply_lower(const Product *p) {
   Grid grid = {p, threads_for_product(p->c.rows, p->c.cols / 2, cols_of(&p->a)), 1};
-  blas_parallel_for(grid.down, multiply_bands, &grid);
+  blas_parallel_for(grid.down, multiply_nth_band, &grid);
   return CUMATRIX_OK;
 }
 
@@ -223,49 +240,47 @@ typedef struct SolveJob {
   int64_t pieces;
 } SolveJob;
 
-static void solve_pieces(const void *context, int64_t begin, int64_t end) {
+static void solve_piece(const void *context, int64_t piece) {
   const SolveJob *job = context;
   const CuMatrix *b = &job->whole->b;
   Solve part = *job->whole;
-  for (int64_t piece = begin; piece < end; piece++) {
-    part.b = part.on_left ? block_of(b, (Span){0, b->rows}, nth_piece(b->cols, piece, job->pieces))
-                          : block_of(b, nth_piece(b->rows, piece, job->pieces), (Span){0, b->cols});
-    if (element_count(&part.b) > 0)
-      solve_by_halves(&part);
-  }
+  part.b = part.on_left ? block_of(b, (Span){0, b->rows}, nth_piece(b->cols, piece, job->pieces))
+                        : block_of(b, nth_piece(b->rows, piece, job->pieces), (Span){0, b->cols});
+  if (element_count(&part.b) > 0)
+    solve_by_halves(&part);
 }
 
 static CuStatus solve(const Solve *s) {
   int64_t systems = s->on_left ? s->b.cols : s->b.rows;
   SolveJob job = {s, smaller(divide_up(systems, PIECE_ALIGNMENT),
                              threads_for_product(s->b.rows, s->b.cols, s->lower.stored.rows / 2))};
-  blas_parallel_for(job.pieces, solve_pieces, &job);
+  blas_parallel_for(job.pieces, solve_piece, &job);
   return CUMATRIX_OK;
 }
 
 typedef struct FactorJob {
   const CuMatrix *a;
-  int64_t *good_rows;
+  int *info;
 } FactorJob;
 
 /* Our lower triangle is Fortran's upper one. */
-static void potrf(const void *context, int64_t begin, int64_t end) {
-  (void)begin, (void)end;
+static void potrf(const void *context, int64_t piece) {
+  (void)piece;
   const FactorJob *job = context;
-  int order = (int)job->a->rows, stride = (int)leading_dimension(job->a), failed_row = 0;
+  int order = (int)job->a->rows, stride = (int)leading_dimension(job->a);
   if (job->a->type == CUMATRIX_DOUBLE)
-    dpotrf_("U", &order, job->a->data, &stride, &failed_row, 1);
+    openblas.dpotrf_("U", &order, job->a->data, &stride, job->info, 1);
   else
-    spotrf_("U", &order, job->a->data, &stride, &failed_row, 1);
-  *job->good_rows = failed_row ? failed_row - 1 : order;
+    openblas.spotrf_("U", &order, job->a->data, &stride, job->info, 1);
 }
 
 /* Halving puts most of the work in a solve and a product, which use every thread. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
-  if (a->rows <= SERIAL_FACTOR_ROWS || cu_cpu_threads() == 1) {
-    blas_parallel_for(1, potrf, &(FactorJob){a, good_rows});
-    return CUMATRIX_OK;
+  if ((a->rows <= SERIAL_FACTOR_ROWS || cu_cpu_threads() == 1) && offsets_fit(a)) {
+    int info = 0;
+    blas_parallel_for(1, potrf, &(FactorJob){a, &info});
+    return read_potrf_info(info, a->rows, good_rows);
   }
   Span first = nth_piece(a->rows, 0, 2), second = nth_piece(a->rows, 1, 2);
   CuMatrix top = block_of(a, first, first), below = block_of(a, second, first);

@@ -9,33 +9,14 @@ void cu_allow_tf32(bool allow) {
   tf32_allowed = allow;
 }
 
-typedef enum Axis { AXIS_ROWS, AXIS_COLS, AXIS_INNER, AXIS_COUNT } Axis;
-
-/* Down to a single row, which needs no stride; then along that row. */
-static Axis axis_to_halve(const BlasOperand *x, Axis rows, Axis cols) {
-  return (x->stored.rows > 1) == x->transposed ? cols : rows;
-}
-
 /* Halves the product until BLAS can take its sizes and strides. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static CuStatus multiply_in_parts(const BlasRoutines *blas, const Product *p) {
-  Axis axis;
-  if (!blas_takes(&p->c))
-    axis = axis_to_halve(&(BlasOperand){p->c, false}, AXIS_ROWS, AXIS_COLS);
-  else if (!blas_takes(&p->a.stored))
-    axis = axis_to_halve(&p->a, AXIS_ROWS, AXIS_INNER);
-  else if (!blas_takes(&p->b.stored))
-    axis = axis_to_halve(&p->b, AXIS_INNER, AXIS_COLS);
-  else
+  Product halves[2];
+  if (!halve_product(p, blas_takes, halves))
     return blas->multiply(p);
-  Span spans[AXIS_COUNT] = {{0, p->c.rows}, {0, p->c.cols}, {0, cols_of(&p->a)}};
-  int64_t length = spans[axis].end;
-  for (int half = 0; half < 2; half++) {
-    spans[axis] = (Span){length * half / 2, length * (half + 1) / 2};
-    Product part = product_part(p, spans[AXIS_ROWS], spans[AXIS_COLS], spans[AXIS_INNER]);
-    TRY(multiply_in_parts(blas, &part));
-  }
-  return CUMATRIX_OK;
+  TRY(multiply_in_parts(blas, &halves[0]));
+  return multiply_in_parts(blas, &halves[1]);
 }
 
 static CuStatus multiply(Product p, bool symmetric) {

@@ -1,5 +1,6 @@
 #include "cumatrix/blas/routines.h"
 #include "base/backend.h"
+#include "cumatrix/blas/openblas_instance.h"
 #include "cumatrix/blas/thin.h"
 #include "cumatrix/map.h"
 
@@ -14,7 +15,8 @@ CuStatus blas_enter(int device, const BlasRoutines **routines) {
     *routines = &cublas_routines;
 #endif
   Backend backend;
-  return backend_enter(device, &backend);
+  TRY(backend_enter(device, &backend));
+  return device == CUMATRIX_HOST ? load_openblas() : CUMATRIX_OK;
 }
 
 const ThinKernels *thin_kernels_for(CuType type) {
@@ -35,6 +37,39 @@ Product product_part(const Product *whole, Span rows, Span cols, Span inner) {
   part.b = operand_part(&whole->b, inner, cols);
   part.beta = inner.begin == 0 ? whole->beta : 1;
   return part;
+}
+
+typedef enum Axis { AXIS_ROWS, AXIS_COLS, AXIS_INNER, AXIS_COUNT } Axis;
+
+/* Down to a single row, which needs no stride; then along that row. */
+static Axis axis_to_halve(const BlasOperand *x, Axis rows, Axis cols) {
+  return (x->stored.rows > 1) == x->transposed ? cols : rows;
+}
+
+bool halve_product(const Product *p, bool (*fits)(const CuMatrix *), Product halves[2]) {
+  Axis axis;
+  if (!fits(&p->c))
+    axis = axis_to_halve(&(BlasOperand){p->c, false}, AXIS_ROWS, AXIS_COLS);
+  else if (!fits(&p->a.stored))
+    axis = axis_to_halve(&p->a, AXIS_ROWS, AXIS_INNER);
+  else if (!fits(&p->b.stored))
+    axis = axis_to_halve(&p->b, AXIS_INNER, AXIS_COLS);
+  else
+    return false;
+  Span spans[AXIS_COUNT] = {{0, p->c.rows}, {0, p->c.cols}, {0, cols_of(&p->a)}};
+  int64_t length = spans[axis].end;
+  for (int half = 0; half < 2; half++) {
+    spans[axis] = (Span){length * half / 2, length * (half + 1) / 2};
+    halves[half] = product_part(p, spans[AXIS_ROWS], spans[AXIS_COLS], spans[AXIS_INNER]);
+  }
+  return true;
+}
+
+CuStatus read_potrf_info(int info, int64_t order, int64_t *good_rows) {
+  if (info < 0)
+    return FAIL(CUMATRIX_UNSUPPORTED, "the library's POTRF refused its argument %d", -info);
+  *good_rows = info ? info - 1 : order;
+  return CUMATRIX_OK;
 }
 
 /* No public call will do: on a worker thread, the profile would count it as the caller's. */

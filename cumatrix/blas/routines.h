@@ -48,7 +48,7 @@ INTERNAL const BlasRoutines cublas_routines;
 
 INTERNAL CuStatus gpu_fill_upper(const CuMatrix *a, UpperFill fill);
 
-/* As backend_enter. */
+/* As backend_enter. On the host it also loads OpenBLAS. */
 INTERNAL CuStatus blas_enter(int device, const BlasRoutines **routines);
 
 static inline int64_t leading_dimension(const CuMatrix *m) {
@@ -88,6 +88,12 @@ static inline CuMatrix block_of(const CuMatrix *m, Span rows, Span cols) {
 /* The terms `inner` of the block `rows` x `cols` of a product. */
 INTERNAL Product product_part(const Product *whole, Span rows, Span cols, Span inner);
 
+/* Splits a product so as to shrink the first matrix that does not fit. Gives false if all fit. */
+INTERNAL bool halve_product(const Product *p, bool (*fits)(const CuMatrix *), Product halves[2]);
+
+/* Turns POTRF's `info` into the result of BlasRoutines.factor. */
+INTERNAL CuStatus read_potrf_info(int info, int64_t order, int64_t *good_rows);
+
 /* c = beta * c, where a beta of 0 also clears a NaN. */
 INTERNAL CuStatus scale_by_beta(const Product *product);
 
@@ -98,5 +104,14 @@ typedef struct VectorProduct {
 } VectorProduct;
 
 INTERNAL bool as_vector_product(const Product *product, VectorProduct *found);
+
+/* Whether a GPU's reductions beat cuBLAS's GEMV, which gains only on the columns of a matrix that
+   is large both ways. They accumulate floats in double, so those need fast double arithmetic. */
+static inline bool reduction_beats_gemv(const BlasOperand *a, int single_to_double_ratio) {
+  enum { LEAST_GEMV_SIDE = 2048, WORST_FAST_RATIO = 4 };
+  if (a->stored.type == CUMATRIX_FLOAT && single_to_double_ratio > WORST_FAST_RATIO)
+    return false;
+  return !a->transposed || smaller(a->stored.rows, a->stored.cols) < LEAST_GEMV_SIDE;
+}
 
 #endif

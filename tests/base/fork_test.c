@@ -1,26 +1,11 @@
 /* A forked child, after the parent has used threads and the GPU. */
+#include "tests/base/child.h"
 #include "tests/base/workload.h"
 #include "tests/support/harness.h"
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum { SECONDS_TO_CALL_IT_HUNG = 120 };
 
 static double parents_result;
 static CuMatrix parents_matrix;
-
-static void assert_in_child(bool (*check)(void)) {
-  pid_t child = fork();
-  assert_true(child >= 0);
-  if (child == 0) {
-    alarm(SECONDS_TO_CALL_IT_HUNG);
-    _exit(check() ? 0 : 1);
-  }
-  int status;
-  assert_int_equal(waitpid(child, &status, 0), child);
-  assert_int_equal(status, 0);
-}
 
 static bool repeats_the_result(void) {
   return run_workload(0, CUMATRIX_HOST) == parents_result;
@@ -31,7 +16,7 @@ static void host_work_finishes_in_a_child(void **state) {
   skip_on_slow_backends();
   assert_ok(cu_cpu_set_threads(4));
   parents_result = run_workload(0, CUMATRIX_HOST);
-  assert_in_child(repeats_the_result);
+  assert_true(holds_in_child(repeats_the_result));
   assert_true(repeats_the_result());
 }
 
@@ -54,7 +39,7 @@ static void gpu_work_is_refused_in_a_child(void **state) {
   skip_unless_gpu();
   assert_ok(cu_matrix_init(&parents_matrix, 2, 2, CUMATRIX_FLOAT, 0));
   assert_ok(cu_set(&parents_matrix, 5));
-  assert_in_child(is_refused_the_gpu);
+  assert_true(holds_in_child(is_refused_the_gpu));
   assert_near(values_of(&parents_matrix)[3], 5, 0);
   cu_matrix_free(&parents_matrix);
 }

@@ -3,9 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int openblas_get_num_threads(void);
-void openblas_set_num_threads(int threads);
-
 enum { ORDER = 300, THREADS = 8 };
 
 typedef struct Round {
@@ -79,20 +76,8 @@ static void forked_child_finishes_or_is_told_why_not(void **state) {
   assert_int_equal(status, 0);
 }
 
-static void programs_own_openblas_setting_is_kept(void **state) {
-  (void)state;
-  skip_on_slow_backends();
-  openblas_set_num_threads(2);
-  int setting = openblas_get_num_threads();
-  Round round = new_round(1);
-  run_round(&round);
-  assert_ok(round.status);
-  assert_int_equal(openblas_get_num_threads(), setting);
-}
-
 int main(void) {
   const struct CMUnitTest cases[] = {cmocka_unit_test(threads_get_the_serial_results),
-                                     cmocka_unit_test(forked_child_finishes_or_is_told_why_not),
-                                     cmocka_unit_test(programs_own_openblas_setting_is_kept)};
+                                     cmocka_unit_test(forked_child_finishes_or_is_told_why_not)};
   return RUN_ON_BACKENDS(cases);
 }

@@ -37,7 +37,7 @@ check_exports() {
 
 check_dependencies() {
   readelf --dynamic "$library" | grep NEEDED | tee needed
-  if grep -E '\[lib(cu|nv|stdc|mpi)' needed; then fail "the library must load without these"; fi
+  if grep -E '\[lib(cu|nv|stdc|mpi|openblas)' needed; then fail "the library must load without these"; fi
 }
 
 check_headers() {
@@ -155,6 +155,25 @@ check_unusable_cuda() {
     fail "CUMATRIX_CUDA=ON must not fall back"
   fi
   grep 'CUMATRIX_CUDA is ON, but' log
+}
+
+# The default covers each generation that nvcc knows, and tools/run the machine's own GPUs.
+check_architectures() {
+  local generation newest
+  env -u CUDAARCHS "$CMAKE" -S "$SOURCE" -B build -DCUMATRIX_PROGRAMS=OFF \
+    -DCMAKE_CUDA_COMPILER="$NVCC" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+  grep -m1 'command.*gpu_probe' build/compile_commands.json | tee flags
+  for generation in $("$NVCC" --list-gpu-code | grep -oE '[0-9]+0$' | sort -n | awk '$1 >= 80'); do
+    grep -qF "[sm_$generation]" flags || fail "there is no machine code for sm_$generation"
+    newest=$generation
+  done
+  grep -qF "[compute_$newest]" flags || fail "there is no PTX for GPUs after sm_$newest"
+
+  printf '#!/bin/sh\nprintf "%%s\\n" sm_75 sm_90 sm_80\n' >nvcc
+  printf '#!/bin/sh\nprintf "%%s\\n" 12.0 8.0\n' >nvidia-smi
+  chmod +x nvcc nvidia-smi
+  eval "$(sed -n '/^local_architectures/,/^}/p' "$SOURCE/tools/run")"
+  [ "$(PATH=$work:$PATH CUDACXX=nvcc local_architectures)" = '90-virtual;80-real' ]
 }
 
 "check_$1"

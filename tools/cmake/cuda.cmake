@@ -49,9 +49,16 @@ if(cuda_mode)
 endif()
 
 if(cumatrix_with_cuda)
-  # Machine code for Ampere, Ada and Hopper. For other GPUs the driver compiles the PTX.
+  # Machine code for each generation that nvcc knows from Ampere on; that for x.0 runs on x.y too.
+  # The driver compiles PTX for Turing, and for GPUs that are newer than nvcc.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+    string(REGEX MATCHALL "[0-9]+" generations "${known}")
+    list(FILTER generations INCLUDE REGEX "^([89]|[1-9][0-9])0$")
+    list(SORT generations COMPARE NATURAL)
+    list(GET generations -1 newest)
+    list(TRANSFORM generations APPEND -real)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual ${generations} ${newest}-virtual)
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 17)

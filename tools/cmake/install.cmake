@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cumatrix)
 install(TARGETS cumatrix EXPORT cumatrix INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS cumatrix_shim LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(EXPORT cumatrix NAMESPACE cumatrix:: FILE cumatrix-config.cmake
         DESTINATION ${package_folder})
 write_basic_package_version_file(cumatrix-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -3,7 +3,7 @@
 #   kernels/*.cu     once for each precision, if CUDA is on
 #   *.cu, *_cuda.c   once, if CUDA is on
 #   *_nocuda.c       once, if CUDA is off
-#   any other *.c    once
+#   any other *.c    once; openblas_shim.c is a module of its own
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
@@ -22,6 +22,8 @@ if(cumatrix_with_cuda)
 else()
   list(FILTER sources EXCLUDE REGEX "(_cuda\\.c|\\.cu)$")
 endif()
+set(shim_source cumatrix/blas/openblas_shim.c)
+list(REMOVE_ITEM sources ${shim_source})
 set(cpu_kernels ${sources})
 set(cuda_kernels ${sources})
 list(FILTER cpu_kernels INCLUDE REGEX "/kernels/.*\\.c$")
@@ -40,7 +42,7 @@ target_compile_options(cumatrix_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off,-fno-exceptions>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-threadsafe-statics>")
 target_link_libraries(cumatrix_internal INTERFACE
-  OpenMP::OpenMP_C Threads::Threads ${OPENBLAS_LIBRARY} m ${CMAKE_DL_LIBS})
+  OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 target_include_directories(cumatrix_internal SYSTEM INTERFACE ${OPENBLAS_INCLUDE_DIR})
 if(cumatrix_with_cuda)
   target_link_libraries(cumatrix_internal INTERFACE CUDA::cudart_static)
@@ -89,8 +91,20 @@ foreach(instruction_set ${cumatrix_instruction_sets})
 endforeach()
 cumatrix_add_kernels(cumatrix cuda ${cuda_kernels})
 
+# It is loaded with a C library of its own, beside which no sanitizer's runtime can start.
+add_library(cumatrix_shim MODULE ${shim_source})
+target_include_directories(cumatrix_shim PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(cumatrix_shim PRIVATE -fno-sanitize=all)
+target_link_options(cumatrix_shim PRIVATE -fno-sanitize=all)
+set_target_properties(cumatrix_shim PROPERTIES
+  OUTPUT_NAME cumatrix-shim-${PROJECT_VERSION} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(cumatrix cumatrix_shim)
+
+get_filename_component(openblas_folder ${OPENBLAS_LIBRARY} DIRECTORY)
+get_filename_component(openblas_name ${OPENBLAS_LIBRARY} NAME_WE)
 target_compile_definitions(cumatrix_core PRIVATE LIBRARY_VERSION="${PROJECT_VERSION}"
-  CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+  CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SHIM_FILE="$<TARGET_FILE_NAME:cumatrix_shim>"
+  OPENBLAS_FOLDER="${openblas_folder}" OPENBLAS_FILE="${openblas_name}.so.0")
 target_include_directories(cumatrix INTERFACE "$<BUILD_INTERFACE:${cumatrix_include_folders}>")
 target_link_libraries(cumatrix PRIVATE cumatrix_internal)
 # nodelete: threads' destructors and the fork handler must outlive a dlclose.

@@ -10,7 +10,7 @@ set_target_properties(python_core PROPERTIES
   OUTPUT_NAME _core SUFFIX .abi3.so C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
 
 set(into_package DESTINATION cumatrix COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS python_core ${into_package})
+install(TARGETS python_core cumatrix_shim ${into_package})
 install(DIRECTORY cumatrix/ ${into_package} PATTERN __pycache__ EXCLUDE)
 # A wheel holds no symbolic links, so the library goes in under the name that the loader asks for.
 install(PROGRAMS $<TARGET_FILE:cumatrix> RENAME $<TARGET_SONAME_FILE_NAME:cumatrix> ${into_package})

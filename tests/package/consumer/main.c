@@ -15,6 +15,13 @@ int main(void) {
   cu_matrix_free(&m);
   if (cu_rand_bits(&rng, NULL) != CUMATRIX_BAD_ARGUMENT)
     return 1;
+  /* A factorisation finds the shim and OpenBLAS from wherever the library lies. */
+  double nine = 9;
+  m = cu_matrix_wrap(&nine, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  if (cu_cholesky(&m) || nine != 3) {
+    fprintf(stderr, "%s\n", cu_last_error());
+    return 1;
+  }
   /* The published answer of Philox4x32-10 for a key and counter of 0. */
   return (uint32_t)words[0] != 0x6627e8d5 || (uint32_t)words[1] != 0xe169c58d;
 }

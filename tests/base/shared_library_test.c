@@ -1,5 +1,5 @@
 /* The loader, built into this program, with the C maths library in place of NVIDIA's. */
-#include "base/nvidia_library.h"
+#include "base/shared_library.h"
 #include "tests/support/harness.h"
 #include <math.h>
 #include <stdio.h>

@@ -1,0 +1,48 @@
+/* A private, single-threaded instance of OpenBLAS, which runs on our threads.
+
+   Idle threads of OpenBLAS's pool and of OpenMP's both spin, so a loop of fills and products would
+   have them fight over the cores. But OpenBLAS's thread count is global to the library, and the
+   program may be using that very library. So dlmopen loads it once more, in a link-map namespace
+   of its own: the two instances share their code pages, and no settings, threads or symbols. */
+#ifndef CUMATRIX_BLAS_OPENBLAS_INSTANCE_H
+#define CUMATRIX_BLAS_OPENBLAS_INSTANCE_H
+
+#include "base/shared_library.h"
+#include "base/threads.h"
+#include <cblas.h>
+
+/* LAPACK's C interface is a library apart, so these are the Fortran names. */
+// NOLINTBEGIN(readability-identifier-naming)
+void spotrf_(const char *triangle, const int *order, float *a, const int *stride, int *info,
+             size_t triangle_length);
+void dpotrf_(const char *triangle, const int *order, double *a, const int *stride, int *info,
+             size_t triangle_length);
+// NOLINTEND(readability-identifier-naming)
+
+// clang-format off
+#define OPENBLAS_FUNCTIONS(X)                                                                      \
+  X(openblas_get_config) X(openblas_get_parallel) X(cblas_sdot) X(cblas_ddot)                      \
+  X(cblas_sgemv) X(cblas_dgemv) X(cblas_sgemm) X(cblas_dgemm) X(cblas_ssyrk) X(cblas_dsyrk)        \
+  X(cblas_strsv) X(cblas_dtrsv) X(cblas_strsm) X(cblas_dtrsm) X(spotrf_) X(dpotrf_)
+// clang-format on
+
+typedef struct OpenBlas {
+  OPENBLAS_FUNCTIONS(FUNCTION_POINTER)
+} OpenBlas;
+
+/* To be called only from a task of blas_parallel_for. */
+INTERNAL OpenBlas openblas;
+
+/* The rest follow a success of this. */
+INTERNAL CuStatus load_openblas(void);
+
+/* How many threads are worth starting for that many multiply-adds. */
+INTERNAL int64_t blas_threads_for(double multiply_adds);
+
+typedef void PieceTask(const void *context, int64_t piece);
+
+/* Runs each of `count` pieces on a thread of its own, or on fewer where OpenBLAS is short of
+ * buffers. */
+INTERNAL void blas_parallel_for(int64_t count, PieceTask *task, const void *context);
+
+#endif

@@ -29,14 +29,23 @@ INTERNAL CuStatus kaldi_write_integers(Output *out, const CuEntry *entry, const 
                                        int64_t count);
 INTERNAL CuStatus npy_write_header(Output *out, const CuEntry *entry);
 
-/* How far numbers reach when no brackets enclose them. */
-typedef enum BareText { BARE_FILE, BARE_LINE } BareText;
+/* Parses one matrix into `spool`. `type` is the one wanted, or CUMATRIX_AS_STORED. Numbers without
+   brackets are a table that fills the file or, if `table` is NULL, a vector that fills the line. */
+INTERNAL CuStatus text_read(Input *in, const CuTextOptions *table, int type, Spool *spool,
+                            Layout *layout);
 
-/* Parses one matrix into `spool`. `type` is the one wanted, or CUMATRIX_AS_STORED. */
-INTERNAL CuStatus text_read(Input *in, BareText bare, int type, Spool *spool, Layout *layout);
+INTERNAL CuStatus text_check_options(const CuTextOptions *options);
 
-/* Moves past white space and comments. */
+/* Moves past comments, and white space that can hold no cell. */
 INTERNAL void text_skip_comments(Input *in);
+
+/* Whether a file starts as a text archive does. It may move past comments. */
+INTERNAL bool text_is_archive(Input *in);
+
+/* "7 1 2 3" could be a table's row. So an integer vector whose key is not distinct from a table's
+   cells starts with KEY_MARK: white space to Kaldi, but of a kind that no table has. */
+#define KEY_MARK "\t \t"
+INTERNAL bool text_key_is_distinct(const char *key, int64_t length);
 
 /* The punctuation of a matrix in text. */
 typedef struct TextStyle {

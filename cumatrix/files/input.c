@@ -21,7 +21,7 @@ CuStatus system_failure(const char *verb, const char *name, int error) {
 CuStatus input_open(Input *in, const char *path) {
   bool standard = strcmp(path, "-") == 0;
   void *buffer;
-  TRY(memory_allocate(CUMATRIX_HOST, BUFFER_BYTES + INPUT_PADDING, &buffer));
+  TRY(memory_allocate(CUMATRIX_HOST, BUFFER_BYTES, &buffer));
   *in = (Input){.name = standard ? "standard input" : path,
                 .buffer = buffer,
                 .cursor = buffer,
@@ -73,7 +73,6 @@ bool input_fill(Input *in, int64_t bytes) {
   memmove(in->buffer, in->cursor, (size_t)held);
   while (held < bytes && !in->exhausted)
     held += read_some(in, in->buffer + held, BUFFER_BYTES - held);
-  memset(in->buffer + held, 0, INPUT_PADDING);
   in->cursor = in->buffer;
   in->end = in->buffer + held;
   return held >= bytes;
@@ -97,6 +96,17 @@ void input_take_line_end(Input *in) {
   bool carriage_return = input_take(in, "\r", 1);
   if ((input_take(in, "\n", 1) || carriage_return) && in->line != UNKNOWN)
     in->line++;
+}
+
+void input_skip_to_line_end(Input *in) {
+  while (!ends_line(input_peek(in)))
+    in->cursor++;
+}
+
+int64_t input_after_space(Input *in, int64_t ahead) {
+  for (int64_t limit = ahead + LONGEST_WORD; ahead < limit && is_space(input_peek_at(in, ahead));)
+    ahead++;
+  return ahead;
 }
 
 bool input_skip_space(Input *in) {
@@ -166,16 +176,16 @@ CuStatus input_status(const Input *in) {
   return in->error ? system_failure("read", in->name, in->error) : CUMATRIX_OK;
 }
 
-CuStatus input_error(const Input *in, const char *format, ...) {
+CuStatus input_error_at(const Input *in, int64_t line, const char *format, ...) {
   TRY(input_status(in));
   char cause[512];
   va_list arguments;
   va_start(arguments, format);
   (void)vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
-  bool by_line = in->line != UNKNOWN;
+  bool by_line = line != UNKNOWN;
   return FAIL(CUMATRIX_BAD_FORMAT, "%.500s, %s %" PRId64 ": %s", in->name,
-              by_line ? "line" : "byte", by_line ? in->line : input_offset(in), cause);
+              by_line ? "line" : "byte", by_line ? line : input_offset(in), cause);
 }
 
 Excerpt excerpt(const char *bytes, int64_t length) {

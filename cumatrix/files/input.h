@@ -8,7 +8,6 @@
 enum {
   END_OF_INPUT = -1,
   LONGEST_WORD = 4096, /* bytes in a key or a number */
-  INPUT_PADDING = 8,   /* NULs that follow a file's buffered bytes */
   UNKNOWN = -1
 };
 
@@ -32,7 +31,7 @@ typedef struct Input {
 INTERNAL CuStatus input_open(Input *in, const char *path);
 INTERNAL void input_close(Input *in);
 
-/* Buffers at least `bytes`, which is no more than a few words. False if the input ends first. */
+/* Buffers at least `bytes`, which is at most 64 KiB. False if the input ends first. */
 INTERNAL bool input_fill(Input *in, int64_t bytes);
 
 static inline int input_peek_at(Input *in, int64_t ahead) {
@@ -53,6 +52,14 @@ static inline bool is_line_end(int byte) {
   return byte == '\n' || byte == '\r';
 }
 
+static inline bool ends_line(int byte) {
+  return is_line_end(byte) || byte == END_OF_INPUT;
+}
+
+static inline bool is_digit(int byte) {
+  return byte >= '0' && byte <= '9';
+}
+
 static inline bool is_space(int byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
@@ -64,6 +71,11 @@ INTERNAL bool input_take(Input *in, const char *bytes, int length);
 /* Moves past LF, CR or CRLF, if one comes next. */
 INTERNAL void input_take_line_end(Input *in);
 
+INTERNAL void input_skip_to_line_end(Input *in);
+
+/* Looks past white space from `ahead` on, but no further than a word's length. */
+INTERNAL int64_t input_after_space(Input *in, int64_t ahead);
+
 /* Moves past white space and byte-order marks. Returns whether a line ended there. */
 INTERNAL bool input_skip_space(Input *in);
 
@@ -74,9 +86,11 @@ INTERNAL CuStatus input_seek(Input *in, int64_t offset);
 
 INTERNAL CuStatus input_status(const Input *in);
 
-/* Reports broken contents, after the file's name and the line or byte. */
-INTERNAL CuStatus input_error(const Input *in, const char *format, ...)
-    __attribute__((cold, format(printf, 2, 3)));
+/* Reports broken contents, after the file's name and the line or, if that is UNKNOWN, the byte. */
+INTERNAL CuStatus input_error_at(const Input *in, int64_t line, const char *format, ...)
+    __attribute__((cold, format(printf, 3, 4)));
+
+#define input_error(in, ...) input_error_at(in, (in)->line, __VA_ARGS__)
 
 /* The start of some bytes from a file, safe to show in a message. */
 typedef struct Excerpt {

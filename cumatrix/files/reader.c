@@ -15,6 +15,7 @@ struct CuReader {
   bool spills;     /* whether long text goes to a temporary file rather than to memory */
   bool permissive; /* as Kaldi's p: a bad entry ends an archive, and is skipped in a list */
   bool started, ended, failed;
+  CuTextOptions text;
   Input list, file;
   Location location; /* of `file` */
   Payload payload;
@@ -47,24 +48,16 @@ static int64_t key_length(Input *in) {
   return length;
 }
 
-/* Gives the byte that follows a key and its white space, if the input starts with those. */
-static int byte_after_key(Input *in) {
-  int64_t length = key_length(in), ahead = length;
-  while (ahead < length + LONGEST_WORD && is_space(input_peek_at(in, ahead)))
-    ahead++;
-  return length > 0 && ahead > length ? input_peek_at(in, ahead) : END_OF_INPUT;
-}
-
 static Container detect_container(Input *in, CuFormat named) {
-  input_skip_space(in);
+  if (is_archive(named))
+    input_skip_space(in);
   if (input_sees(in, KALDI_MAGIC) || input_sees(in, NPY_MAGIC))
     return LONE_MATRIX;
   if (is_archive(named))
     return input_peek(in) == '[' && key_length(in) == 1 ? LONE_MATRIX : ARCHIVE;
-  if (byte_after_key(in) == '\0')
-    return ARCHIVE;
-  text_skip_comments(in);
-  return input_peek(in) != '[' && byte_after_key(in) == '[' ? ARCHIVE : LONE_MATRIX;
+  int64_t length = key_length(in), after = input_after_space(in, length);
+  bool binary_follows = length > 0 && after > length && input_peek_at(in, after) == '\0';
+  return binary_follows || text_is_archive(in) ? ARCHIVE : LONE_MATRIX;
 }
 
 /* Whether an object starts `at` bytes past the cursor, which is at the start of the file or more
@@ -150,23 +143,21 @@ void cu_reader_close(CuReader *reader) {
   memory_release(CUMATRIX_HOST, reader);
 }
 
-static CuStatus find_payload(CuReader *reader, BareText bare) {
+static CuStatus find_payload(CuReader *reader, bool in_archive) {
   Input *in = &reader->file;
   Payload *payload = &reader->payload;
   Layout layout;
-  while (input_peek(in) == ' ' || input_peek(in) == '\t')
+  while (in_archive && (input_peek(in) == ' ' || input_peek(in) == '\t'))
     in->cursor++;
   if (input_take(in, KALDI_MAGIC)) {
     TRY(kaldi_read_header(in, &layout));
   } else if (input_take(in, NPY_MAGIC)) {
     TRY(npy_read_header(in, &layout));
   } else {
-    if (bare == BARE_FILE)
-      text_skip_comments(in);
-    else if (input_peek(in) == END_OF_INPUT)
+    if (in_archive && input_peek(in) == END_OF_INPUT)
       return input_error(in, "the file is cut short after a key");
     payload->spool.may_spill = reader->spills;
-    TRY(text_read(in, bare, reader->type, &payload->spool, &layout));
+    TRY(text_read(in, in_archive ? NULL : &reader->text, reader->type, &payload->spool, &layout));
     return payload_in_spool(payload, &layout, in->name);
   }
   return payload_in_file(payload, &layout, in);
@@ -179,7 +170,7 @@ static CuStatus load_payload(CuReader *reader) {
     return payload_in_spool(payload, &layout, reader->file.name);
   TRY(seek_to_location(reader));
   bool in_archive = reader->container == ARCHIVE || reader->location.offset != UNKNOWN;
-  return find_payload(reader, in_archive ? BARE_LINE : BARE_FILE);
+  return find_payload(reader, in_archive);
 }
 
 static CuStatus begin_entry(CuReader *reader) {
@@ -325,6 +316,14 @@ static CuStatus check_reader(const CuReader *reader) {
   return CUMATRIX_OK;
 }
 
+CuStatus cu_reader_set_text_options(CuReader *reader, const CuTextOptions *options) {
+  PUBLIC_CALL();
+  TRY(check_reader(reader));
+  TRY(text_check_options(options));
+  reader->text = *options;
+  return CUMATRIX_OK;
+}
+
 static CuStatus note_outcome(CuReader *reader, CuStatus status) {
   reader->failed = status != CUMATRIX_OK;
   return status;
@@ -407,9 +406,12 @@ static CuStatus read_only_entry(CuReader *reader, const char *path, bool as_vect
   return CUMATRIX_OK;
 }
 
-static CuStatus read_file(const char *path, int type, bool as_vector, CuMatrix *result) {
+static CuStatus read_file(const char *path, int type, const CuTextOptions *options, bool as_vector,
+                          CuMatrix *result) {
   CuReader *reader;
+  TRY(text_check_options(options));
   TRY(cu_reader_open(&reader, path, type));
+  reader->text = *options;
   CuMatrix made = {0};
   CuStatus status = read_only_entry(reader, path, as_vector, &made);
   cu_reader_close(reader);
@@ -442,14 +444,21 @@ CuStatus cu_reader_vector(CuReader *reader, CuVector *v) {
 CuStatus cu_matrix_read(CuMatrix *m, const char *path, int type) {
   PUBLIC_CALL();
   REQUIRE_POINTER(m);
-  return read_file(path, type, false, m);
+  return read_file(path, type, &(CuTextOptions){0}, false, m);
+}
+
+CuStatus cu_matrix_read_text(CuMatrix *m, const char *path, int type,
+                             const CuTextOptions *options) {
+  PUBLIC_CALL();
+  REQUIRE_POINTER(m);
+  return read_file(path, type, options, false, m);
 }
 
 CuStatus cu_vector_read(CuVector *v, const char *path, int type) {
   PUBLIC_CALL();
   REQUIRE_POINTER(v);
   CuMatrix column = {0};
-  TRY(read_file(path, type, true, &column));
+  TRY(read_file(path, type, &(CuTextOptions){0}, true, &column));
   *v = owner_of_column(&column);
   return CUMATRIX_OK;
 }

@@ -1,284 +1,235 @@
-/* Matrices as text, the way Kaldi, NumPy, spreadsheets and people write them. */
-#include "base/integers.h"
-#include "cumatrix/files/decimal.h"
+/* Tells the kinds of text apart, and reads those of Kaldi, MATLAB and NumPy's print: matrices in
+   brackets, and the integer vectors of an archive. text_table.c reads the rest. */
 #include "cumatrix/files/formats.h"
+#include "cumatrix/files/text_split.h"
+#include "cumatrix/files/text_table.h"
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
-#include <strings.h>
-
-/* What may stand between two numbers of a row. */
-enum { BY_SPACE = 1, BY_COMMA = 2, BY_TIGHT_COMMA = 4, BY_SEMICOLON = 8 };
-
-typedef struct Tabs {
-  int64_t count;
-  uint64_t places; /* a hash of how many come before each number */
-} Tabs;
-
-typedef struct Parser {
-  Input *in;
-  Spool *spool;
-  int type;
-  int depth; /* open brackets; in the second, as in [[1, 2], [3, 4]], a row may span lines */
-  int64_t rows, cols;
-  bool is_matrix;    /* the layout says so, even if there is one row */
-  bool all_integers; /* tracked only where it decides the type */
-  Tabs tabs_above;
-  /* In the row so far: */
-  Tabs tabs;
-  int64_t numbers;
-  unsigned separators;
-  /* Since the last number: */
-  int64_t marks; /* commas and semicolons */
-  int mark;
-  bool spaced;
-} Parser;
 
 static bool ends_word(int byte) {
-  return is_space(byte) || byte == ',' || byte == ';' || byte == ']' || byte == '[';
+  return byte == END_OF_INPUT || is_space(byte) || byte == ',' || byte == ';' || byte == ']' ||
+         byte == '[';
 }
 
-/* Buffers the word at the cursor. In quotes, it goes on to the closing one. */
-static int64_t word_length(Input *in) {
-  bool quoted = false;
-  for (int64_t length = 0;; length++) {
-    int byte = input_peek_at(in, length);
-    if (byte == END_OF_INPUT || is_line_end(byte) || length > LONGEST_WORD ||
-        (!quoted && ends_word(byte)))
-      return length;
-    quoted ^= byte == '"';
+/* Classifies a word that lies ahead, and returns the place after it. */
+static int64_t peek_word(Input *in, int64_t ahead, Cell *cell) {
+  cell->length = 0;
+  cell->quoted = false;
+  for (int byte; cell->length <= LONGEST_WORD && !ends_word(byte = input_peek_at(in, ahead));
+       ahead++)
+    cell_append(cell, byte);
+  if (cell->length > 2 && cell->text[0] == '"' && cell->text[cell->length - 1] == '"')
+    cell->text[0] = cell->text[cell->length - 1] = ' ';
+  cell_classify(cell, true);
+  return ahead;
+}
+
+/* Not so a unit in a header, as in "time [s]". */
+static bool opens_matrix(Input *in, int64_t ahead) {
+  if (input_peek_at(in, ahead) != '[')
+    return false;
+  Cell cell;
+  peek_word(in, ahead + 1, &cell);
+  return cell.kind < CELL_WORD;
+}
+
+void text_skip_comments(Input *in) {
+  for (;;) {
+    input_take(in, BYTE_ORDER_MARK);
+    int64_t ahead = input_after_space(in, 0);
+    int next = input_peek_at(in, ahead);
+    Comment comment = comment_ahead(in, ahead);
+    if (memchr(in->cursor, '\t', (size_t)ahead) && !comment && next != '[' && next != END_OF_INPUT)
+      return; /* the tabs may be a table's empty cells */
+    input_skip_space(in);
+    comment = comment_ahead(in, 0);
+    if (comment == COMMENT_OR_ERROR) { /* above a number, it is for the table's reader to judge */
+      Cell cell;
+      peek_word(in, input_after_space(in, peek_word(in, 0, &cell)), &cell);
+      comment = cell.kind == CELL_NUMBER ? NO_COMMENT : COMMENT;
+    }
+    if (!comment)
+      return;
+    input_skip_to_line_end(in);
   }
 }
 
-/* A spreadsheet's error values look like comments, but stand for a number that is missing. */
-static bool sees_comment(Input *in) {
-  static const char *const errors[] = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
-                                       "#NUM!", "#REF!",   "#VALUE!"};
-  if (input_peek(in) != '#') /* Excel's line that names the separator says nothing new */
-    return in->line == 1 && input_sees(in, "sep=", 4) && input_peek_at(in, 4) != ' ';
-  for (int i = 0; i < COUNT_OF(errors); i++)
-    if (input_sees(in, errors[i], (int)strlen(errors[i])))
+bool text_key_is_distinct(const char *key, int64_t length) {
+  Cell cell = {.length = (int)length};
+  memcpy(cell.text, key, (size_t)length);
+  cell_classify(&cell, false);
+  return cell.kind >= CELL_WORD && !strpbrk(cell.text, ",;|\"#`[");
+}
+
+static int64_t after_key(Input *in, int64_t ahead) {
+  int64_t limit = ahead + LONGEST_WORD;
+  while (ahead < limit && is_key_byte(input_peek_at(in, ahead)))
+    ahead++;
+  return ahead;
+}
+
+static bool sees_at(Input *in, int64_t ahead, const char *bytes) {
+  for (; *bytes; bytes++)
+    if (input_peek_at(in, ahead++) != *bytes)
       return false;
   return true;
 }
 
-static void skip_rest_of_line(Input *in) {
-  while (input_peek(in) != END_OF_INPUT && !is_line_end(input_peek(in)))
-    in->cursor++;
+/* Whether the lines are as Kaldi writes integer vectors: a key that is no number, then integers,
+   each with a space after it. */
+static bool sees_integer_vectors(Input *in) {
+  enum { SAMPLE_BYTES = 1 << 14 };
+  int64_t ahead = 0;
+  do {
+    int64_t key = ahead;
+    ahead = after_key(in, key);
+    if (ahead == key || input_peek_at(in, ahead) != ' ')
+      return false;
+    if (sees_at(in, ahead, " " KEY_MARK) || opens_matrix(in, input_after_space(in, ahead)))
+      return true;
+    if (!text_key_is_distinct(in->cursor + key, ahead - key))
+      return false;
+    for (int byte; ahead < SAMPLE_BYTES && !sees_at(in, ahead, " \n"); ahead++)
+      if (!is_digit(byte = input_peek_at(in, ahead)) && byte != ' ' && byte != '-')
+        return false;
+    ahead += 2;
+  } while (ahead < SAMPLE_BYTES && input_peek_at(in, ahead) != END_OF_INPUT);
+  return true;
 }
 
-void text_skip_comments(Input *in) {
-  for (input_skip_space(in); sees_comment(in); input_skip_space(in))
-    skip_rest_of_line(in);
+bool text_is_archive(Input *in) {
+  int64_t length = after_key(in, 0);
+  /* As the writer spaces them, even keys that look like comments are keys. */
+  if (length > 1 && (sees_at(in, length, " " KEY_MARK) || sees_at(in, length, "  [ ") ||
+                     sees_at(in, length, "  [\n")))
+    return !opens_matrix(in, 0);
+  text_skip_comments(in);
+  if (opens_matrix(in, 0))
+    return false;
+  length = after_key(in, 0);
+  return (length > 0 && opens_matrix(in, input_after_space(in, length))) ||
+         sees_integer_vectors(in);
 }
 
-static const char *advice_on(const Parser *p, const char *word, int64_t length) {
-  static const char *const missing[] = {"na", "n/a", "null", "none", "-", "?", "\"\""};
-  for (int i = 0; i < COUNT_OF(missing); i++)
-    if (*word == '#' || (length == (int64_t)strlen(missing[i]) &&
-                         strncasecmp(word, missing[i], (size_t)length) == 0))
-      return "; write nan for a missing value";
-  if (memchr(word, ',', (size_t)length))
-    return "; write numbers with a decimal point and no commas";
-  if (memchr(word, '\0', (size_t)length))
-    return "; the file is not text, Kaldi binary or .npy";
-  for (int64_t i = 0; i < length; i++)
-    if (word[i] & 0x80)
-      return "; digits, signs and spaces must be plain ASCII, and a heading must start with #";
-  return p->rows == 0 && p->depth == 0 ? "; if this line is a heading, start it with #" : "";
-}
-
-/* The careful way, for a word that is quoted, broken or at the end of the buffer. */
-static CuStatus parse_word(const Parser *p, ParsedNumber *number) {
-  int64_t length = word_length(p->in);
-  if (length > LONGEST_WORD)
-    return input_error(p->in, "\"%s\" is too long for a number; the limit is %d bytes",
-                       excerpt(p->in->cursor, length).text, LONGEST_WORD);
-  const char *word = p->in->cursor, *start = word, *end = word + length;
-  if (length >= 2 && *start == '"' && end[-1] == '"') {
-    for (start++; *start == ' ';)
-      start++;
-    for (end--; end[-1] == ' ';)
-      end--;
-  }
-  *number = decimal_parse(start, p->type == CUMATRIX_FLOAT);
-  if (number->end != end)
-    return input_error(p->in, "\"%s\" is not a number%s", excerpt(word, length).text,
-                       advice_on(p, word, length));
-  number->end = word + length;
-  return CUMATRIX_OK;
-}
-
-static CuStatus check_separator(Parser *p) {
-  if (p->marks > (p->numbers > 0))
-    return input_error(
-        p->in, "field %" PRId64 " is empty; write nan for a missing value%s", p->numbers + 1,
-        p->rows + p->numbers == 0 ? ", or save without headings and row labels" : "");
-  if (p->numbers > 0)
-    p->separators |= p->marks == 0    ? BY_SPACE
-                     : p->mark == ';' ? BY_SEMICOLON
-                     : p->spaced      ? BY_COMMA
-                                      : BY_TIGHT_COMMA;
-  p->tabs.places = p->tabs.places * 1000003 + (uint64_t)p->tabs.count;
-  p->marks = 0;
-  p->spaced = false;
-  return CUMATRIX_OK;
-}
-
-static CuStatus store_number(Parser *p, double value) {
-  Spool *spool = p->spool;
-  TRY(spool_reserve(spool, sizeof value));
-  if (p->type == CUMATRIX_FLOAT) {
-    float narrow = (float)value;
-    memcpy(spool->data + spool->held, &narrow, sizeof narrow);
-    spool->held += sizeof narrow;
-  } else {
-    memcpy(spool->data + spool->held, &value, sizeof value);
-    spool->held += sizeof value;
-  }
-  p->numbers++;
-  return CUMATRIX_OK;
-}
-
-/* Whether a number is a word, such as -inf, rather than digits. */
-static bool is_spelled_out(const char *number) {
-  char first = number[strspn(number, "\" +-")];
-  return first == 'i' || first == 'I';
-}
+typedef struct Parser {
+  Values *values;
+  int depth; /* open brackets; in the second, as in [[1, 2], [3, 4]], a row may span lines */
+  int64_t rows, cols;
+  bool is_matrix; /* the layout says so, even if there is one row */
+  /* In the row so far: */
+  int64_t numbers;
+  bool by_space, by_tight_comma; /* what has stood between them */
+  /* Since the last number: */
+  int64_t commas;
+  bool spaced;
+} Parser;
 
 static CuStatus take_number(Parser *p) {
-  Input *in = p->in;
-  TRY(check_separator(p));
-  ParsedNumber number = decimal_parse(in->cursor, p->type == CUMATRIX_FLOAT);
-  if (!number.end || !ends_word(*number.end) || number.end - in->cursor > LONGEST_WORD)
-    TRY(parse_word(p, &number));
-  bool overflowed = isinf(number.value) && !is_spelled_out(in->cursor);
-  if (overflowed || (p->type == CUMATRIX_INT32 && !is_int32(number.value)))
-    return input_error(in, "%s does not fit in %s",
-                       excerpt(in->cursor, number.end - in->cursor).text,
-                       p->type == CUMATRIX_FLOAT   ? "a float"
-                       : p->type == CUMATRIX_INT32 ? "an int32"
-                                                   : "a double");
-  if (p->all_integers)
-    p->all_integers = is_int32(number.value) && (number.value != 0 || !signbit(number.value));
-  in->cursor = number.end;
-  return store_number(p, number.value);
+  Input *in = p->values->in;
+  if (p->commas > (p->numbers > 0))
+    return input_error(in, "field %" PRId64 " is empty; write nan for a missing value",
+                       p->numbers + 1);
+  p->by_space |= p->numbers > 0 && p->commas == 0;
+  p->by_tight_comma |= p->commas > 0 && !p->spaced;
+  if (p->by_space && p->by_tight_comma)
+    return input_error(in, "the commas may be separators or parts of numbers, as in 1,5; "
+                           "in brackets, write decimal points and one kind of separator");
+  Cell cell;
+  int64_t length = peek_word(in, 0, &cell);
+  in->cursor += length;
+  if (cell.kind == CELL_EMPTY) /* a no-break space */
+    return CUMATRIX_OK;
+  p->numbers++;
+  p->commas = 0;
+  p->spaced = false;
+  return cell_store(&cell, DECIMAL_POINT, "", p->values);
 }
 
 static CuStatus end_row(Parser *p) {
-  unsigned used = p->separators;
   int64_t numbers = p->numbers;
-  Tabs tabs = p->tabs;
-  p->numbers = p->marks = 0;
-  p->separators = 0;
-  p->tabs = (Tabs){0};
+  p->numbers = p->commas = 0;
+  p->by_space = p->by_tight_comma = false;
   if (numbers == 0)
     return CUMATRIX_OK;
-  if (used & BY_TIGHT_COMMA && used & (BY_SPACE | BY_SEMICOLON))
-    return input_error(p->in, "the commas may be separators or parts of numbers, as in 1,5; "
-                              "write decimal points, and use one kind of separator");
-  if (used & BY_SEMICOLON && used != BY_SEMICOLON)
-    return input_error(p->in, "the semicolons may end rows or fields; "
-                              "put the matrix in [ ], or use one kind of separator");
   if (p->rows > 0 && numbers != p->cols)
-    return input_error(p->in,
+    return input_error(p->values->in,
                        "this row has %" PRId64 " number%s, but each row before it has %" PRId64,
                        numbers, numbers == 1 ? "" : "s", p->cols);
-  /* Several tabs may just line numbers up. But the same number of them, at least one for each
-     column, in other places, is how a table with empty cells looks. */
-  if (tabs.count >= numbers && tabs.count == p->tabs_above.count &&
-      tabs.places != p->tabs_above.places)
-    return input_error(p->in, "the tabs suggest empty fields; write nan for a missing value");
-  p->tabs_above = tabs;
   p->cols = numbers;
   p->rows++;
   return CUMATRIX_OK;
 }
 
-static CuStatus take_line_end(Parser *p) {
-  p->is_matrix |= p->rows == 0 && p->numbers == 0;
-  p->spaced = true;
-  if (p->depth < 2)
+static CuStatus take_punctuation(Parser *p, int byte) {
+  Input *in = p->values->in;
+  bool opens = byte == '[', closes = byte == ']', line_ends = is_line_end(byte);
+  if ((p->depth == 0 && (opens || closes || byte == ';')) ||
+      (opens && (p->depth == 2 || p->numbers > 0)))
+    return input_error(in, "this %c is out of place", byte);
+  p->is_matrix |= opens || (line_ends && p->rows == 0 && p->numbers == 0);
+  if (opens || closes || byte == ';' || (line_ends && p->depth < 2))
     TRY(end_row(p));
-  input_take_line_end(p->in);
+  p->depth += opens - closes;
+  p->commas += byte == ',';
+  p->spaced |= is_space(byte);
+  if (line_ends)
+    input_take_line_end(in);
+  else
+    in->cursor++;
   return CUMATRIX_OK;
 }
 
-static CuStatus take_bracket(Parser *p, int bracket) {
-  bool opens = bracket == '[';
-  if (p->depth == 0 || (opens && (p->depth == 2 || p->numbers > 0)))
-    return input_error(p->in, "this %c is out of place", bracket);
-  TRY(end_row(p));
-  p->is_matrix |= opens;
-  p->depth += opens ? 1 : -1;
-  p->in->cursor++;
-  return CUMATRIX_OK;
-}
-
-static CuStatus take_mark(Parser *p, int mark) {
-  p->in->cursor++;
-  if (mark == ';' && p->depth > 0)
-    return end_row(p);
-  p->marks++;
-  p->mark = mark;
-  return CUMATRIX_OK;
-}
-
-static CuStatus take_item(Parser *p, int byte) {
-  if (!ends_word(byte)) {
-    if (byte == '#' && sees_comment(p->in))
-      skip_rest_of_line(p->in);
-    else if (byte == 0xef && p->numbers == 0 && input_sees(p->in, BYTE_ORDER_MARK))
-      input_take(p->in, BYTE_ORDER_MARK); /* of a file that was joined on */
-    else
-      return take_number(p);
-    return CUMATRIX_OK;
-  }
-  if (byte == ',' || byte == ';')
-    return take_mark(p, byte);
-  if (byte == '[' || byte == ']')
-    return take_bracket(p, byte);
-  if (is_line_end(byte))
-    return take_line_end(p);
-  p->tabs.count += byte == '\t';
-  p->spaced = true;
-  p->in->cursor++;
-  return CUMATRIX_OK;
-}
-
-static CuStatus parse_rows(Parser *p, BareText bare) {
+/* Reads up to the closing bracket or, if none is open, to the end of the line. */
+static CuStatus parse_rows(Parser *p) {
+  Input *in = p->values->in;
   bool bracketed = p->depth > 0;
-  for (int byte; (byte = input_peek(p->in)) != END_OF_INPUT;) {
-    if (!bracketed && bare == BARE_LINE && is_line_end(byte))
-      break;
-    TRY(take_item(p, byte));
-    if (bracketed && p->depth == 0)
-      return CUMATRIX_OK;
+  for (int byte; byte = input_peek(in), bracketed ? p->depth > 0 : !ends_line(byte);) {
+    if (byte == END_OF_INPUT)
+      return input_error(in, "the file ends before the closing ]");
+    if (ends_word(byte))
+      TRY(take_punctuation(p, byte));
+    else if (comment_ahead(in, 0))
+      input_skip_to_line_end(in);
+    else
+      TRY(take_number(p));
   }
-  if (bracketed)
-    return input_error(p->in, "the file ends before the closing ]");
-  TRY(input_status(p->in));
-  TRY(end_row(p));
-  return p->rows > 0 || bare == BARE_LINE ? CUMATRIX_OK
-                                          : input_error(p->in, "the file holds no numbers");
+  TRY(input_status(in));
+  return end_row(p);
 }
 
-CuStatus text_read(Input *in, BareText bare, int type, Spool *spool, Layout *layout) {
-  decimal_prepare();
+CuStatus text_check_options(const CuTextOptions *options) {
+  REQUIRE_POINTER(options);
+  REQUIRE(!options->separator || strchr(",;\t|: ", options->separator),
+          "the separator must be a comma, a semicolon, a tab, a bar, a colon or a space");
+  REQUIRE(!options->decimal || strchr(".,", options->decimal),
+          "the decimal mark must be a point or a comma");
+  REQUIRE(options->header >= CUMATRIX_TEXT_NONE && options->labels >= CUMATRIX_TEXT_NONE,
+          "header and labels must be counts, or CUMATRIX_TEXT_NONE");
+  REQUIRE((unsigned)options->empty <= CUMATRIX_EMPTY_NAN, "empty is %d, which is not a CuEmpty",
+          (int)options->empty);
+  return CUMATRIX_OK;
+}
+
+CuStatus text_read(Input *in, const CuTextOptions *table, int type, Spool *spool, Layout *layout) {
+  CuType spooled = type == CUMATRIX_FLOAT ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE;
+  *layout = (Layout){.encoding = encoding_of(spooled), .type = spooled};
+  Values values = {in, spool, type, .all_integers = true};
+  if (table) {
+    text_skip_comments(in);
+    if (!opens_matrix(in, 0))
+      return text_read_table(table, &values, layout);
+  }
   bool line_ended = input_skip_space(in), bracketed = input_take(in, "[", 1);
+  Parser p = {&values, .depth = bracketed};
   /* In an archive, Kaldi's integer vectors fill the rest of the key's line, and may be empty. */
-  bool labels = bare == BARE_LINE && !bracketed;
-  Parser p = {in, spool, type, .depth = bracketed, .all_integers = labels};
-  if (!labels || !line_ended)
-    TRY(parse_rows(&p, bare));
+  if (bracketed || !line_ended)
+    TRY(parse_rows(&p));
   if (bracketed)
     input_take(in, ";", 1);
-  CuType spooled = type == CUMATRIX_FLOAT ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE;
-  bool is_vector = labels || (bracketed && p.rows == 1 && !p.is_matrix);
-  *layout = (Layout){.rows = is_vector ? 1 : p.rows,
-                     .cols = p.cols,
-                     .is_vector = is_vector,
-                     .encoding = encoding_of(spooled),
-                     .type = p.all_integers ? CUMATRIX_INT32 : spooled};
+  else if (values.all_integers)
+    layout->type = CUMATRIX_INT32;
+  layout->is_vector = !bracketed || (p.rows == 1 && !p.is_matrix);
+  layout->rows = layout->is_vector ? 1 : p.rows;
+  layout->cols = p.cols;
   return CUMATRIX_OK;
 }

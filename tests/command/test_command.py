@@ -88,7 +88,8 @@ def test_only_the_ending_makes_bits_a_kaldi_file():
         ("rand uniform -o x.json", 1, "does not tell the format"),
         ("stats absent.npy", 1, "cannot open absent.npy"),
         ("stats -", 1, "standard input, line 1: the file holds no numbers"),
-        ("copy old.npy old.npy", 1, "not a number"),
+        ("copy old.npy old.npy", 1, "holds no numbers"),
+        ("stats /dev/zero", 1, "not text"),
         ("copy ark:- ark:old.npy", 1, "holds no entry"),
         ("copy scp:- ark,scp:new.ark,old.npy", 1, "holds no entry"),
         ("copy ark,p:old.npy ark:old.npy", 1, "holds no entry"),
@@ -210,6 +211,32 @@ def test_copy_keeps_or_picks_entries():
     assert b"pick one with --key" in run("copy x.ark y.npy").stderr
     assert b'no entry with the key "c"' in run("copy x.ark y.npy --key c").stderr
     assert os.listdir() == ["x.ark"]
+
+
+def test_numeric_keys_survive_a_pipe():
+    Path("x.txt").write_text("7 1 2 3\n8 4\n")
+    output("copy ark:x.txt ints.ark")
+    shown = output("copy ints.ark -").encode()
+    assert [line.split() for line in shown.splitlines()] == [b"7 1 2 3".split(), b"8 4".split()]
+    summary, _ = parse_stats(output("stats -", shown))
+    assert (summary["count"], summary["max"]) == (4, 4)
+
+
+@pytest.mark.parametrize(("text", "dim"), [(b"1\n2.5\n", 2), (b"1,2.5\n", 2), (b"[ ]", 0)])
+def test_a_row_or_column_copied_to_vec_is_a_vector(text, dim):
+    output("copy - x.vec", text)
+    elements = np.array([1, 2.5][:dim], "<f8").tobytes()
+    assert Path("x.vec").read_bytes() == b"\0BDV \4" + dim.to_bytes(4, "little") + elements
+
+
+def test_text_options_reach_every_reader():
+    text = b"0;1;2\n7;1,000;3\n;;\n8;4;5\n"
+    assert b"--header none or 1" in run("stats -", text).stderr
+    options = "--header 1 --labels 1 --separator semicolon --decimal comma --empty"
+    assert output(f"copy - - --format csv {options} nan", text) == "1,3\nnan,nan\n4,5\n"
+    assert parse_stats(output(f"stats - {options} skip", text))[0]["count"] == 4
+    assert output("rand choice --weights - --header 1 --format csv", b"0,1,2\n0,0,5\n") == "2\n"
+    assert run("stats - --decimal tab", text).returncode == 2
 
 
 def test_appending_to_standard_output_keeps_what_was_there():

@@ -57,6 +57,9 @@ int main(void) {
   PUT_LITERAL(
       "\0\x93NUMPY\2\0\x33\0\0\0{'descr':'>i2','fortran_order':True,'shape':(2,2),}01234567");
   PUT_LITERAL("\0\xef\xbb\xbf# note\r\n[[1, \"2\"], [.3e1, -inf]];");
+  PUT_LITERAL("\0Title;;\n\"\";\"a\nb\";c\n\"1\";1.234,5;NA\n\"2\";;1D+3 # note\n;;\n");
+  PUT_LITERAL("\0sep=,\n,0,1\n0,\"1,234.5\",\n1,#NV,\xe2\x88\x92"
+              "7\n");
   PUT_LITERAL("\10a input:20[0:1,1:1]\n[ 1 2; 3 4 ]");
   PUT_LITERAL("\10a input:20[0:0,1:1]\n\0BCM " ONE_BY_TWO "0123456789abcdefxy");
 

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* getopt_long returns this plus the option's index. */
 enum { LONG_OPTION = 256 };
@@ -102,6 +103,58 @@ int option_type(const Arguments *arguments) {
   return CUMATRIX_INT32;
 }
 
+void allow_text_options(Arguments *arguments) {
+  static const char *const names[] = {"header", "labels", "separator", "decimal", "empty", NULL};
+  for (int i = 0; names[i]; i++)
+    allow_option(arguments, names[i]);
+}
+
+static int64_t option_count_or_none(const Arguments *arguments, const char *name) {
+  const char *text = option_text(arguments, name);
+  if (!text)
+    return 0;
+  int64_t count = strcmp(text, "none") == 0 ? 0 : (int64_t)parse_whole(name, text, 0, INT64_MAX);
+  return count > 0 ? count : CUMATRIX_TEXT_NONE;
+}
+
+/* One of the `allowed` characters, by its name or as itself. */
+static char option_character(const Arguments *arguments, const char *name, const char *allowed,
+                             const char *wanted) {
+  static const char *const spellings[][2] = {{"comma", ","}, {"point", "."}, {"semicolon", ";"},
+                                             {"tab", "\t"},  {"\\t", "\t"},  {"bar", "|"},
+                                             {"colon", ":"}, {"space", " "}, {NULL, NULL}};
+  const char *given = option_text(arguments, name), *text = given;
+  if (!given)
+    return 0;
+  for (int i = 0; spellings[i][0]; i++)
+    if (strcmp(given, spellings[i][0]) == 0)
+      text = spellings[i][1];
+  if (strlen(text) != 1 || !strchr(allowed, *text))
+    misuse("--%s is \"%s\"; it must be %s", name, given, wanted);
+  return *text;
+}
+
+static CuEmpty option_empty(const Arguments *arguments) {
+  const char *text = option_text(arguments, "empty");
+  if (!text)
+    return CUMATRIX_EMPTY_DETECT;
+  if (strcmp(text, "skip") == 0)
+    return CUMATRIX_EMPTY_SKIP;
+  if (strcasecmp(text, "nan") != 0)
+    misuse("--empty is \"%s\"; it must be skip or nan", text);
+  return CUMATRIX_EMPTY_NAN;
+}
+
+CuTextOptions text_options(const Arguments *arguments) {
+  return (CuTextOptions){
+      .header = option_count_or_none(arguments, "header"),
+      .labels = option_count_or_none(arguments, "labels"),
+      .separator = option_character(arguments, "separator",
+                                    ",;\t|: ", "comma, semicolon, tab, bar, colon or space"),
+      .decimal = option_character(arguments, "decimal", ".,", "point or comma"),
+      .empty = option_empty(arguments)};
+}
+
 void select_device(const Arguments *arguments, const char *otherwise) {
   const char *given = option_text(arguments, "device"), *setting = getenv("CUMATRIX_GPU");
   if (!given) {
@@ -127,20 +180,20 @@ static CuMatrix move_to_row(CuMatrix *column, int64_t count) {
   return row;
 }
 
-static CuMatrix read_table(const char *path) {
+static CuMatrix read_table(const char *path, CuTextOptions options) {
   CuMatrix table;
-  check(cu_matrix_read(&table, path, CUMATRIX_DOUBLE));
+  check(cu_matrix_read_text(&table, path, CUMATRIX_DOUBLE, &options));
   if (table.rows == 0 || table.cols == 0)
     fail("%s holds no numbers", path);
   return table.cols > 1 ? table : move_to_row(&table, table.rows);
 }
 
-CuMatrix parse_table(const char *name, const char *text) {
+CuMatrix parse_table(const Arguments *arguments, const char *name, const char *text) {
   char *end;
   (void)strtod(text, &end);
   bool in_brackets = *text == '[' && text[strlen(text) - 1] == ']';
   if (!in_brackets && (end == text || !strchr(", ", *end)))
-    return read_table(text);
+    return read_table(text, text_options(arguments));
   CuMatrix typed;
   check(cu_matrix_init_on(&typed, (int64_t)strlen(text), 1, CUMATRIX_DOUBLE, CUMATRIX_PACKED,
                           CUMATRIX_HOST));

@@ -31,6 +31,17 @@ uint64_t option_unsigned(const Arguments *arguments, const char *name, uint64_t 
 /* --type, or CUMATRIX_AS_STORED. */
 int option_type(const Arguments *arguments);
 
+#define TEXT_HELP                                                                                  \
+  "\nWhere a text table is ambiguous:\n"                                                           \
+  "  --header LINES     the lines above the data, or none\n"                                       \
+  "  --labels COLUMNS   the columns of row labels, or none\n"                                      \
+  "  --separator SEP    comma, semicolon, tab, bar, colon or space\n"                              \
+  "  --decimal MARK     point or comma\n"                                                          \
+  "  --empty WHAT       skip or nan, for rows and unnamed columns with nothing in them\n"
+
+void allow_text_options(Arguments *arguments);
+CuTextOptions text_options(const Arguments *arguments);
+
 #define DEVICE_HELP                                                                                \
   "  --device MODE      cpu, cuda or cuda:N, or Kaldi's optional, yes, no or wait;\n"
 
@@ -42,6 +53,6 @@ int64_t parse_integer(const char *name, const char *text);
 
 /* Numbers with commas between them, or the name of a file. Gives doubles on the selected device;
    a list, or a file of one column, is one row. */
-CuMatrix parse_table(const char *name, const char *text);
+CuMatrix parse_table(const Arguments *arguments, const char *name, const char *text);
 
 #endif

@@ -3,12 +3,14 @@
 #include "sink.h"
 #include "source.h"
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 static const char usage[] =
     "Usage: cumatrix copy IN OUT [OPTION...]\n"
     "Converts a file.\n" SOURCE_HELP "\n" FORMAT_HELP
     "  --type TYPE        float, double or int32; by default as stored, and text is double\n"
-    "  --key KEY          the entry to take from an archive, or to put in one\n";
+    "  --key KEY          the entry to take from an archive, or to put in one\n" TEXT_HELP;
 
 /* An archive stays one, unless an entry is picked or OUT's name asks for one binary matrix. */
 static bool keeps_keys(const Arguments *arguments, const Source *source, CuFormat format) {
@@ -16,8 +18,15 @@ static bool keeps_keys(const Arguments *arguments, const Source *source, CuForma
          (format == CUMATRIX_KALDI_TEXT || option_text(arguments, "format"));
 }
 
-static void copy_entry(Source *source, bool to_archive) {
+static bool names_vector(const char *path) {
+  const char *ending = strrchr(path, '.');
+  return ending && strcasecmp(ending, ".vec") == 0;
+}
+
+static void copy_entry(Source *source, bool to_archive, bool to_vector) {
   CuEntry entry = *source->entry;
+  if (to_vector && (entry.rows <= 1 || entry.cols <= 1))
+    entry = (CuEntry){entry.key, 1, entry.rows * entry.cols, entry.type, true};
   if (!entry.key)
     entry.key = source->key ? source->key : "matrix";
   if (source->entries > 1 && !to_archive)
@@ -29,6 +38,7 @@ static void copy_entry(Source *source, bool to_archive) {
 
 void run_copy(int argc, char **argv) {
   Arguments arguments = {.names = {"format", "type", "key"}};
+  allow_text_options(&arguments);
   parse_arguments(&arguments, argc, argv);
   if (arguments.help) {
     fputs(usage, stdout);
@@ -37,8 +47,7 @@ void run_copy(int argc, char **argv) {
   require_operands(&arguments, 2, "an input and an output");
   CuFormat format = choose_format(&arguments, arguments.operands[1]);
   Source source;
-  source_open(&source, arguments.operands[0], option_text(&arguments, "key"),
-              option_type(&arguments));
+  source_open(&source, &arguments, option_type(&arguments));
   /* An empty input is most often a pipe whose writer has failed. */
   if (!source_next(&source))
     fail("%s holds no entry, so nothing is written", source.path);
@@ -46,7 +55,8 @@ void run_copy(int argc, char **argv) {
     format = as_archive(format);
   sink_open(arguments.operands[1], format, source.entry->key ? 0 : source.unread);
   do
-    copy_entry(&source, format == CUMATRIX_ARCHIVE || format == CUMATRIX_TEXT_ARCHIVE);
+    copy_entry(&source, format == CUMATRIX_ARCHIVE || format == CUMATRIX_TEXT_ARCHIVE,
+               names_vector(arguments.operands[1]));
   while (source_next(&source));
   sink_commit();
   source_close(&source);

@@ -25,8 +25,7 @@ static const char usage[] =
     "A LIST is numbers with commas between them, or a file.\n"
     "A TABLE is a LIST, or a file with one row for each draw.\n"
     "dirichlet draws a row at a time. permutation shuffles 0 to n - 1 over the whole output.\n"
-    "bits writes raw 32-bit words, and with no size goes on for ever.\n"
-    "\n"
+    "bits writes raw 32-bit words, and with no size goes on for ever.\n" TEXT_HELP "\n"
     "Distributions, with their parameters and defaults:\n";
 
 enum { HOST_BLOCK = 1 << 18, GPU_BLOCK = 1 << 22 };
@@ -83,8 +82,7 @@ static void check_each_row(const char *name, const CuMatrix *table) {
     misuse("--%s holds NaN or infinity, or a row with nothing finite", name);
 }
 
-static void read_table(Job *job, const Parameter *parameter, const char *text, Value *value) {
-  CuMatrix given = parse_table(parameter->name, text);
+static void take_table(Job *job, const Parameter *parameter, CuMatrix given, Value *value) {
   if (parameter->kind == LIST && given.rows > 1)
     misuse("--%s has %" PRId64 " rows; it must be one row or one column", parameter->name,
            given.rows);
@@ -116,7 +114,7 @@ static void read_parameters(Job *job, const Arguments *arguments) {
     else if (p->kind == INTEGER)
       value->integer = parse_integer(p->name, text);
     else
-      read_table(job, p, text, value);
+      take_table(job, p, parse_table(arguments, p->name, text), value);
   }
 }
 
@@ -218,6 +216,7 @@ void run_rand(int argc, char **argv) {
   for (const Distribution *d = distributions; d->name; d++)
     for (const Parameter *p = d->parameters; p->name; p++)
       allow_option(&arguments, p->name);
+  allow_text_options(&arguments);
   parse_arguments(&arguments, argc, argv);
   if (arguments.help) {
     print_usage();

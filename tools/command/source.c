@@ -3,11 +3,13 @@
 
 enum { BLOCK_ELEMENTS = 1 << 17 };
 
-void source_open(Source *source, const char *path, const char *key, int type) {
-  *source = (Source){.path = path, .key = key};
+void source_open(Source *source, const Arguments *arguments, int type) {
+  *source = (Source){.path = arguments->operands[0], .key = option_text(arguments, "key")};
+  CuTextOptions options = text_options(arguments);
   /* Reading sets the pace, and more threads would only spin between blocks. */
   check(cu_cpu_set_threads(1));
-  check(cu_reader_open(&source->reader, path, type));
+  check(cu_reader_open(&source->reader, source->path, type));
+  check(cu_reader_set_text_options(source->reader, &options));
   check(cu_vector_init_on(&source->buffer, BLOCK_ELEMENTS, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED,
                           CUMATRIX_HOST));
 }

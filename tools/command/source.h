@@ -2,7 +2,7 @@
 #ifndef CUMATRIX_TOOLS_SOURCE_H
 #define CUMATRIX_TOOLS_SOURCE_H
 
-#include <cumatrix/cumatrix.h>
+#include "arguments.h"
 
 #define SOURCE_HELP                                                                                \
   "The input is .npy, rows of text, or a Kaldi matrix, vector, archive or scp list;\n"             \
@@ -18,7 +18,8 @@ typedef struct Source {
   CuVector buffer;
 } Source;
 
-void source_open(Source *source, const char *path, const char *key, int type);
+/* Opens the first operand, with --key and the text options. */
+void source_open(Source *source, const Arguments *arguments, int type);
 
 /* These return false at the end of the file, and of the entry. */
 bool source_next(Source *source);

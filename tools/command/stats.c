@@ -8,10 +8,10 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char usage[] = "Usage: cumatrix stats FILE [--key KEY]\n"
+static const char usage[] = "Usage: cumatrix stats FILE [OPTION...]\n"
                             "Prints the count, mean, std-dev (over n), min, max and a histogram of "
                             "all the elements.\n" SOURCE_HELP "\n"
-                            "  --key KEY          take only this entry of an archive\n";
+                            "  --key KEY          take only this entry of an archive\n" TEXT_HELP;
 
 static void print_count(const char *name, int64_t count) {
   printf("%-9s%" PRId64 "\n", name, count);
@@ -34,6 +34,7 @@ static void print_summary(const CuMoments *moments, const Histogram *histogram) 
 
 void run_stats(int argc, char **argv) {
   Arguments arguments = {.names = {"key"}};
+  allow_text_options(&arguments);
   parse_arguments(&arguments, argc, argv);
   if (arguments.help) {
     fputs(usage, stdout);
@@ -41,7 +42,7 @@ void run_stats(int argc, char **argv) {
   }
   require_operands(&arguments, 1, "a file, or - for standard input");
   Source source;
-  source_open(&source, arguments.operands[0], option_text(&arguments, "key"), CUMATRIX_DOUBLE);
+  source_open(&source, &arguments, CUMATRIX_DOUBLE);
   CuMoments moments = {0}, part;
   Histogram histogram = histogram_empty();
   progress_start(0);

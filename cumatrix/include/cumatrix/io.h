@@ -31,6 +31,25 @@ CUMATRIX_API CuFormat cu_format_from_name(const char *path);
 CUMATRIX_API CuStatus cu_matrix_read(CuMatrix *m, const char *path, int type);
 CUMATRIX_API CuStatus cu_vector_read(CuVector *v, const char *path, int type);
 
+/* What a row or an unnamed column with nothing in it is. */
+typedef enum CuEmpty { CUMATRIX_EMPTY_DETECT, CUMATRIX_EMPTY_SKIP, CUMATRIX_EMPTY_NAN } CuEmpty;
+
+#define CUMATRIX_TEXT_NONE (-1)
+
+/* The layout of a text table. A member that is 0 is told from the contents; where they are
+   ambiguous, the error names the member to set. Text in brackets and other formats ignore it. */
+typedef struct CuTextOptions {
+  int64_t header; /* the lines above the data, or CUMATRIX_TEXT_NONE */
+  int64_t labels; /* the columns of row labels on its left, or CUMATRIX_TEXT_NONE */
+  char separator; /* ',', ';', '\t', '|', ':', or ' ' for any run of spaces and tabs */
+  char decimal;   /* '.' or ',' */
+  CuEmpty empty;
+} CuTextOptions;
+
+/* As cu_matrix_read, with options. */
+CUMATRIX_API CuStatus cu_matrix_read_text(CuMatrix *m, const char *path, int type,
+                                          const CuTextOptions *options);
+
 /* On failure, a file that was at `path` is left whole. */
 CUMATRIX_API CuStatus cu_matrix_write(const CuMatrix *m, const char *path, CuFormat format);
 CUMATRIX_API CuStatus cu_vector_write(const CuVector *v, const char *path, CuFormat format);
@@ -50,6 +69,9 @@ typedef struct CuReader CuReader;
 
 /* `type` is the CuType that the entries shall have, or CUMATRIX_AS_STORED. */
 CUMATRIX_API CuStatus cu_reader_open(CuReader **reader, const char *path, int type);
+
+/* Applies to the entries that the reader has yet to move to. */
+CUMATRIX_API CuStatus cu_reader_set_text_options(CuReader *reader, const CuTextOptions *options);
 
 /* Moves to the next entry, past whatever is unread. `*entry` is NULL at the end of the file, and
    otherwise lasts until the next move. */

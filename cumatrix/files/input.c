@@ -85,6 +85,13 @@ bool input_sees(Input *in, const char *bytes, int length) {
   return true;
 }
 
+bool input_sees_at(Input *in, int64_t ahead, const char *text) {
+  for (; *text; text++)
+    if (input_peek_at(in, ahead++) != (unsigned char)*text)
+      return false;
+  return true;
+}
+
 bool input_take(Input *in, const char *bytes, int length) {
   bool seen = input_sees(in, bytes, length);
   if (seen)

@@ -68,6 +68,8 @@ static inline bool is_space(int byte) {
 INTERNAL bool input_sees(Input *in, const char *bytes, int length);
 INTERNAL bool input_take(Input *in, const char *bytes, int length);
 
+INTERNAL bool input_sees_at(Input *in, int64_t ahead, const char *text);
+
 /* Moves past LF, CR or CRLF, if one comes next. */
 INTERNAL void input_take_line_end(Input *in);
 

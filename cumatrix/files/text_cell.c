@@ -106,6 +106,7 @@ static const char *named_value(const char *text) {
 /* False if the text is no number with this decimal mark. */
 static bool respell(const char *text, unsigned mark, char spelling[SPELLING_BYTES]) {
   bool point = mark == DECIMAL_POINT;
+  *spelling = '\0';
   Respelling r = {text, spelling};
   copy_sign(&r);
   const char *name = is_digit(*r.from) ? NULL : named_value(r.from);
@@ -148,7 +149,8 @@ static bool is_word(const Cell *cell) {
 }
 
 void cell_classify(Cell *cell, bool between_commas) {
-  static const char *const missing[] = {"NA", "N/A", "n/a", "<NA>", "NULL", "null", "None", NULL};
+  static const char *const missing[] = {"NA",   "N/A",  "n/a",  "n.a.", "<NA>",
+                                        "NULL", "null", "None", NULL};
   cell->text[cell->length] = '\0';
   cell->marks = 0;
   if (cell->length <= LONGEST_WORD) {

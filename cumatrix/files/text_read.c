@@ -68,13 +68,6 @@ static int64_t after_key(Input *in, int64_t ahead) {
   return ahead;
 }
 
-static bool sees_at(Input *in, int64_t ahead, const char *bytes) {
-  for (; *bytes; bytes++)
-    if (input_peek_at(in, ahead++) != *bytes)
-      return false;
-  return true;
-}
-
 /* Whether the lines are as Kaldi writes integer vectors: a key that is no number, then integers,
    each with a space after it. */
 static bool sees_integer_vectors(Input *in) {
@@ -85,11 +78,11 @@ static bool sees_integer_vectors(Input *in) {
     ahead = after_key(in, key);
     if (ahead == key || input_peek_at(in, ahead) != ' ')
       return false;
-    if (sees_at(in, ahead, " " KEY_MARK) || opens_matrix(in, input_after_space(in, ahead)))
+    if (input_sees_at(in, ahead, " " KEY_MARK) || opens_matrix(in, input_after_space(in, ahead)))
       return true;
     if (!text_key_is_distinct(in->cursor + key, ahead - key))
       return false;
-    for (int byte; ahead < SAMPLE_BYTES && !sees_at(in, ahead, " \n"); ahead++)
+    for (int byte; ahead < SAMPLE_BYTES && !input_sees_at(in, ahead, " \n"); ahead++)
       if (!is_digit(byte = input_peek_at(in, ahead)) && byte != ' ' && byte != '-')
         return false;
     ahead += 2;
@@ -100,8 +93,8 @@ static bool sees_integer_vectors(Input *in) {
 bool text_is_archive(Input *in) {
   int64_t length = after_key(in, 0);
   /* As the writer spaces them, even keys that look like comments are keys. */
-  if (length > 1 && (sees_at(in, length, " " KEY_MARK) || sees_at(in, length, "  [ ") ||
-                     sees_at(in, length, "  [\n")))
+  if (length > 1 && (input_sees_at(in, length, " " KEY_MARK) || input_sees_at(in, length, "  [ ") ||
+                     input_sees_at(in, length, "  [\n")))
     return !opens_matrix(in, 0);
   text_skip_comments(in);
   if (opens_matrix(in, 0))

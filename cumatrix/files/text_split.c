@@ -18,27 +18,26 @@ static bool is_separator(int byte) {
 Comment comment_ahead(Input *in, int64_t ahead) {
   enum { LONGEST_ERROR = 64 };
   if (input_peek_at(in, ahead) != '#') /* a Markdown fence says nothing either */
-    return input_peek_at(in, ahead) == '`' && input_peek_at(in, ahead + 1) == '`' ? COMMENT
-                                                                                  : NO_COMMENT;
-  int first = input_peek_at(in, ahead + 1), last = '#', next;
-  bool capitals = true, slash = false;
-  int64_t end = ahead + 1;
-  for (; (next = input_peek_at(in, end)) > ' ' && !is_separator(next); last = next) {
-    capitals &= !is_lower(next);
-    slash |= next == '/';
-    if (++end > ahead + LONGEST_ERROR)
+    return input_sees_at(in, ahead, "```") ? COMMENT : NO_COMMENT;
+  int first = input_peek_at(in, ahead + 1), last = '#', byte;
+  bool capitals = true, several_words = false, has_number = false;
+  for (int64_t at = ahead + 1; !ends_line(byte = input_peek_at(in, at)) && !is_separator(byte);
+       at++) {
+    if (at > ahead + LONGEST_ERROR)
       return COMMENT;
+    several_words |= last == ' ' && (is_lower(byte) || is_upper(byte));
+    has_number |= last == ' ' && !is_space(byte) && !is_upper(byte);
+    capitals &= !is_lower(byte);
+    bool marks_error = byte == '!' || byte == '?' || (byte == '/' && capitals && !several_words);
+    if (is_upper(first) && marks_error && (capitals || !several_words))
+      return NO_COMMENT;
+    last = byte;
   }
   if (!is_upper(first))
-    return first == '#' && last == '#' && is_separator(next) ? NO_COMMENT : COMMENT;
-  if (last == '!' || last == '?' || (capitals && slash))
-    return NO_COMMENT;
-  while (end < ahead + LONGEST_ERROR && input_peek_at(in, end) == ' ')
-    end++;
-  next = input_peek_at(in, end);
-  if (!capitals || is_lower(next) || is_upper(next))
+    return first == '#' && last == '#' && is_separator(byte) ? NO_COMMENT : COMMENT;
+  if (!capitals || several_words)
     return COMMENT;
-  return ends_line(next) ? COMMENT_OR_ERROR : NO_COMMENT;
+  return ends_line(byte) && !has_number ? COMMENT_OR_ERROR : NO_COMMENT;
 }
 
 static bool is_blank(const Splitter *s, int byte) {

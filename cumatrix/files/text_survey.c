@@ -25,6 +25,7 @@ static void note_number(Row *row, const Cell *cell) {
 
 static void note_body_cell(Row *row, const Cell *cell, bool opens_body) {
   row->body[cell->kind]++;
+  row->has_padding |= cell->text[0] == '0' && is_digit(cell->text[1]);
   if (cell->kind == CELL_EMPTY || (!opens_body && row->low == UNKNOWN))
     return;
   int64_t count = cell_count(cell);
@@ -136,7 +137,7 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
   if (rows == 1)
     s->second = *row;
   const char *advice = rows > 1 ? "" : "; if that is a heading, " SETTLED_BY("header", "LINES");
-  if (by_comma && row->cells + s->width == 3)
+  if (by_comma && row->cells + s->width == 3 && row->first == CELL_NUMBER)
     advice = "; if the commas are decimal, " SETTLED_BY("decimal", "comma");
   if (row->cells < s->extent || row->extent > s->width)
     return input_error_at(
@@ -147,6 +148,7 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
   s->extent = larger(s->extent, row->extent);
   s->filled |= row->filled;
   s->has_fraction |= row->has_fraction;
+  s->has_padding |= row->has_padding;
   add_marks(&s->marks, row->marks);
   s->first_line = first_of(s->first_line, row->line);
   s->last_line = row->line;

@@ -24,10 +24,10 @@ typedef struct Row {
   int64_t extent; /* cells up to the last that is not empty */
   ColumnSet filled;
   CellKind first;
-  int64_t index;                 /* cell_count of the first cell */
-  int64_t body[CELL_BROKEN + 1]; /* how many cells of each kind */
-  int64_t low, high;             /* if the body is rising integers, its ends; or else UNKNOWN */
-  bool has_fraction;             /* in the body */
+  int64_t index;                  /* cell_count of the first cell */
+  int64_t body[CELL_BROKEN + 1];  /* how many cells of each kind */
+  int64_t low, high;              /* if the body is rising integers, its ends; or else UNKNOWN */
+  bool has_fraction, has_padding; /* in the body: 0.5, and 05 */
   Marks marks;
   Comment comment;
   bool open_quote;
@@ -37,8 +37,8 @@ typedef struct Row {
 typedef struct FirstColumn {
   int64_t rows;
   bool has[CELL_BROKEN + 1];
-  bool not_indices, not_consecutive;
-  int64_t start; /* the first row's index */
+  bool not_indices, not_consecutive; /* of Row.index */
+  int64_t start;                     /* the first row's index */
 } FirstColumn;
 
 /* Lines count from 1, and are 0 where there is no such line. */
@@ -49,7 +49,7 @@ typedef struct Survey {
   int64_t width;  /* the fewest cells in a row */
   int64_t extent; /* the largest */
   ColumnSet filled;
-  bool has_fraction;
+  bool has_fraction, has_padding;
   Marks marks;
   int64_t first_line, last_line;
   int64_t empty_row;  /* the first of only separators, with data below it */

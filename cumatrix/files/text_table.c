@@ -69,7 +69,11 @@ static Verdict top_row_is_header(const Table *t) {
   const Survey *s = &t->survey;
   const Row *top = &s->top;
   const FirstColumn *below = &s->below_top;
-  if (t->options.header || below->rows == 0 || top->body[CELL_NUMBER] == 0 ||
+  if (t->options.header || below->rows == 0)
+    return NO;
+  if (top->extent == 1 && top->cells > 1 && top->first == CELL_WORD && !below->has[CELL_WORD])
+    return AMBIGUOUS; /* pandas may give the index's name a row of its own */
+  if (top->body[CELL_NUMBER] == 0 ||
       (is_header(&s->heading) && s->heading.cells >= top->extent - 1))
     return NO;
   if (top->first == CELL_EMPTY) {
@@ -90,14 +94,21 @@ static Verdict top_row_is_header(const Table *t) {
   return numbered && !count_goes_on ? AMBIGUOUS : NO;
 }
 
+/* "a,," right above "b,1,2" is a title, or a labelled row of missing values. */
+static bool title_may_be_data(const Survey *s) {
+  return s->heading.extent == 1 && s->heading.cells == s->top.cells &&
+         s->heading.line + 1 == s->top.line && holds_labels(&s->first_column);
+}
+
 static CuStatus decide_header(Table *t) {
   Survey *s = &t->survey;
   Verdict verdict = top_row_is_header(t);
-  if (verdict == AMBIGUOUS)
-    return input_error_at(t->in, s->top.line,
-                          "this row is ambiguous: it may be data, or a header that numbers the "
-                          "columns; " SETTLED_BY("header", "none or %" PRId64),
-                          s->top.line);
+  int64_t line = verdict == AMBIGUOUS ? s->top.line : s->heading.line;
+  if (verdict == AMBIGUOUS || (!t->options.header && title_may_be_data(s)))
+    return input_error_at(t->in, line,
+                          "this row is ambiguous: it may be a header or data; " SETTLED_BY(
+                              "header", "%" PRId64 " or none"),
+                          line);
   if (verdict == NO)
     return CUMATRIX_OK;
   t->options.header = s->top.line;
@@ -105,10 +116,11 @@ static CuStatus decide_header(Table *t) {
   return survey_table(t->in, &t->options, s);
 }
 
-/* As in one named column of 1,5 and 2,25. */
+/* As in one column of 1,5 and 2,25 that has a name, or of 1,05 and 2,25. */
 static bool comma_may_be_decimal(const Table *t) {
   const Survey *s = &t->survey;
-  return t->options.separator == ',' && s->heading.cells == 1 && s->width == 2 &&
+  return t->options.separator == ',' && s->width == 2 &&
+         (s->heading.cells == 1 || (s->has_padding && !is_header(&s->heading))) &&
          !s->has_fraction && !s->first_column.has[CELL_WORD];
 }
 
@@ -119,12 +131,15 @@ static Verdict first_column_is_labels(const Table *t) {
   const FirstColumn *column = &s->first_column;
   if (s->width < 2)
     return NO;
-  if (holds_labels(column) && (column->rows > 1 || heading->cells > 0))
-    return YES;
-  if (is_header(heading) && heading->first == CELL_EMPTY && !(heading->filled & column_bit(0))) {
+  bool header_spans_it = is_header(heading) && heading->cells >= s->extent;
+  if (header_spans_it && !(heading->filled & column_bit(0))) {
     bool others_are_named = (s->filled & ~heading->filled) <= column_bit(0);
     return others_are_named && (column->has[CELL_WORD] || !column->not_indices) ? YES : AMBIGUOUS;
   }
+  if (holds_labels(column) && !column->not_indices) /* integers in quotes */
+    return header_spans_it ? NO : heading->cells == s->width - 1 ? YES : AMBIGUOUS;
+  if (holds_labels(column) && (column->rows > 1 || heading->cells > 0))
+    return YES;
   bool lacks_one_name = heading->cells == s->width - 1 && !comma_may_be_decimal(t);
   return lacks_one_name && counts_rows(column) ? AMBIGUOUS : NO;
 }
@@ -134,13 +149,13 @@ static CuStatus decide_labels(Table *t) {
   const CuTextOptions *given = &t->options;
   if (!given->decimal && !given->labels && comma_may_be_decimal(t))
     return input_error_at(t->in, s->top.line,
-                          "the comma is ambiguous under a heading of one cell: it may be decimal, "
+                          "the comma is ambiguous: it may be decimal, "
                           "or part two columns; " SETTLED_BY("decimal", "comma or point"));
   Verdict verdict = given->labels ? NO : first_column_is_labels(t);
   if (verdict == AMBIGUOUS)
     return input_error_at(t->in, s->top.line,
                           "the first column is ambiguous: it has no name, so it may be row labels "
-                          "or data; " SETTLED_BY("labels", "1 or none"));
+                          "or data; " SETTLED_BY("labels", "COLUMNS or none"));
   t->labels = larger(given->labels, verdict == YES);
   return CUMATRIX_OK;
 }

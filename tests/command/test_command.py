@@ -231,7 +231,7 @@ def test_a_row_or_column_copied_to_vec_is_a_vector(text, dim):
 
 def test_text_options_reach_every_reader():
     text = b"0;1;2\n7;1,000;3\n;;\n8;4;5\n"
-    assert b"--header none or 1" in run("stats -", text).stderr
+    assert b"--header 1 or none" in run("stats -", text).stderr
     options = "--header 1 --labels 1 --separator semicolon --decimal comma --empty"
     assert output(f"copy - - --format csv {options} nan", text) == "1,3\nnan,nan\n4,5\n"
     assert parse_stats(output(f"stats - {options} skip", text))[0]["count"] == 4

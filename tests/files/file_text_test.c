@@ -77,6 +77,7 @@ static void tables_read_as_the_clean_file_does(void **state) {
   assert_reads_as(put_text("m.csv", "sep=;\n1,5\n2,25\n"), 2, 1, (double[]){1.5, 2.25});
   assert_reads_as(put_text("m.csv", "0\n1.5\n"), 2, 1, (double[]){0, 1.5});
   assert_reads_as(put_text("m.csv", "0,1\n2,3\n"), 2, 2, (double[]){0, 1, 2, 3});
+  assert_reads_as(put_text("m.csv", "id,x\n\"0\",5\n\"1\",6\n"), 2, 2, (double[]){0, 5, 1, 6});
   assert_reads_as(put_text("m.csv", "id,x\n0,5\n1,6\n"), 2, 2, (double[]){0, 5, 1, 6});
   assert_reads_as(put_text("m.csv", "9007199254740994 9007199254740993.0"), 1, 2,
                   (double[]){0x1p53 + 2, 0x1p53});
@@ -124,13 +125,18 @@ static void an_option_settles_each_ambiguity(void **state) {
       {"1,2,\n4,5,\n", 2, 2, {1, 2, 4, 5}, skip, "column 3 is ambiguous"},
       {"1,2,\n4,5,\n", 2, 3, {1, 2, NAN, 4, 5, NAN}, keep, "--empty"},
       {"0 1\n1.5 2.5\n", 1, 2, {1.5, 2.5}, {.header = 1}, "--header"},
+      {"a,,\nb,1,2\n", 2, 2, {NAN, NAN, 1, 2}, {.header = NONE}, "line 1: this row is ambiguous"},
+      {",a,b\nday,,\n0,1,2\n", 1, 3, {0, 1, 2}, {.header = 2}, "--header 2 or none"},
+      {",,a\nx,0,1.5\nx,1,2\n", 2, 1, {1.5, 2}, {.labels = 2}, "--labels"},
+      {"\"1\",5\n\"3\",4\n", 2, 2, {1, 5, 3, 4}, {.labels = NONE}, "--labels"},
+      {"1,05\n2,25\n", 2, 1, {1.05, 2.25}, {.decimal = ','}, "the comma is ambiguous"},
       {",2\n,4\n", 2, 2, {NAN, 2, NAN, 4}, keep, "column 1 is ambiguous"},
       {"0,1,2\n1.5,2,3\n", 1, 3, {1.5, 2, 3}, {.header = 1}, "line 1: this row is ambiguous"},
-      {"0,1\n7,5\n", 2, 2, {0, 1, 7, 5}, {.header = NONE}, "--header none or 1"},
-      {"land,1990,2000\nx,1,2\n", 1, 2, {1, 2}, {.header = 1}, "--header none or 1"},
+      {"0,1\n7,5\n", 2, 2, {0, 1, 7, 5}, {.header = NONE}, "--header 1 or none"},
+      {"land,1990,2000\nx,1,2\n", 1, 2, {1, 2}, {.header = 1}, "--header 1 or none"},
       {"a,b\n-,-\n1,2\n", 1, 2, {1, 2}, {.header = 2}, "--header"},
       {"March, 2024\n1,2\n", 1, 2, {1, 2}, {.header = 1}, "--header"},
-      {",a\n0.5,2\n", 1, 1, {2}, {.labels = 1}, "--labels 1 or none"},
+      {",a\n0.5,2\n", 1, 1, {2}, {.labels = 1}, "--labels COLUMNS or none"},
       {",a\n0.5,2\n", 1, 2, {0.5, 2}, {.labels = NONE}, "first column is ambiguous"},
       {"  a b\n0 5 6\n1 7 8\n", 2, 2, {5, 6, 7, 8}, {.labels = 1}, "--labels"},
       {"k,m,x\na,b,1\nc,d,2\n", 2, 1, {1, 2}, {.labels = 2}, "--labels"},
@@ -203,6 +209,8 @@ static void broken_text_names_file_line_and_cause(void **state) {
       {"#NV\n1\n2", "line 1: this may be a spreadsheet's error or a comment"},
       {"1;2\n#\u041d/\u0414;4", "line 2: \"#\\xd0"},
       {"1,2\n####,4", "line 2: \"####\" is not a number"},
+      {"1;2\n#DEELING DOOR 0!;4", "line 2: \"#DEELING DOOR 0!\" is not a number"},
+      {"1 2\n#NV 4\n", "line 2: \"#NV\" is not a number"},
       {"Err:502\n1", "line 1: \"Err:502\" is not a number"},
       {"*****\n1.5", "line 1: \"*****\" is not a number"},
       {"1.5x\n2", "line 1: \"1.5x\" is not a number"},

@@ -15,7 +15,7 @@ INTERNAL CuStatus gpu_count(int *count);
 INTERNAL CuStatus gpu_enter(int device);
 INTERNAL void gpu_leave(const Call *call);
 
-/* Whether another process holds `device` for itself. */
+/* Whether another process holds `device` in exclusive mode. */
 INTERNAL bool gpu_is_busy(int device);
 
 /* Whether this process has used `device`. */

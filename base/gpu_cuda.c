@@ -1,8 +1,8 @@
 #include "base/gpu_runtime.h"
 #include "base/integers.h"
 #include "base/lock.h"
+#include "base/shared_library.h"
 #include <cuda.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -20,9 +20,8 @@ static atomic_bool driver_started;
 static bool driver_lost_in_fork;
 
 /* The runtime cannot tell "no context" from "GPU 0", and putting GPU 0 back would open it. */
-static CUresult (*get_context)(CUcontext *);
-static CUresult (*set_context)(CUcontext);
-static CUresult (*get_context_id)(CUcontext, unsigned long long *);
+#define DRIVER_FUNCTIONS(X) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetId)
+NVIDIA_LIBRARY(cuda, "the NVIDIA driver", 1, DRIVER_FUNCTIONS)
 
 static void note_fork(void) {
   driver_lost_in_fork = driver_started;
@@ -58,29 +57,15 @@ CuStatus gpu_count(int *count) {
   return CUMATRIX_OK;
 }
 
-static CuStatus find_context_calls(void) {
-  if (get_context_id)
-    return CUMATRIX_OK;
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-  if (driver) {
-    *(void **)&get_context = dlsym(driver, "cuCtxGetCurrent");
-    *(void **)&set_context = dlsym(driver, "cuCtxSetCurrent");
-    *(void **)&get_context_id = dlsym(driver, "cuCtxGetId");
-  }
-  if (!get_context || !set_context || !get_context_id)
-    return FAIL(CUMATRIX_NO_GPU, "could not open the NVIDIA driver, libcuda.so.1");
-  return CUMATRIX_OK;
-}
-
 static CuStatus make_current(int device) {
   Call *call = call_in_progress();
   CUcontext context = NULL;
   int previous = CUMATRIX_HOST;
-  if (get_context(&context) == CUDA_SUCCESS && context)
+  if (cuda_api.cuCtxGetCurrent(&context) == CUDA_SUCCESS && context)
     TRY(gpu_check(cudaGetDevice(&previous), "ask for the current GPU"));
   if (previous != device) {
     TRY(gpu_check(cudaSetDevice(device), "open the GPU"));
-    /* A thread with no context is on GPU 0 as far as its own CUDA calls go. */
+    /* With no context, the caller's CUDA calls go to GPU 0 anyway, so that needs no restoring. */
     if (call && !call->left_context && (context || device != 0)) {
       call->left_context = true;
       call->callers_context = context;
@@ -108,7 +93,6 @@ static CuStatus open_gpu(int device) {
   if (gpu->open)
     return CUMATRIX_OK;
   size_t free_bytes;
-  TRY(find_context_calls());
   TRY(make_current(device));
   TRY(gpu_check(gpu_probe_kernels(), "load this build's kernels"));
   TRY(gpu_check(cudaMemGetInfo(&free_bytes, &gpu->total_bytes), "ask for the GPU's memory"));
@@ -134,6 +118,8 @@ CuStatus gpu_enter(int device) {
     TRY(gpu_count(&count));
     if (device < 0 || device >= count)
       return FAIL(CUMATRIX_NO_GPU, "there is no GPU %d; this process sees %d", device, count);
+    if (load_cuda() != CUMATRIX_OK)
+      return CUMATRIX_NO_GPU;
     lock_acquire(LOCK_GPUS);
     CuStatus status = open_gpu(device);
     lock_release(LOCK_GPUS);
@@ -153,7 +139,7 @@ void gpu_leave(const Call *call) {
   if (call->start_time != 0 && !is_capturing())
     cudaStreamSynchronize(gpu_stream());
   if (call->left_context)
-    set_context(call->callers_context);
+    cuda_api.cuCtxSetCurrent(call->callers_context);
 }
 
 bool gpu_is_busy(int device) {
@@ -214,10 +200,10 @@ CuStatus gpu_stream_id(uint64_t *id) {
 
 CuStatus gpu_context_id(uint64_t *id) {
   unsigned long long found = 0;
-  if (get_context_id(NULL, &found) != CUDA_SUCCESS) {
+  if (cuda_api.cuCtxGetId(NULL, &found) != CUDA_SUCCESS) {
     /* After a reset, the runtime makes the new context only once a call needs it. */
     TRY(gpu_check(cudaFree(NULL), "open the GPU"));
-    if (get_context_id(NULL, &found) != CUDA_SUCCESS)
+    if (cuda_api.cuCtxGetId(NULL, &found) != CUDA_SUCCESS)
       return FAIL(CUMATRIX_GPU_FAILURE, "could not identify the CUDA context");
   }
   *id = found;
@@ -229,20 +215,11 @@ CuStatus gpu_trim(void) {
   return gpu_check(cudaMemPoolTrimTo(current_gpu->pool, 0), "trim the memory pool");
 }
 
-static bool pool_allocates(size_t bytes, void **memory, cudaError_t *result) {
-  *result = cudaMallocFromPoolAsync(memory, bytes, current_gpu->pool, gpu_stream());
-  return *result != cudaErrorMemoryAllocation;
-}
-
 CuStatus gpu_allocate(size_t bytes, void **memory) {
-  cudaError_t result;
-  if (bytes <= current_gpu->total_bytes) {
-    if (pool_allocates(bytes, memory, &result))
-      return gpu_check(result, "allocate GPU memory");
-    /* Frees that are still queued may make room, and a failed attempt must not hold any. */
-    cudaGetLastError();
-    TRY(gpu_trim());
-    if (pool_allocates(bytes, memory, &result))
+  /* Trimming waits for queued frees, which may make room, and returns what a failure reserved. */
+  for (int attempt = 0; attempt < 2 && bytes <= current_gpu->total_bytes; attempt++) {
+    cudaError_t result = cudaMallocFromPoolAsync(memory, bytes, current_gpu->pool, gpu_stream());
+    if (result != cudaErrorMemoryAllocation)
       return gpu_check(result, "allocate GPU memory");
     cudaGetLastError();
     TRY(gpu_trim());

@@ -1,10 +1,10 @@
-/* The library's locks. None is ever found held in a forked child. */
+/* The library's mutexes. A fork takes them all first, so a child never inherits a locked one. */
 #ifndef CUMATRIX_BASE_LOCK_H
 #define CUMATRIX_BASE_LOCK_H
 
 #include "base/linkage.h"
 
-/* A thread that holds one may take only those after it. */
+/* In locking order: a thread that holds one may take only those after it. */
 typedef enum Lock {
   LOCK_SELECTION,
   LOCK_LIBRARIES,

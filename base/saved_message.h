@@ -1,4 +1,4 @@
-/* Keeps the thread's message across failures that the caller is never told of. */
+/* Preserves the thread's error message across failures that the library handles itself. */
 #ifndef CUMATRIX_BASE_SAVED_MESSAGE_H
 #define CUMATRIX_BASE_SAVED_MESSAGE_H
 

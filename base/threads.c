@@ -105,8 +105,8 @@ void parallel_for(int64_t count, int64_t grain, RangeTask *task, const void *con
     task(context, 0, count);
     return;
   }
-  /* The whole team starts, as libgomp ends the threads that a team omits. Once that is paid for,
-     far less than a grain is worth a thread. */
+  /* Always start the whole team: libgomp would end the idle workers of a smaller one, and create
+     them again later. With every thread awake, an eighth of a grain is enough work for each. */
 #pragma omp parallel num_threads(team)
   {
     int64_t ranges = smaller(omp_get_num_threads(), count / larger(grain / 8, 1));

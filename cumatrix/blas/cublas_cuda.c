@@ -32,18 +32,18 @@ typedef struct Handles {
 } Handles;
 
 static _Thread_local Handles thread_handles[MAX_GPUS];
-static _Thread_local int64_t contexts_met;
+static _Thread_local int64_t contexts_seen;
 static pthread_key_t thread_exit;
 
 static CuStatus find_handles(int device, Handles **handles) {
   uint64_t context;
   TRY(gpu_context_id(&context));
-  for (int i = 0; i < smaller(contexts_met, MAX_GPUS); i++) {
+  for (int i = 0; i < smaller(contexts_seen, MAX_GPUS); i++) {
     *handles = &thread_handles[i];
     if ((*handles)->context == context)
       return CUMATRIX_OK;
   }
-  *handles = &thread_handles[contexts_met++ % MAX_GPUS];
+  *handles = &thread_handles[contexts_seen++ % MAX_GPUS];
   **handles = (Handles){.device = device, .context = context};
   pthread_setspecific(thread_exit, thread_handles);
   return CUMATRIX_OK;
@@ -53,7 +53,7 @@ static void destroy_handles(void *unused) {
   PUBLIC_CALL();
   (void)unused;
   cu_device_set_stream(NULL); /* the thread may have destroyed its own */
-  for (int i = 0; i < smaller(contexts_met, MAX_GPUS); i++) {
+  for (int i = 0; i < smaller(contexts_seen, MAX_GPUS); i++) {
     const Handles *handles = &thread_handles[i];
     uint64_t context;
     if (gpu_enter(handles->device) || gpu_context_id(&context) || context != handles->context)
@@ -63,7 +63,7 @@ static void destroy_handles(void *unused) {
     if (handles->solver)
       cusolver_api.cusolverDnDestroy(handles->solver);
   }
-  contexts_met = 0;
+  contexts_seen = 0;
 }
 
 __attribute__((constructor)) static void watch_for_thread_exits(void) {
@@ -116,13 +116,13 @@ static CuStatus solver_handle(int device, cusolverDnHandle_t *handle) {
   return check_solver(cusolver_api.cusolverDnSetStream(*handle, gpu_stream()));
 }
 
-typedef union Factor {
+typedef union Coefficient {
   float in_float;
   double in_double;
-} Factor;
+} Coefficient;
 
-static Factor factor_of(double value, CuType type) {
-  return type == CUMATRIX_DOUBLE ? (Factor){.in_double = value} : (Factor){(float)value};
+static Coefficient coefficient_of(double value, CuType type) {
+  return type == CUMATRIX_DOUBLE ? (Coefficient){.in_double = value} : (Coefficient){(float)value};
 }
 
 #define CUBLAS(type, name, ...)                                                                    \
@@ -140,14 +140,22 @@ static CuStatus reduce_products(const Product *p, const VectorProduct *v) {
   return gpu_reduce_lines(&job);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion)
 static CuStatus multiply(const Product *p) {
+  Product halves[2];
+  if (halve_product(p, blas_takes, halves)) {
+    TRY(multiply(&halves[0]));
+    return multiply(&halves[1]);
+  }
   VectorProduct v;
-  if (as_vector_product(p, &v) && reduction_beats_gemv(&v.a, gpu_single_to_double_ratio()))
+  bool has_vector = as_vector_product(p, &v);
+  if (has_vector && reduction_beats_gemv(&v.a, gpu_single_to_double_ratio()))
     return reduce_products(p, &v);
   cublasHandle_t handle;
   TRY(blas_handle(p->c.device, p->allow_tf32, &handle));
-  Factor alpha = factor_of(p->alpha, p->c.type), beta = factor_of(p->beta, p->c.type);
-  if (as_vector_product(p, &v))
+  Coefficient alpha = coefficient_of(p->alpha, p->c.type),
+              beta = coefficient_of(p->beta, p->c.type);
+  if (has_vector)
     return CUBLAS(p->c.type, gemv, handle, flag_for(!v.a.transposed), (int)v.a.stored.cols,
                   (int)v.a.stored.rows, (void *)&alpha, BLAS_MATRIX(v.a.stored), BLAS_VECTOR(v.x),
                   (void *)&beta, BLAS_VECTOR(v.y));
@@ -158,11 +166,12 @@ static CuStatus multiply(const Product *p) {
 }
 
 static CuStatus multiply_lower(const Product *p) {
-  if (p->c.rows < FEWEST_SYRK_ROWS)
+  if (p->c.rows < FEWEST_SYRK_ROWS || !blas_takes(&p->c) || !blas_takes(&p->a.stored))
     return multiply(p);
   cublasHandle_t handle;
   TRY(blas_handle(p->c.device, p->allow_tf32, &handle));
-  Factor alpha = factor_of(p->alpha, p->c.type), beta = factor_of(p->beta, p->c.type);
+  Coefficient alpha = coefficient_of(p->alpha, p->c.type),
+              beta = coefficient_of(p->beta, p->c.type);
   return CUBLAS(p->c.type, syrk, handle, CUBLAS_FILL_MODE_UPPER, flag_for(!p->a.transposed),
                 (int)p->c.rows, (int)cols_of(&p->a), (void *)&alpha, BLAS_MATRIX(p->a.stored),
                 (void *)&beta, BLAS_MATRIX(p->c));
@@ -171,7 +180,7 @@ static CuStatus multiply_lower(const Product *p) {
 static CuStatus solve(const Solve *s) {
   cublasHandle_t handle;
   TRY(blas_handle(s->b.device, false, &handle));
-  Factor one = factor_of(1, s->b.type);
+  Coefficient one = coefficient_of(1, s->b.type);
   return CUBLAS(s->b.type, trsm, handle, s->on_left ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
                 CUBLAS_FILL_MODE_UPPER, flag_for(s->lower.transposed), CUBLAS_DIAG_NON_UNIT,
                 (int)s->b.cols, (int)s->b.rows, (void *)&one, BLAS_MATRIX(s->lower.stored),
@@ -190,14 +199,14 @@ static CuStatus potrf(const CuMatrix *a, Workspace *work, int *info) {
   TRY(check_solver(cusolver_api.cusolverDnXpotrf_bufferSize(handle, NULL, CUBLAS_FILL_MODE_LOWER,
                                                             a->rows, type, BLAS_MATRIX(*a), type,
                                                             &work->gpu_bytes, &work->host_bytes)));
-  size_t report_offset = (size_t)round_up((int64_t)work->gpu_bytes, sizeof(int));
-  TRY(memory_allocate(a->device, report_offset + sizeof(int), &work->on_gpu));
+  size_t info_offset = (size_t)round_up((int64_t)work->gpu_bytes, sizeof(int));
+  TRY(memory_allocate(a->device, info_offset + sizeof(int), &work->on_gpu));
   TRY(memory_allocate(CUMATRIX_HOST, work->host_bytes, &work->on_host));
-  int *report = (int *)((char *)work->on_gpu + report_offset);
+  int *gpu_info = (int *)((char *)work->on_gpu + info_offset);
   TRY(check_solver(cusolver_api.cusolverDnXpotrf(
       handle, NULL, CUBLAS_FILL_MODE_LOWER, a->rows, type, BLAS_MATRIX(*a), type, work->on_gpu,
-      work->gpu_bytes, work->on_host, work->host_bytes, report)));
-  TRY(gpu_copy(info, report, sizeof(int)));
+      work->gpu_bytes, work->on_host, work->host_bytes, gpu_info)));
+  TRY(gpu_copy(info, gpu_info, sizeof(int)));
   return gpu_wait();
 }
 

@@ -1,4 +1,4 @@
-/* The routines on the host. Each cuts its output into one piece a thread. */
+/* The routines on the host. Each gives every thread one piece of its output. */
 #include "cumatrix/blas/openblas_instance.h"
 #include "cumatrix/blas/thin.h"
 #include "cumatrix/reduce/reduction.h"
@@ -10,10 +10,6 @@ enum {
   COST_OF_AN_ELEMENT = 8, /* moving one takes about as long as this many multiply-adds */
   SERIAL_FACTOR_ROWS = 256,
   DOT_PIECE = 8192, /* short enough that rounding errors do not pile up in a float */
-  MOST_GEMV_LINES = 3,
-  FEWEST_GEMV_TERMS = 32,
-  LEAST_GEMV_BLOCK = 2048,
-  GEMV_BLOCK = 1 << 15, /* elements, which stay in the cache from one line to the next */
   MIRROR_TILE = 16,
   MIRROR_GRAIN = 1 << 15
 };
@@ -43,14 +39,6 @@ static double dot(const CuVector *x, const CuVector *y) {
   return total;
 }
 
-/* Gives the beta that is left for OpenBLAS. */
-static double take_beta_if(bool wanted, const Product *p) {
-  if (!wanted || p->beta == 1)
-    return p->beta;
-  (void)scale_by_beta(p);
-  return 1;
-}
-
 static void gemv(const Product *p, const VectorProduct *v) {
   const CuMatrix *a = &v->a.stored;
   if (v->y.dim == 1) {
@@ -61,99 +49,61 @@ static void gemv(const Product *p, const VectorProduct *v) {
   if (thin_kernels_for(a->type)->add_product(v, p->alpha, p->beta))
     return;
   /* Some releases multiply y by a beta of 0, which would keep a NaN. */
-  double beta = take_beta_if(p->beta == 0, p);
+  if (p->beta == 0)
+    (void)scale_by_beta(p);
   CBLAS(a->type, gemv, flag_of(&v->a), (int)a->rows, (int)a->cols, p->alpha, BLAS_MATRIX(*a),
-        BLAS_VECTOR(v->x), beta, BLAS_VECTOR(v->y));
-}
-
-static void gemm(const Product *p);
-
-/* GEMM would leave most of each register tile empty. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static void multiply_line_by_line(const Product *p) {
-  bool tall = p->c.cols <= p->c.rows;
-  int64_t lines = smaller(p->c.rows, p->c.cols), length = larger(p->c.rows, p->c.cols);
-  Span inner = {0, cols_of(&p->a)};
-  int64_t step = larger(GEMV_BLOCK / (inner.end + lines), PIECE_ALIGNMENT);
-  for (int64_t at = 0; at < length; at += step) {
-    for (int64_t i = 0; i < lines; i++) {
-      Span along = {at, smaller(at + step, length)}, line = {i, i + 1};
-      Product part = product_part(p, tall ? along : line, tall ? line : along, inner);
-      gemm(&part);
-    }
-  }
+        BLAS_VECTOR(v->x), p->beta == 0 ? 1 : p->beta, BLAS_VECTOR(v->y));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
 static void gemm(const Product *p) {
   VectorProduct v;
   Product halves[2];
-  int64_t lines = smaller(p->c.rows, p->c.cols), inner = cols_of(&p->a);
+  if (element_count(&p->c) == 0)
+    return;
   if (halve_product(p, offsets_fit, halves)) {
     gemm(&halves[0]);
     gemm(&halves[1]);
   } else if (as_vector_product(p, &v)) {
     gemv(p, &v);
-  } else if (lines > 1 && lines <= MOST_GEMV_LINES && inner >= FEWEST_GEMV_TERMS &&
-             element_count(&p->c) * inner >= lines * LEAST_GEMV_BLOCK) {
-    multiply_line_by_line(p);
   } else {
-    /* OpenBLAS scales short rows with gaps more slowly than it multiplies them. */
-    double beta = take_beta_if(
-        !is_contiguous(&p->c) && p->c.cols < PIECE_ALIGNMENT && p->c.rows > PIECE_ALIGNMENT, p);
     CBLAS(p->c.type, gemm, flag_of(&p->a), flag_of(&p->b), (int)p->c.rows, (int)p->c.cols,
-          (int)inner, p->alpha, BLAS_MATRIX(p->a.stored), BLAS_MATRIX(p->b.stored), beta,
-          BLAS_MATRIX(p->c));
+          (int)cols_of(&p->a), p->alpha, BLAS_MATRIX(p->a.stored), BLAS_MATRIX(p->b.stored),
+          p->beta, BLAS_MATRIX(p->c));
   }
 }
 
-static void syrk(const Product *p);
-
-/* Those rows of the lower triangle. */
+/* Computes those rows of the lower triangle: a rectangle, and a triangle on the diagonal. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static void multiply_band(const Product *p, Span rows) {
-  Span inner = {0, cols_of(&p->a)};
-  Product beside = product_part(p, rows, (Span){0, rows.begin}, inner);
-  Product on_diagonal = product_part(p, rows, rows, inner);
-  if (element_count(&beside.c) > 0)
-    gemm(&beside);
-  if (element_count(&on_diagonal.c) > 0)
-    syrk(&on_diagonal);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion)
-static void syrk(const Product *p) {
-  Product halves[2];
-  int64_t order = p->c.rows;
-  if (!halve_product(p, offsets_fit, halves)) {
-    CBLAS(p->c.type, syrk, CblasLower, flag_of(&p->a), (int)order, (int)cols_of(&p->a), p->alpha,
-          BLAS_MATRIX(p->a.stored), p->beta, BLAS_MATRIX(p->c));
-  } else if (halves[0].c.rows == order) { /* the terms were halved, so both halves are symmetric */
-    syrk(&halves[0]);
-    syrk(&halves[1]);
+static void syrk_rows(const Product *whole, Span rows) {
+  Span inner = {0, cols_of(&whole->a)};
+  Product rectangle = product_part(whole, rows, (Span){0, rows.begin}, inner);
+  Product p = product_part(whole, rows, rows, inner), halves[2];
+  int64_t order = p.c.rows;
+  if (order == 0)
+    return;
+  gemm(&rectangle);
+  if (!halve_product(&p, offsets_fit, halves)) {
+    CBLAS(p.c.type, syrk, CblasLower, flag_of(&p.a), (int)order, (int)inner.end, p.alpha,
+          BLAS_MATRIX(p.a.stored), p.beta, BLAS_MATRIX(p.c));
+  } else if (halves[0].c.rows == order) { /* split along the inner size, so both are symmetric */
+    syrk_rows(&halves[0], (Span){0, order});
+    syrk_rows(&halves[1], (Span){0, order});
   } else {
-    multiply_band(p, (Span){0, order / 2});
-    multiply_band(p, (Span){order / 2, order});
+    syrk_rows(&p, (Span){0, order / 2});
+    syrk_rows(&p, (Span){order / 2, order});
   }
 }
 
-static void trsm(const Solve *s) {
-  if (s->on_left && s->b.cols == 1)
-    CBLAS(s->b.type, trsv, CblasLower, flag_of(&s->lower), CblasNonUnit, (int)s->b.rows,
-          BLAS_MATRIX(s->lower.stored), BLAS_MATRIX(s->b));
-  else
-    CBLAS(s->b.type, trsm, s->on_left ? CblasLeft : CblasRight, CblasLower, flag_of(&s->lower),
-          CblasNonUnit, (int)s->b.rows, (int)s->b.cols, 1, BLAS_MATRIX(s->lower.stored),
-          BLAS_MATRIX(s->b));
-}
-
-/* OpenBLAS's products are much faster than its solves, and halving turns most of one into them. */
+/* Recursive blocking moves most of the work from TRSM to GEMM, which is much faster. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static void solve_by_halves(const Solve *s) {
   int64_t order = s->lower.stored.rows, half = round_up(order / 2, PIECE_ALIGNMENT);
   Span systems = {0, s->on_left ? s->b.cols : s->b.rows};
   if (systems.end < PIECE_ALIGNMENT && offsets_fit(&s->b) && offsets_fit(&s->lower.stored)) {
-    trsm(s);
+    CBLAS(s->b.type, trsm, s->on_left ? CblasLeft : CblasRight, CblasLower, flag_of(&s->lower),
+          CblasNonUnit, (int)s->b.rows, (int)s->b.cols, 1, BLAS_MATRIX(s->lower.stored),
+          BLAS_MATRIX(s->b));
     return;
   }
   if (order <= LARGEST_SUBSTITUTION) {
@@ -180,8 +130,8 @@ static int64_t threads_for_product(int64_t rows, int64_t cols, int64_t inner) {
   return blas_threads_for(m * n * k + COST_OF_AN_ELEMENT * (m * n + m * k + k * n));
 }
 
-/* The part of `length` between two shares of it, each from 0 to 1. */
-static Span share_of(int64_t length, double from, double to) {
+/* The indexes between two fractions of `length`, aligned if it is long enough. */
+static Span span_between(int64_t length, double from, double to) {
   int64_t unit = length >= (int64_t)PIECE_ALIGNMENT * PIECE_ALIGNMENT ? PIECE_ALIGNMENT : 1;
   double units = (double)divide_up(length, unit);
   return (Span){smaller(length, (int64_t)(units * from) * unit),
@@ -189,72 +139,59 @@ static Span share_of(int64_t length, double from, double to) {
 }
 
 static Span nth_piece(int64_t length, int64_t piece, int64_t pieces) {
-  return share_of(length, (double)piece / (double)pieces, (double)(piece + 1) / (double)pieces);
-}
-
-typedef struct Grid {
-  const Product *product;
-  int64_t down, across;
-} Grid;
-
-static void multiply_tile(const void *context, int64_t tile) {
-  const Grid *grid = context;
-  const Product *p = grid->product;
-  Product part = product_part(p, nth_piece(p->c.rows, tile / grid->across, grid->down),
-                              nth_piece(p->c.cols, tile % grid->across, grid->across),
-                              (Span){0, cols_of(&p->a)});
-  if (element_count(&part.c) > 0)
-    gemm(&part);
+  return span_between(length, (double)piece / (double)pieces, (double)(piece + 1) / (double)pieces);
 }
 
 /* Each thread reads the inputs along two sides of its tile, so the squarest tiles are best. */
+static int64_t tiles_down(const CuMatrix *c, int64_t tiles) {
+  int64_t best = 1;
+  for (int64_t down = 2; down <= tiles; down++)
+    if (tiles % down == 0 &&
+        c->rows * (tiles / down) + c->cols * down <= c->rows * (tiles / best) + c->cols * best)
+      best = down;
+  return best;
+}
+
+static void multiply_tile(const void *context, int64_t tile, int64_t tiles) {
+  const Product *p = context;
+  int64_t down = tiles_down(&p->c, tiles), across = tiles / down;
+  Product part =
+      product_part(p, nth_piece(p->c.rows, tile / across, down),
+                   nth_piece(p->c.cols, tile % across, across), (Span){0, cols_of(&p->a)});
+  gemm(&part);
+}
+
 static CuStatus multiply(const Product *p) {
-  int64_t threads = threads_for_product(p->c.rows, p->c.cols, cols_of(&p->a));
-  Grid grid = {p, 1, threads};
-  for (int64_t down = 2; down <= threads; down++) {
-    int64_t across = threads / down;
-    if (down * across == threads &&
-        p->c.rows * across + p->c.cols * down <= p->c.rows * grid.across + p->c.cols * grid.down)
-      grid = (Grid){p, down, across};
-  }
-  blas_parallel_for(threads, multiply_tile, &grid);
+  blas_parallel_for(threads_for_product(p->c.rows, p->c.cols, cols_of(&p->a)), multiply_tile, p);
   return CUMATRIX_OK;
 }
 
-/* The bands of the triangle have equal areas. */
-static void multiply_nth_band(const void *context, int64_t band) {
-  const Grid *grid = context;
-  multiply_band(grid->product,
-                share_of(grid->product->c.rows, sqrt((double)band / (double)grid->down),
-                         sqrt((double)(band + 1) / (double)grid->down)));
+/* Cuts the triangle into bands of rows that have equal areas. */
+static void multiply_band(const void *context, int64_t band, int64_t bands) {
+  const Product *p = context;
+  syrk_rows(p, span_between(p->c.rows, sqrt((double)band / (double)bands),
+                            sqrt((double)(band + 1) / (double)bands)));
 }
 
 static CuStatus multiply_lower(const Product *p) {
-  Grid grid = {p, threads_for_product(p->c.rows, p->c.cols / 2, cols_of(&p->a)), 1};
-  blas_parallel_for(grid.down, multiply_nth_band, &grid);
+  blas_parallel_for(threads_for_product(p->c.rows, p->c.cols / 2, cols_of(&p->a)), multiply_band,
+                    p);
   return CUMATRIX_OK;
 }
 
-typedef struct SolveJob {
-  const Solve *whole;
-  int64_t pieces;
-} SolveJob;
-
-static void solve_piece(const void *context, int64_t piece) {
-  const SolveJob *job = context;
-  const CuMatrix *b = &job->whole->b;
-  Solve part = *job->whole;
-  part.b = part.on_left ? block_of(b, (Span){0, b->rows}, nth_piece(b->cols, piece, job->pieces))
-                        : block_of(b, nth_piece(b->rows, piece, job->pieces), (Span){0, b->cols});
+static void solve_piece(const void *context, int64_t piece, int64_t pieces) {
+  Solve part = *(const Solve *)context;
+  Span rows = {0, part.b.rows}, cols = {0, part.b.cols};
+  part.b = part.on_left ? block_of(&part.b, rows, nth_piece(cols.end, piece, pieces))
+                        : block_of(&part.b, nth_piece(rows.end, piece, pieces), cols);
   if (element_count(&part.b) > 0)
     solve_by_halves(&part);
 }
 
 static CuStatus solve(const Solve *s) {
   int64_t systems = s->on_left ? s->b.cols : s->b.rows;
-  SolveJob job = {s, smaller(divide_up(systems, PIECE_ALIGNMENT),
-                             threads_for_product(s->b.rows, s->b.cols, s->lower.stored.rows / 2))};
-  blas_parallel_for(job.pieces, solve_piece, &job);
+  int64_t threads = threads_for_product(s->b.rows, s->b.cols, s->lower.stored.rows / 2);
+  blas_parallel_for(smaller(divide_up(systems, PIECE_ALIGNMENT), threads), solve_piece, s);
   return CUMATRIX_OK;
 }
 
@@ -264,8 +201,8 @@ typedef struct FactorJob {
 } FactorJob;
 
 /* Our lower triangle is Fortran's upper one. */
-static void potrf(const void *context, int64_t piece) {
-  (void)piece;
+static void potrf(const void *context, int64_t piece, int64_t pieces) {
+  (void)piece, (void)pieces;
   const FactorJob *job = context;
   int order = (int)job->a->rows, stride = (int)leading_dimension(job->a);
   if (job->a->type == CUMATRIX_DOUBLE)
@@ -274,7 +211,7 @@ static void potrf(const void *context, int64_t piece) {
     openblas.spotrf_("U", &order, job->a->data, &stride, job->info, 1);
 }
 
-/* Halving puts most of the work in a solve and a product, which use every thread. */
+/* Recursive blocking puts most of the work in a solve and a product, which use every thread. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
   if ((a->rows <= SERIAL_FACTOR_ROWS || cu_cpu_threads() == 1) && offsets_fit(a)) {

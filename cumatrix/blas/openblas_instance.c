@@ -145,7 +145,7 @@ static void run_share(const void *context, int64_t begin, int64_t end) {
   const BlasJob *job = context;
   for (int64_t piece = job->count * begin / job->threads; piece < job->count * end / job->threads;
        piece++)
-    job->task(job->context, piece);
+    job->task(job->context, piece, job->count);
 }
 
 void blas_parallel_for(int64_t count, PieceTask *task, const void *context) {

@@ -23,7 +23,7 @@ void dpotrf_(const char *triangle, const int *order, double *a, const int *strid
 #define OPENBLAS_FUNCTIONS(X)                                                                      \
   X(openblas_get_config) X(openblas_get_parallel) X(cblas_sdot) X(cblas_ddot)                      \
   X(cblas_sgemv) X(cblas_dgemv) X(cblas_sgemm) X(cblas_dgemm) X(cblas_ssyrk) X(cblas_dsyrk)        \
-  X(cblas_strsv) X(cblas_dtrsv) X(cblas_strsm) X(cblas_dtrsm) X(spotrf_) X(dpotrf_)
+  X(cblas_strsm) X(cblas_dtrsm) X(spotrf_) X(dpotrf_)
 // clang-format on
 
 typedef struct OpenBlas {
@@ -39,7 +39,7 @@ INTERNAL CuStatus load_openblas(void);
 /* How many threads are worth starting for that many multiply-adds. */
 INTERNAL int64_t blas_threads_for(double multiply_adds);
 
-typedef void PieceTask(const void *context, int64_t piece);
+typedef void PieceTask(const void *context, int64_t piece, int64_t pieces);
 
 /* Runs each of `count` pieces on a thread of its own, or on fewer where OpenBLAS is short of
  * buffers. */

@@ -9,16 +9,6 @@ void cu_allow_tf32(bool allow) {
   tf32_allowed = allow;
 }
 
-/* Halves the product until BLAS can take its sizes and strides. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static CuStatus multiply_in_parts(const BlasRoutines *blas, const Product *p) {
-  Product halves[2];
-  if (!halve_product(p, blas_takes, halves))
-    return blas->multiply(p);
-  TRY(multiply_in_parts(blas, &halves[0]));
-  return multiply_in_parts(blas, &halves[1]);
-}
-
 static CuStatus multiply(Product p, bool symmetric) {
   if (element_count(&p.c) == 0)
     return CUMATRIX_OK;
@@ -30,10 +20,8 @@ static CuStatus multiply(Product p, bool symmetric) {
   p.allow_tf32 = tf32_allowed;
   if (p.alpha == 0 || cols_of(&p.a) == 0)
     TRY(scale_by_beta(&p));
-  else if (symmetric && blas_takes(&p.c) && blas_takes(&p.a.stored))
-    TRY(blas->multiply_lower(&p));
   else
-    TRY(multiply_in_parts(blas, &p));
+    TRY(symmetric ? blas->multiply_lower(&p) : blas->multiply(&p));
   return symmetric ? blas->fill_upper(&p.c, UPPER_MIRROR) : CUMATRIX_OK;
 }
 

@@ -72,7 +72,7 @@ CuStatus read_potrf_info(int info, int64_t order, int64_t *good_rows) {
   return CUMATRIX_OK;
 }
 
-/* No public call will do: on a worker thread, the profile would count it as the caller's. */
+/* Not cu_scale: on a worker thread, the profile would record that as a call by the user. */
 CuStatus scale_by_beta(const Product *product) {
   const CuMatrix *c = &product->c;
   if (product->beta == 0)
@@ -89,13 +89,8 @@ bool as_vector_product(const Product *product, VectorProduct *found) {
   if (!is_column && product->c.rows != 1)
     return false;
   found->a = is_column ? product->a : transpose_of(product->b);
-  CuMatrix *a = &found->a.stored;
-  if (a->cols == 1 && a->stride == 1) { /* GEMV is far faster on one long row than on many short */
-    *a = cu_matrix_wrap(a->data, 1, a->rows, a->rows, a->type, a->device);
-    found->a = transpose_of(found->a);
-  }
   found->x = only_vector_of(is_column ? &product->b.stored : &product->a.stored);
   found->y = only_vector_of(&product->c);
-  /* GEMV's position in a strided vector is a 32-bit count too. */
+  /* GEMV holds its offset into a strided vector in an int. */
   return larger(found->x.dim * found->x.stride, found->y.dim * found->y.stride) <= BLAS_LIMIT;
 }

@@ -1,4 +1,5 @@
-/* What OpenBLAS and cuBLAS each supply. Matrices are checked, not empty, and pass blas_takes. */
+/* What OpenBLAS and cuBLAS each supply. Matrices are valid and not empty, and those of a solve pass
+ * blas_takes. */
 #ifndef CUMATRIX_BLAS_ROUTINES_H
 #define CUMATRIX_BLAS_ROUTINES_H
 
@@ -40,7 +41,7 @@ typedef struct BlasRoutines {
   CuStatus (*factor)(const CuMatrix *a, int64_t *good_rows);
   /* Sets the elements above the diagonal. */
   CuStatus (*fill_upper)(const CuMatrix *a, UpperFill fill);
-  bool factors_upper; /* cuSOLVER is twice as fast that way round */
+  bool factors_upper; /* cuSOLVER is twice as fast on the upper triangle */
 } BlasRoutines;
 
 INTERNAL const BlasRoutines openblas_routines;
@@ -55,7 +56,7 @@ static inline int64_t leading_dimension(const CuMatrix *m) {
   return m->rows > 1 ? m->stride : m->cols;
 }
 
-/* The two arguments by which BLAS takes each. */
+/* The pointer and the stride, as BLAS takes them. */
 #define BLAS_MATRIX(m) (m).data, (int)leading_dimension(&(m))
 #define BLAS_VECTOR(v) (v).data, (int)(v).stride
 
@@ -85,7 +86,7 @@ static inline CuMatrix block_of(const CuMatrix *m, Span rows, Span cols) {
   return cu_matrix_range(m, rows.begin, rows.end - rows.begin, cols.begin, cols.end - cols.begin);
 }
 
-/* The terms `inner` of the block `rows` x `cols` of a product. */
+/* The block `rows` x `cols` of a product, summed over the indexes `inner` alone. */
 INTERNAL Product product_part(const Product *whole, Span rows, Span cols, Span inner);
 
 /* Splits a product so as to shrink the first matrix that does not fit. Gives false if all fit. */

@@ -1,4 +1,5 @@
-/* The host's own loops, for matrices too thin for OpenBLAS's kernels to do well. */
+/* Our own host kernels, for the small triangles and the vector products where they beat OpenBLAS.
+ */
 #ifndef CUMATRIX_BLAS_THIN_H
 #define CUMATRIX_BLAS_THIN_H
 

@@ -32,12 +32,12 @@ static CuStatus stop_at_non_finite_row(const CuMatrix *factor, int64_t *good_row
   return status;
 }
 
-static CuStatus factor_by_way_of(const CuMatrix *work, const CuMatrix *a) {
+static CuStatus factor_in_workspace(const CuMatrix *work, const CuMatrix *a) {
   const BlasRoutines *blas;
   int64_t good_rows;
   TRY(blas_enter(a->device, &blas));
-  CuTranspose turn = blas->factors_upper ? CUMATRIX_TRANS : CUMATRIX_NO_TRANS;
-  TRY(cu_copy_from_mat(work, a, turn));
+  CuTranspose trans = blas->factors_upper ? CUMATRIX_TRANS : CUMATRIX_NO_TRANS;
+  TRY(cu_copy_from_mat(work, a, trans));
   TRY(blas->factor(work, &good_rows));
   TRY(stop_at_non_finite_row(work, &good_rows));
   if (good_rows < a->rows)
@@ -45,7 +45,7 @@ static CuStatus factor_by_way_of(const CuMatrix *work, const CuMatrix *a) {
                 "a is not positive definite: its leading %" PRId64 " x %" PRId64
                 " block is singular, indefinite or not finite",
                 good_rows + 1, good_rows + 1);
-  TRY(cu_copy_from_mat(a, work, turn));
+  TRY(cu_copy_from_mat(a, work, trans));
   return blas->fill_upper(a, UPPER_ZERO);
 }
 
@@ -55,9 +55,9 @@ CuStatus cu_cholesky(const CuMatrix *a) {
   TRY(check_square(a, "a"));
   if (a->rows == 0)
     return CUMATRIX_OK;
-  CuMatrix work; /* so that a stays whole on failure */
+  CuMatrix work; /* so that a failure leaves a unchanged */
   TRY(cu_matrix_init_on(&work, a->rows, a->cols, a->type, CUMATRIX_UNDEFINED, a->device));
-  CuStatus status = factor_by_way_of(&work, a);
+  CuStatus status = factor_in_workspace(&work, a);
   cu_matrix_free(&work);
   return status;
 }

@@ -63,6 +63,6 @@ void dpotrf_(const char *triangle, const int *order, const double *a, const int 
   }
 // clang-format off
 UNCALLED(cblas_sdot) UNCALLED(cblas_ddot) UNCALLED(cblas_sgemv) UNCALLED(cblas_dgemv)
-UNCALLED(cblas_sgemm) UNCALLED(cblas_ssyrk) UNCALLED(cblas_dsyrk) UNCALLED(cblas_strsv)
-UNCALLED(cblas_dtrsv) UNCALLED(cblas_strsm) UNCALLED(cblas_dtrsm) UNCALLED(spotrf_)
+UNCALLED(cblas_sgemm) UNCALLED(cblas_ssyrk) UNCALLED(cblas_dsyrk)
+UNCALLED(cblas_strsm) UNCALLED(cblas_dtrsm) UNCALLED(spotrf_)
 // NOLINTEND(misc-unused-parameters, readability-identifier-naming, *NonNullParamChecker)

@@ -1,5 +1,6 @@
 #include "tests/support/linear.h"
 #include <math.h>
+#include <string.h>
 
 static const CuTranspose plain = CUMATRIX_NO_TRANS, transposed = CUMATRIX_TRANS;
 
@@ -131,12 +132,12 @@ static void products_of_a_few_columns_match(void **state) {
   }
 }
 
-/* Each shape has a loop of its own on the host, or sits beside such a shape's limit. */
+/* These shapes lie on both sides of the limits of the host's own kernels. */
 static void thin_products_match_with_any_strides(void **state) {
   (void)state;
   static const int64_t shapes[][4] = {{GEMV, 3, 1, 4099},  {GEMV, 8, 1, 67},   {GEMV, 16, 1, 64},
                                       {GEMV, 17, 1, 64},   {GEMV, 67, 1, 64},  {GEMV, 80, 1, 111},
-                                      {GEMV, 65, 1, 2048}, {GEMM, 3, 2, 1500}, {GEMM, 1100, 3, 32},
+                                      {GEMV, 65, 1, 257},  {GEMM, 3, 2, 1500}, {GEMM, 1100, 3, 32},
                                       {GEMM, 2, 1100, 33}, {GEMM, 70, 15, 5}};
   for (int trial = 0; trial < 8 * COUNT_OF(shapes); trial++) {
     const int64_t *shape = shapes[trial / 8];
@@ -144,19 +145,36 @@ static void thin_products_match_with_any_strides(void **state) {
     if (p.routine == GEMV && trial % 2) {
       p.b = packed_operand(p.inner, 1, p.a.type).view;
       p.a = operand(shape[1], p.inner, p.trans_a = plain, p.a.type);
+      p.c = packed_operand(shape[1], 1, p.a.type);
     }
     p.alpha = -0.5;
     check(p);
   }
 }
 
-/* Narrow rows with gaps are scaled by beta apart from the product, on each thread. */
+static void long_sums_of_narrow_rows_keep_their_digits(void **state) {
+  (void)state;
+  enum { ROWS = 2000000, COLS = 4 };
+  skip_on_slow_backends();
+  if (test_device() != CUMATRIX_HOST || strcmp(cu_cpu_isa(), "scalar") == 0)
+    skip();
+  CuMatrix a = new_matrix(ROWS, COLS, CUMATRIX_FLOAT);
+  CuVector x = new_vector(ROWS, CUMATRIX_FLOAT), y = new_vector(COLS, CUMATRIX_FLOAT);
+  double total;
+  assert_ok(cu_set(&a, 0.1));
+  assert_ok(cu_set(&x, 1));
+  assert_ok(cu_add_mat_vec(&y, 1, &a, transposed, &x, 0));
+  assert_ok(cu_vector_get(&y, COLS - 1, &total));
+  assert_near(total / ROWS, 0.1, 1e-5); /* one float accumulator would be off by 1e-3 */
+}
+
+/* With a beta of 0, each thread clears its part of a vector before the product. */
 static void a_threaded_product_is_one_call_in_the_profile(void **state) {
   (void)state;
   enum { ROWS = 20000, COLS = 8 };
-  CuMatrix a = new_matrix(ROWS, COLS, CUMATRIX_FLOAT), b = new_matrix(COLS, COLS, CUMATRIX_FLOAT);
+  CuMatrix a = new_matrix(ROWS, COLS, CUMATRIX_FLOAT), b = new_matrix(COLS, 1, CUMATRIX_FLOAT);
   CuMatrix wide = new_matrix(ROWS, 2 * COLS, CUMATRIX_FLOAT);
-  CuMatrix c = cu_matrix_range(&wide, 0, ROWS, 0, COLS);
+  CuMatrix c = cu_matrix_range(&wide, 0, ROWS, 0, 1);
   assert_ok(cu_cpu_set_threads(2));
   cu_profile_reset();
   cu_profile_enable(true);
@@ -256,6 +274,7 @@ int main(void) {
       cmocka_unit_test(large_products_match_on_any_thread_count),
       cmocka_unit_test(products_of_a_few_columns_match),
       cmocka_unit_test(thin_products_match_with_any_strides),
+      cmocka_unit_test(long_sums_of_narrow_rows_keep_their_digits),
       cmocka_unit_test(a_threaded_product_is_one_call_in_the_profile),
       cmocka_unit_test(large_vector_products_match_on_the_gpu),
       cmocka_unit_test(symmetric_product_fills_the_gpu),

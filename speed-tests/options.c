@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* for memmem */
 #include "speed-tests/options.h"
 #include <getopt.h>
 #include <limits.h>
@@ -60,17 +61,10 @@ Options read_options(int argc, char **argv, const char *summary) {
   return options;
 }
 
-static bool holds(const char *label, const char *word, size_t length) {
-  for (; *label; label++)
-    if (strncmp(label, word, length) == 0)
-      return true;
-  return false;
-}
-
 bool is_selected(const Options *options, const char *label) {
   for (const char *word = options->filter; *(word += strspn(word, " "));) {
     size_t length = strcspn(word, " ");
-    if (!holds(label, word, length))
+    if (!memmem(label, strlen(label), word, length))
       return false;
     word += length;
   }

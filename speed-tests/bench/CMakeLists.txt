@@ -1,4 +1,4 @@
-# The C sides of the benchmark, as modules that its Python driver opens.
+# The C parts of the benchmark, as modules that its Python driver opens.
 
 function(add_bench_module name)
   add_library(${name} MODULE ${ARGN})
@@ -11,10 +11,10 @@ endfunction()
 add_custom_target(bench)
 set_target_properties(speed_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # The driver reads tables that no C here names, so it needs every object.
-add_bench_module(bench_sides our_sides.c host_sides.c $<TARGET_OBJECTS:speed_support>)
+add_bench_module(bench_calls sampler_calls.c host_calls.c $<TARGET_OBJECTS:speed_support>)
 add_bench_module(bench_mkl_override mkl_override.c)
 if(cumatrix_with_cuda AND TARGET CUDA::curand AND TARGET CUDA::cublas)
-  add_bench_module(bench_gpu_sides gpu_sides_cuda.c gpu_limits.cu)
-  target_link_libraries(bench_gpu_sides PRIVATE CUDA::curand CUDA::cublas CUDA::cudart_static)
-  set_target_properties(bench_gpu_sides PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  add_bench_module(bench_gpu_calls gpu_calls.cu host_calls.c)
+  target_link_libraries(bench_gpu_calls PRIVATE CUDA::curand CUDA::cublas CUDA::cudart_static)
+  set_target_properties(bench_gpu_calls PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 endif()

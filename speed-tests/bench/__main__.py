@@ -3,63 +3,27 @@
 import argparse
 import json
 import sys
-import time
-from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from random import Random
 
 import machine
 import numpy as np
-import page
+import report
 import sections
 import sweep
-import text
-from contest import run_row
-from fills import distributions
-from operations import streaming_operations
-from race import BRISK, CAREFUL, GLANCE, Pace
-from task import Row
+from measure import measure_row
 
-MANUAL_PAGE = Path(__file__).resolve().parent.parent.parent / "docs" / "performance.md"
-
-Sections = dict[str, tuple[Iterable[Row], Pace]]
-
-
-def benchmark_sections() -> Sections:
-    return {
-        "gpu": (sections.gpu_targets(), CAREFUL),
-        "cpu": (sections.cpu_targets(), CAREFUL),
-        "avx2": (sections.avx2_targets(), CAREFUL),
-        "threads": (sections.thread_targets(), CAREFUL),
-        "gpu-samplers": (sections.samplers(on_gpu=True), BRISK),
-        "cpu-samplers": (sections.samplers(on_gpu=False), BRISK),
-        "gpu-operations": (sections.operations(on_gpu=True), BRISK),
-        "gpu-narrow": (sections.narrow_operations(), BRISK),
-        "cpu-operations": (sections.operations(on_gpu=False), BRISK),
-    }
-
-
-def sweep_sections(seed: int) -> Sections:
-    fills, operations = list(distributions()), list(streaming_operations())
-    return {
-        "sampler-shapes": (sweep.shapes(Random(seed), fills), GLANCE),
-        "operation-shapes": (sweep.shapes(Random(seed), operations), GLANCE),
-        "algebra-shapes": (sweep.algebra(Random(seed)), GLANCE),
-        "parameters": (sweep.parameters(), GLANCE),
-        "beyond-cache": (sweep.beyond_cache(Random(seed), fills + operations), GLANCE),
-        "python": (sweep.from_python(Random(seed)), GLANCE),
-        "loops": (sweep.loops(Random(seed)), CAREFUL),
-    }
+MANUAL_PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
 
 
 def read_options() -> argparse.Namespace:
-    benchmark, swept = list(benchmark_sections()), list(sweep_sections(0))
+    standard, swept = list(sections.all_sections()), list(sweep.all_sections(0))
     parser = argparse.ArgumentParser(
         "tools/run bench",
         description="Times cumatrix beside the peers that it finds, and checks what each gives. "
         "It finds MKL through $MKLROOT, and follows $CUMATRIX_GPU and $OMP_NUM_THREADS.",
-        epilog=f"Sections: {', '.join(benchmark)}. Those of the sweep: {', '.join(swept)}.",
+        epilog=f"Sections: {', '.join(standard)}. Those of the sweep: {', '.join(swept)}.",
     )
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help="by default, all but the sweep's")
@@ -70,88 +34,64 @@ def read_options() -> argparse.Namespace:
     add("--seed", type=int, default=Random().getrandbits(20), help="of the sweep's sizes")
     add("--page", type=Path, nargs="+", metavar="FILE", help="only put results into the manual")
     options = parser.parse_args()
-    for name in options.sections:
-        if name not in benchmark + swept:
-            parser.error(f'"{name}" is not a section; try --help')
+    for name in set(options.sections) - {*standard, *swept}:
+        parser.error(f'"{name}" is not a section; try --help')
     if options.output and (options.output.is_dir() or not options.output.parent.is_dir()):
         parser.error(f"{options.output} is a folder, or is not in one")
-    options.sections = list(dict.fromkeys(options.sections + swept * options.sweep)) or benchmark
+    options.sections = list(dict.fromkeys(options.sections + swept * options.sweep)) or standard
     return options
 
 
-class Run:
-    def __init__(self, words: list[str]) -> None:
-        self.words = words
-        self.sections: dict[str, list[text.Result]] = {}
-        self.faults: list[str] = []
-
-    def wants(self, row: Row) -> bool:
-        selected = all(word in str(row) for word in self.words)
-        return selected and not (row.task.on_gpu and machine.gpu() is None)
-
-    def attempt(self, row: Row, pace: Pace) -> text.Result | None:
-        """One row that cannot run, for want of memory say, does not cost the others."""
-        try:
-            result = run_row(row, pace)
-        except Exception as error:
-            self.faults.append(f"{row}: {error!r}")
-            return None
-        if result and not result["ours"]["correct"]:
-            self.faults.append(f"{row}: the result is wrong")
-        return result
-
-    def add_section(self, name: str, rows: Iterable[Row], pace: Pace, listed: bool) -> None:
-        results = self.sections[name] = []
-        start = time.perf_counter()
-        for row in filter(self.wants, rows):
-            if result := self.attempt(row, pace):
-                results.append(result)
-                if listed:
-                    print(text.line(result), flush=True)
-        if results:
-            print(f"-- {name}: {len(results)} rows in {time.perf_counter() - start:.1f} s\n")
-
-
-def measure(options: argparse.Namespace) -> int:
-    described, swept = machine.describe(), sweep_sections(options.seed)
-    known = benchmark_sections() | swept
-    print(f"{described['cpu']}, {described['isa']}, {described['threads']} threads")
+def run_sections(
+    options: argparse.Namespace, results: dict[str, list[report.Result]], faults: list[str]
+) -> None:
+    swept = sweep.all_sections(options.seed)
     if swept.keys() & options.sections:
         print(f"The sweep's sizes are those of --seed {options.seed}.")
-    print("Figures are billions of elements a second, or the time of a call.\n")
+    for name in options.sections:
+        print(f"\n-- {name}")
+        rows, budget = (sections.all_sections() | swept)[name]
+        for row in rows:
+            selected = all(word in str(row) for word in options.filter.split())
+            if not selected or (row.task.on_gpu and machine.gpu() is None):
+                continue
+            try:
+                result = measure_row(row, budget)
+            except Exception as error:  # for want of memory, say; the other rows still run
+                faults.append(f"{row}: {error!r}")
+                continue
+            if result:
+                results.setdefault(name, []).append(result)
+                if not result["ours"]["correct"]:
+                    faults.append(f"{row}: the result is wrong")
+                if options.verbose or name not in swept:
+                    print(report.line(result), flush=True)
+    sweep.print_worst([row for name in swept for row in results.get(name, [])])
 
-    run = Run(options.filter.split())
+
+def main() -> str | None:
+    """Returns what went wrong."""
+    options = read_options()
+    if options.page:
+        report.update_page(MANUAL_PAGE, options.page)
+        return None
+    np.seterr(all="ignore")  # the sweep's parameters overflow on purpose
+    described = machine.describe()
+    print(f"{described['cpu']}, {described['isa']}, {described['threads']} threads")
+    print("Billions of elements a second, or the time of a call; the ratio is to the best peer.")
+    results: dict[str, list[report.Result]] = {}
+    faults: list[str] = []
     try:
-        for name in options.sections:
-            run.add_section(name, *known[name], listed=options.verbose or name not in swept)
+        run_sections(options, results, faults)
     except KeyboardInterrupt:
-        run.faults.append("Interrupted; the results so far are kept")
+        faults.append("Interrupted; the results so far are kept")
     if options.output:
-        report = {"date": str(date.today()), "machine": described, "sections": run.sections}
-        options.output.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
-
-    sweep.print_worst([row for name in swept for row in run.sections.get(name, [])])
-    print("Found:", ", ".join(f"{name} {version}" for name, version in machine.found.items()))
+        whole = {"date": str(date.today()), "machine": described, "sections": results}
+        options.output.write_text(json.dumps(whole, indent=1) + "\n", encoding="utf-8")
+    print("\nFound:", ", ".join(f"{name} {version}" for name, version in machine.found.items()))
     for name, reason in machine.lacking.items():
         print(f"Lacking {name}: {reason}")
-    if not run.faults and not any(run.sections.values()):
-        run.faults.append("No row was selected that can run here")
-    for fault in run.faults:
-        print(fault, file=sys.stderr)
-    return 1 if run.faults else 0
-
-
-def main() -> int:
-    np.seterr(over="ignore")  # the sweep asks for it
-    options = read_options()
-    if not options.page:
-        return measure(options)
-    try:
-        page.update(MANUAL_PAGE, options.page)
-    except (OSError, ValueError) as error:
-        print(error, file=sys.stderr)
-        return 1
-    return 0
+    return "\n".join(faults) or (None if results else "No row was selected that can run here")
 
 
 if __name__ == "__main__":

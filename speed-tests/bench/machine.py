@@ -3,7 +3,7 @@
 import ctypes as c
 import importlib
 import os
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -56,17 +56,17 @@ def gpu() -> int | None:
 
 
 @cache
-def gpu_sides() -> c.CDLL | None:
+def gpu_calls() -> c.CDLL | None:
     try:
-        sides = c.CDLL(module_path("gpu_sides"))
+        calls = c.CDLL(module_path("gpu_calls"))
     except OSError as error:
         lacking["cuRAND and cuBLAS"] = str(error)
         return None
     version = c.c_int()
-    sides.curandGetVersion(c.byref(version))
+    calls.curandGetVersion(c.byref(version))
     found["cuRAND"] = f"{version.value // 1000}.{version.value % 1000 // 100}"
-    sides.open_curand.restype = c.c_void_p
-    return sides
+    calls.open_curand.restype = c.c_void_p
+    return calls
 
 
 @cache
@@ -89,17 +89,12 @@ def best_isa() -> str:
     return str(library().cu_cpu_isa().decode())
 
 
-_thread_setting: tuple[int, int] | None = None
-
-
-def limit_peer_threads(threads: int) -> None:
-    """Sets OpenMP and every BLAS. That is slow, so it waits for a new count or a new peer."""
-    global _thread_setting
-    if _thread_setting != (threads, len(found)):
-        _thread_setting = (threads, len(found))
-        threadpool_limits(threads)
-        if "PyTorch" in found:
-            torch_for(HOST).set_num_threads(threads)
+@lru_cache(maxsize=1)
+def limit_peer_threads(threads: int, peers: tuple[str, ...]) -> None:
+    """Sets OpenMP and every BLAS. That is slow, so it is done again only if an argument changes."""
+    threadpool_limits(threads)
+    if "PyTorch" in peers:
+        torch_for(HOST).set_num_threads(threads)
 
 
 def describe() -> dict[str, Any]:

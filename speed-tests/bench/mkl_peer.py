@@ -5,6 +5,7 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from multiprocessing import get_context
 from unittest.mock import patch
 
@@ -12,7 +13,7 @@ import machine
 import native
 from fills import FillJob, family
 from native import Array, CuMatrix, Layout, Matrix, fields
-from race import Side
+from timing import Implementation
 
 ENGINES = {"ARS5": 15 << 20, "SFMT": 13 << 20, "MT19937": 8 << 20, "Philox": 16 << 20}
 
@@ -34,7 +35,7 @@ class MklFill(c.Structure):
 @dataclass(frozen=True)
 class Request:
     function: str
-    kind: str
+    dtype: str
     elements: int
     engine: int
     method: int
@@ -69,21 +70,19 @@ def stream(engine: int) -> c.c_void_p:
     return state
 
 
-@cache
-def output(elements: int, kind: str) -> Matrix:
-    return Matrix(Layout(1, elements), kind)
+output = cache(Matrix)
 
 
 def run(request: Request, calls: int) -> float:
     function = c.cast(getattr(mkl(), request.function), c.c_void_p)
-    x = output(request.elements, request.kind).view
+    x = output(Layout(1, request.elements), request.dtype).view
     fill = MklFill(function, stream(request.engine), x, request.method, len(request.parameters))
     fill.parameters[: len(request.parameters)] = request.parameters
-    return native.c_loop(native.library().time_mkl_fill, fill)(calls)
+    return native.c_loop(native.library().fill_by_mkl, fill)(calls)
 
 
 def sample(request: Request) -> Array:
-    x = output(request.elements, request.kind).view
+    x = output(Layout(1, request.elements), request.dtype).view
     native.set_all(x, 0)
     run(request, 1)
     return native.corner_of_view(x)
@@ -109,33 +108,27 @@ def worker(override: bool) -> ProcessPoolExecutor:
     return pool
 
 
-def side(name: str, variant: str, job: FillJob, request: Request, override: bool) -> Side:
-    pool = worker(override)
-    return Side(
-        name,
-        lambda calls: pool.submit(run, request, calls).result(),
-        lambda: job.follows_law(pool.submit(sample, request).result()),
-        variant + ", override" * override,
-    )
-
-
-def sides(job: FillJob, name: str, engines: list[str]) -> list[Side]:
-    law, a, b = family(job.task.work), job.law.a, job.law.b
+def variants(job: FillJob, name: str, engines: list[str]) -> list[Implementation]:
     if not machine.mkl_path():
         return []
-    kind = "int32" if law == "poisson" else job.task.kind
-    stem, methods = FUNCTIONS[law]
-    function = "v" + {"float": "s", "double": "d", "int32": "i"}[kind] + "Rng" + stem
-    parameters = {"gamma": (a, 0, b), "lognormal": (a, b, 0, 1), "poisson": (a,)}.get(law, (a, b))
-    return [
-        side(
-            name,
-            f"{engine}, {method}",
-            job,
-            Request(function, kind, job.task.layout.elements, ENGINES[engine], code, parameters),
-            override,
+    distribution, (a, b, *_) = family(job.task.work), job.fill.parameters
+    dtype = "int32" if distribution == "poisson" else job.task.dtype
+    stem, methods = FUNCTIONS[distribution]
+    function = "v" + {"float": "s", "double": "d", "int32": "i"}[dtype] + "Rng" + stem
+    values = {"gamma": (a, 0, b), "lognormal": (a, b, 0, 1), "poisson": (a,)}.get(
+        distribution, (a, b)
+    )
+
+    def variant(engine: str, method: int, override: bool) -> Implementation:
+        pool = worker(override)
+        request = Request(
+            function, dtype, job.task.layout.elements, ENGINES[engine], method, values
         )
-        for engine in engines
-        for code, method in enumerate(methods)
-        for override in (False, True)
-    ]
+        return Implementation(
+            name,
+            lambda calls: pool.submit(run, request, calls).result(),
+            lambda: job.has_right_moments(pool.submit(sample, request).result()),
+            f"{engine}, {methods[method]}" + ", override" * override,
+        )
+
+    return [variant(*one) for one in product(engines, range(len(methods)), (False, True))]

@@ -1,4 +1,4 @@
-"""The library and the C sides, through ctypes, and matrices that every peer can view."""
+"""The library and the C calls, through ctypes, and matrices that every peer can view."""
 
 import ctypes as c
 import os
@@ -19,7 +19,6 @@ TYPES: dict[str, np.dtype[Any]] = {
     "double": np.dtype("f8"),
     "int32": np.dtype("i4"),
 }
-PACKED = 2
 SAMPLE_ELEMENTS = 16384
 
 
@@ -35,10 +34,6 @@ class CuMatrix(c.Structure):
 class CuVector(c.Structure):
     _fields_ = fields(data=c.c_void_p, dim=c.c_int64, stride=c.c_int64, type=c.c_int)
     _fields_ += fields(device=c.c_int, owner=c.c_bool, invalid=c.c_char_p)
-
-    @staticmethod
-    def of_column(m: CuMatrix) -> "CuVector":
-        return CuVector(m.data, m.rows, m.stride, m.type, m.device)
 
     def as_matrix(self) -> CuMatrix:
         return CuMatrix(self.data, self.dim, 1, self.stride, self.type, self.device)
@@ -58,11 +53,13 @@ def module_path(name: str) -> str:
 
 @cache
 def library() -> c.CDLL:
-    """The C sides, and through them libcumatrix."""
-    sides = c.CDLL(module_path("sides"))
+    """The calls of calls.h, and through them libcumatrix."""
+    calls = c.CDLL(module_path("calls"))
     for name in ("cu_last_error", "cu_version", "cu_cpu_isa", "cu_device_why_host"):
-        getattr(sides, name).restype = c.c_char_p
-    return sides
+        getattr(calls, name).restype = c.c_char_p
+    calls.time_calls.restype = c.c_double
+    calls.cu_matrix_range.restype = CuMatrix
+    return calls
 
 
 def call(name: str, *arguments: Any) -> None:
@@ -70,11 +67,10 @@ def call(name: str, *arguments: Any) -> None:
         raise RuntimeError(library().cu_last_error().decode())
 
 
-def c_loop(function: Any, *leading: Any) -> Callable[[int], float]:
-    """Binds one of the time_* functions of sides.h. Structs go by address."""
-    function.restype = c.c_double
-    arguments = [c.byref(one) if isinstance(one, c.Structure) else one for one in leading]
-    return lambda calls: float(function(*arguments, c.c_int64(calls)))
+def c_loop(work: Any, context: c.Structure | None) -> Callable[[int], float]:
+    """Gives the seconds that so many calls of a C function take."""
+    address = context and c.byref(context)
+    return lambda calls: float(library().time_calls(work, address, c.c_int64(calls)))
 
 
 def select_device(mode: str | None) -> int:
@@ -101,6 +97,10 @@ class Layout:
     def elements(self) -> int:
         return self.rows * self.cols
 
+    def as_shape(self, depth: int = 0) -> Any:
+        """The Shape of speed-tests/operations.h."""
+        return (c.c_int64 * 5)(self.rows, self.cols, depth, self.gap, self.offset)
+
     def __str__(self) -> str:
         shape = f"{self.cols}" if self.rows == 1 else f"{self.rows}x{self.cols}"
         return shape + " view" * bool(self.gap) + " misaligned" * bool(self.offset)
@@ -109,28 +109,13 @@ class Layout:
 class Matrix:
     """Zeros on the selected device."""
 
-    def __init__(self, layout: Layout, kind: str) -> None:
-        self.storage = CuMatrix()
-        stride = layout.cols + layout.gap
-        size = c.c_int64(layout.offset + layout.rows * stride)
-        code = list(TYPES).index(kind)
-        call("cu_matrix_init", c.byref(self.storage), c.c_int64(1), size, code, PACKED)
-        start = self.storage.data + layout.offset * TYPES[kind].itemsize
-        self.view = CuMatrix(start, layout.rows, layout.cols, stride, code, self.storage.device)
-        self.free = library().cu_matrix_free
+    def __init__(self, layout: Layout, dtype: str) -> None:
+        self.view, self.storage = CuMatrix(), CuMatrix()
+        shape, code = layout.as_shape(), list(TYPES).index(dtype)
+        call("new_view", c.byref(self.view), c.byref(self.storage), shape, code)
 
     def __del__(self) -> None:
-        if self.storage.data:
-            self.free(c.byref(self.storage))
-
-
-def dtype_of(view: CuMatrix) -> np.dtype[Any]:
-    return list(TYPES.values())[int(view.type)]
-
-
-def as_int32(view: CuMatrix) -> CuMatrix:
-    """The same memory, for peers whose counts are integers."""
-    return CuMatrix(view.data, view.rows, view.cols, view.stride, 2, view.device)
+        library().cu_matrix_free(c.byref(self.storage))
 
 
 def set_all(view: CuMatrix, value: float) -> None:
@@ -141,36 +126,30 @@ class Exported:
     """A view as NumPy or PyTorch can take it, with no copy."""
 
     def __init__(self, view: CuMatrix) -> None:
-        size = dtype_of(view).itemsize
+        dtype = list(TYPES.values())[view.type]
         interface = {
             "version": 3,
             "data": (view.data, False),
             "shape": (view.rows, view.cols),
-            "strides": (view.stride * size, size),
-            "typestr": dtype_of(view).str,
+            "strides": (view.stride * dtype.itemsize, dtype.itemsize),
+            "typestr": dtype.str,
         }
         where = "" if view.device == HOST else "cuda_"
         setattr(self, f"__{where}array_interface__", interface)
 
 
-def corner_shape(rows: int, cols: int) -> tuple[int, int]:
-    """Checks read the last rows and columns, which a short fill would miss."""
-    return min(rows, max(1, SAMPLE_ELEMENTS // cols)), min(cols, SAMPLE_ELEMENTS)
+def corner_of_array(array: Any, rows: int, cols: int) -> Array:
+    """The last rows and columns, which a short fill would miss, of an array or a tensor."""
+    part = array.reshape(rows, cols)[-max(1, SAMPLE_ELEMENTS // cols) :, -SAMPLE_ELEMENTS:]
+    return np.array(part.cpu().numpy() if hasattr(part, "cpu") else part, float)
 
 
 def corner_of_view(view: CuMatrix) -> Array:
-    rows, cols = corner_shape(view.rows, view.cols)
-    skipped = (view.rows - rows) * view.stride + view.cols - cols
-    start = view.data + skipped * dtype_of(view).itemsize
-    corner = np.empty((rows, cols), dtype_of(view))
-    source = CuMatrix(start, rows, cols, view.stride, view.type, view.device)
-    target = CuMatrix(corner.ctypes.data, rows, cols, cols, view.type, HOST)
-    call("cu_copy", c.byref(target), c.byref(source))
-    return corner.astype(float)
-
-
-def corner_of_array(array: Any, rows: int, cols: int) -> Array:
-    """The same corner of a peer's result, which is a NumPy array or a tensor."""
-    last_rows, last_cols = corner_shape(rows, cols)
-    corner = array.reshape(rows, cols)[-last_rows:, -last_cols:]
-    return np.array(corner.cpu().numpy() if hasattr(corner, "cpu") else corner, float)
+    """The same part of our own view, on any device."""
+    rows = min(view.rows, max(1, SAMPLE_ELEMENTS // view.cols))
+    cols = min(view.cols, SAMPLE_ELEMENTS)
+    bounds = map(c.c_int64, (view.rows - rows, rows, view.cols - cols, cols))
+    source, part = library().cu_matrix_range(c.byref(view), *bounds), np.empty((rows, cols))
+    on_host = CuMatrix(part.ctypes.data, rows, cols, cols, list(TYPES).index("double"), HOST)
+    call("cu_copy", c.byref(on_host), c.byref(source))
+    return part

@@ -1,6 +1,6 @@
 """Each matrix operation as NumPy (with SciPy) and PyTorch do it, in place where they can.
 
-The operands have the names that they have in matrix_timings.h. p.xp is numpy or torch.
+The operands have the names that they have in speed-tests/operations.h. p.xp is numpy or torch.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ Form = Callable[[SimpleNamespace], Any]
 @dataclass(frozen=True)
 class Forms:
     result: str  # the operand in which ours leaves what these return
-    numpy: Form
+    numpy: Form | None
     torch: Form | None = None  # by default the same
     needs_scipy: bool = False
 
@@ -98,11 +98,20 @@ def dot(p: SimpleNamespace, x: Any, y: Any) -> float:
     return float(p.xp.dot(x.ravel(), y.ravel()))
 
 
-def distance(p: SimpleNamespace, x: Any, y: Any) -> float:
-    return float(p.xp.linalg.norm(x - y))
+def by_scipy(p: SimpleNamespace, metric: str) -> Any:
+    return p.scipy.spatial.distance.cdist(p.a, p.b, metric)
 
 
-STREAMING: dict[str, Forms] = {
+def by_torch(p: SimpleNamespace, power: float) -> Any:
+    """From the differences, as ours are: the way through products loses digits."""
+    return p.xp.cdist(p.a, p.b, power, compute_mode="donot_use_mm_for_euclid_dist")
+
+
+def pairwise(metric: str, torch: Form) -> Forms:
+    return Forms("c", lambda p: by_scipy(p, metric), torch, needs_scipy=True)
+
+
+FORMS: dict[str, Forms] = {
     "set": assign(lambda p: 1),
     "copy": assign(lambda p: p.a),
     "copy_transposed": assign(lambda p: p.transposed.T),
@@ -123,18 +132,18 @@ STREAMING: dict[str, Forms] = {
     ),
     "add_mat_mat_elements": Forms(
         "c",
-        lambda p: p.xp.multiply(p.xp.add(p.c, p.a * p.near_one, out=p.c), 0.5, out=p.c),
-        lambda p: p.c.addcmul_(p.a, p.near_one).mul_(0.5),
+        lambda p: p.xp.multiply(p.xp.add(p.c, p.a * p.b, out=p.c), 0.5, out=p.c),
+        lambda p: p.c.addcmul_(p.a, p.b).mul_(0.5),
     ),
-    "mul_elements": update("multiply", lambda p: p.near_one),
-    "div_elements": update("divide", lambda p: p.near_one),
+    "mul_elements": update("multiply", lambda p: p.b),
+    "div_elements": update("divide", lambda p: p.b),
     "invert_elements": Forms("c", lambda p: p.xp.reciprocal(p.c, out=p.c)),
     "max_elements": update("maximum", lambda p: p.a),
     "min_elements": update("minimum", lambda p: p.a),
     "equal_element_mask": Forms(
         "c",
-        lambda p: p.xp.equal(p.a, p.near_one, out=p.c),
-        lambda p: p.xp.eq(p.a, p.near_one, out=p.c),
+        lambda p: p.xp.equal(p.a, p.b, out=p.c),
+        lambda p: p.xp.eq(p.a, p.b, out=p.c),
     ),
     "pow_2": unary("square"),
     "pow_general": Forms(
@@ -159,13 +168,13 @@ STREAMING: dict[str, Forms] = {
     ),
     "diff_sigmoid": Forms(
         "c",
-        lambda p: p.xp.multiply(p.a * (1 - p.a), p.near_one, out=p.c),
-        lambda p: p.xp.ops.aten.sigmoid_backward.grad_input(p.near_one, p.a, grad_input=p.c),
+        lambda p: p.xp.multiply(p.a * (1 - p.a), p.b, out=p.c),
+        lambda p: p.xp.ops.aten.sigmoid_backward.grad_input(p.b, p.a, grad_input=p.c),
     ),
     "diff_tanh": Forms(
         "c",
-        lambda p: p.xp.multiply(1 - p.a * p.a, p.near_one, out=p.c),
-        lambda p: p.xp.ops.aten.tanh_backward.grad_input(p.near_one, p.a, grad_input=p.c),
+        lambda p: p.xp.multiply(1 - p.a * p.a, p.b, out=p.c),
+        lambda p: p.xp.ops.aten.tanh_backward.grad_input(p.b, p.a, grad_input=p.c),
     ),
     "add_vec_to_rows": add_half(lambda p: p.cols.ones),
     "add_vec_to_cols": add_half(lambda p: p.rows.ones[:, None]),
@@ -183,10 +192,10 @@ STREAMING: dict[str, Forms] = {
     "max": Forms("position", lambda p: int(p.a.argmax())),
     "norm_1": Forms("number", lambda p: abs(p.a).sum(), lambda p: float(p.a.norm(1))),
     "frobenius_norm": Forms("number", lambda p: float(p.xp.linalg.norm(p.a))),
-    "dot": Forms("number", lambda p: dot(p, p.a, p.near_one)),
+    "dot": Forms("number", lambda p: dot(p, p.a, p.b)),
     "trace_mat_mat": Forms("number", lambda p: dot(p, p.c, p.transposed.T)),
     "approx_equal": Forms(
-        "truth", lambda p: distance(p, p.a, p.near_one) <= 0.01 * float(p.xp.linalg.norm(p.a))
+        "truth", lambda p: bool(p.xp.linalg.norm(p.a - p.b) <= 0.01 * p.xp.linalg.norm(p.a))
     ),
     "add_row_sum_mat": Forms(along(0), lambda p: p.a.sum(0)),
     "add_col_sum_mat": Forms(along(1), lambda p: p.a.sum(1)),
@@ -212,26 +221,9 @@ STREAMING: dict[str, Forms] = {
         lambda p: p.c.addr_(p.rows.ones, p.cols.ones, alpha=0.5),
     ),
     "swap_elements": Forms("c", swap),
-}
-
-
-def by_scipy(p: SimpleNamespace, metric: str) -> Any:
-    return p.scipy.spatial.distance.cdist(p.a, p.b, metric)
-
-
-def by_torch(p: SimpleNamespace, power: float) -> Any:
-    """From the differences, as ours are: the way through products loses digits."""
-    return p.xp.cdist(p.a, p.b, power, compute_mode="donot_use_mm_for_euclid_dist")
-
-
-def pairwise(metric: str, torch: Form) -> Forms:
-    return Forms("c", lambda p: by_scipy(p, metric), torch, needs_scipy=True)
-
-
-ALGEBRA: dict[str, Forms] = {
     "add_mat_mat": Forms("c", lambda p: p.xp.matmul(p.a, p.b.T, out=p.c)),
-    "sym_add_mat2": Forms("factor", lambda p: p.xp.matmul(p.b, p.b.T, out=p.factor)),
-    "cholesky": Forms("factor", lambda p: p.xp.linalg.cholesky(p.covariance)),
+    "sym_add_mat2": Forms("c", lambda p: p.xp.matmul(p.b, p.b.T, out=p.c)),
+    "cholesky": Forms("c", lambda p: p.xp.linalg.cholesky(p.covariance)),
     "triangular_solve": Forms(
         "c",
         lambda p: (
@@ -245,7 +237,7 @@ ALGEBRA: dict[str, Forms] = {
     "pairwise_l1": pairwise("cityblock", lambda p: by_torch(p, 1)),
     "pairwise_max": pairwise("chebyshev", lambda p: by_torch(p, float("inf"))),
     "nearest_rows": Forms(
-        "nearest",
+        "rows.index",
         lambda p: by_scipy(p, "sqeuclidean").argmin(1),
         lambda p: by_torch(p, 2).argmin(1),
         needs_scipy=True,

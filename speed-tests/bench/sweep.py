@@ -1,46 +1,24 @@
-"""Rows far from the headline ones, to find the worst ratios and the cliffs."""
+"""Unusual shapes, parameters and ways of calling, to find where cumatrix is slow."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 import machine
-import text
-from contest import APART, MEMORY, NUMPY
-from fills import DRIFTING, PACKAGE, PYTHON, distributions, family
-from mixed import MIXED
-from native import Layout
-from operations import algebra_operations
-from sections import KINDS, twice_the_peers
-from task import Row, Task, goal
+import report
+from fills import METHODS, FillJob, family
+from native import Layout, select_device
+from operations import operations
+from samplers import distributions
+from sections import DTYPES, MAIN_FILLS, Sections
+from task import CHANGING, MEMORY, NUMPY, PYTHON, TORCH, Row, Task
+from timing import LONG, SHORT
 
 PLAIN = "plain"
 WORST_SHOWN = 30
-LEAST_CLIFF = 1.5
-
-# Each is timed beside the table's row of that name.
-AWKWARD: dict[str, list[tuple[float, ...]]] = {
-    "uniform": [(-1e30, 1e30), (1, 1.0001), (0, 1e-37)],
-    "gaussian": [(1e6, 1e-3), (0, 1e-37)],
-    "gamma(2)": [(1e-3,), (0.02,), (0.999,), (1,), (1.001,), (1e6,), (2, 1e-37)],
-    "lognormal": [(0, 30), (-90, 2)],
-    "exponential": [(1e-37,)],
-    "log-gamma(0.01)": [(1e-20,), (5,)],
-    "chi-square(5)": [(0.1,), (1,), (2,), (1e6,)],
-    "beta(2,3)": [(1e-3, 1e-3), (1, 1), (0.01, 1e4), (1e6, 1e6)],
-    "student-t(10)": [(0.1,), (1,), (2,), (1e6,)],
-    "truncated(10,11)": [(0, math.inf), (-1e-3, 1e-3), (-0.1, 2.5), (0.5, 3), (40, math.inf)],
-    "poisson(5.5)": [(1e-6,), (30,), (5e3,), (3e4,), (2e5,), (1e7,)],
-    "binomial(100,0.3)": [(1, 0.5), (1e6, 1e-6), (1e4, 0.5), (1e5, 0.999), (1e7, 0.5)],
-    "bernoulli(0.2)": [(1e-12,), (0.5,)],
-    "integers(1000)": [(0, 2), (0, 2**23 + 1), (-(2**24), 2**24 - 1)],
-    "choice(1000)": [(2,), (1e5,)],
-    "gamma-each(2)": [(0.01,), (0.5,), (1e4,)],
-    "beta-each(2,3)": [(0.1, 0.1)],
-    "poisson-each(5.5)": [(0.1,), (9.9,), (10.1,), (1e6,)],
-    "binomial-each(20,0.25)": [(1, 0.5), (39, 0.25), (41, 0.25), (1e6, 1e-6)],
-}
+PARAMETERS = (1e-37, 1e-3, 0.1, 0.999, 1, 9.9, 30, 5e3, 1e5)
 
 
 def between(random: Random, low: int, high: int) -> int:
@@ -51,109 +29,109 @@ def square(elements: int) -> Layout:
     return Layout(math.isqrt(elements), math.isqrt(elements))
 
 
-def plain_tasks(works: list[str]) -> Iterator[Task]:
-    """Packed, aligned and square: in the cache on the CPU, and past the launch on the GPU."""
-    for on_gpu, elements in ((False, 1 << 16), (True, 1 << 24)):
-        for work in works:
-            for kind in KINDS:
-                yield Task(work, kind, square(elements), on_gpu)
+def plain_tasks(works: Iterable[str]) -> Iterator[Task]:
+    """Packed, aligned and square: in the CPU's cache, and large enough to hide a GPU's launch."""
+    for on_gpu, work, dtype in product((False, True), works, DTYPES):
+        yield Task(work, dtype, square(1 << 24 if on_gpu else 1 << 16), on_gpu)
 
 
-def against_peers(task: Task, plain: Task | None = None) -> Row:
+def with_peers(task: Task, plain: Task | None = None) -> Row:
     """On the CPU, PyTorch's samplers are too slow to wait for."""
     is_cpu_fill = not task.on_gpu and task.work in distributions()
-    target = goal(2, NUMPY) if is_cpu_fill else twice_the_peers(task)
-    return Row(task, (target,), baseline=(PLAIN, plain) if plain else None)
+    return Row(task, (NUMPY,) if is_cpu_fill else (NUMPY, TORCH), (PLAIN, plain) if plain else None)
 
 
-def awkward_layouts(random: Random, n: int) -> Iterator[Layout]:
-    yield Layout(n, 1)
-    yield Layout(n, 1, gap=6)
-    yield Layout(n // 3, 3)
-    yield Layout(n // 3, 3, gap=1)
-    yield Layout(3, n // 3)
-    for width in (between(random, 4, 40), between(random, 40, 2000) | 1):
-        yield Layout(n // width, width, gap=random.randint(1, 9))
-    yield replace(square(n), offset=1)
-
-
-def shapes(random: Random, works: list[str]) -> Iterator[Row]:
+def shapes(random: Random, works: Iterable[str]) -> Iterator[Row]:
     for plain in plain_tasks(works):
         for elements in (1, between(random, 4, 100), between(random, 100, 10000)):
-            yield against_peers(replace(plain, layout=square(elements)))
-        for layout in awkward_layouts(random, plain.layout.elements):
-            yield against_peers(replace(plain, layout=layout), plain)
+            yield with_peers(replace(plain, layout=square(elements)))
+        n = plain.layout.elements
+        layouts = [Layout(n // width, width, gap) for width, gap in product((1, 3), (0, 5))]
+        layouts += [Layout(3, n // 3), replace(square(n), offset=1)]
+        for width in (between(random, 4, 40), between(random, 40, 2000) | 1):
+            layouts.append(Layout(n // width, width, gap=random.randint(1, 9)))
+        for layout in layouts:
+            yield with_peers(replace(plain, layout=layout), plain)
         if plain.work in distributions():
-            yield against_peers(replace(plain, position=random.getrandbits(40) | 1), plain)
+            yield with_peers(replace(plain, position=random.getrandbits(40) | 1), plain)
 
 
 def algebra(random: Random) -> Iterator[Row]:
-    for task in plain_tasks(list(algebra_operations())):
+    for task in plain_tasks(name for name, row in operations().items() if row.terms):
         most = 1000 if task.on_gpu else 150
         small, large = between(random, 2, 30), between(random, most // 2, most)
         sizes = [(1, 1, 1), (small, small, small), (large, large, large)]
-        if not algebra_operations()[task.work].needs_square:
+        if not operations()[task.work].needs_square:
             many = 50 * large
             sizes += [(many, 3, small), (1, many, small), (small, small, many), (large, large, 3)]
         for rows, cols, depth in sizes:
-            layout = Layout(rows, cols, gap=random.randint(0, 1))
-            yield against_peers(replace(task, layout=layout, depth=depth))
+            yield Row(replace(task, layout=Layout(rows, cols, random.randint(0, 1)), depth=depth))
 
 
-def beyond_cache(random: Random, works: list[str]) -> Iterator[Row]:
+def beyond_cache(random: Random, works: Iterable[str]) -> Iterator[Row]:
     for plain in plain_tasks(works):
         if not plain.on_gpu:  # the GPU's plain size is already beyond its cache
             task = replace(plain, layout=square(between(random, 10_000_000, 14_000_000)))
-            yield Row(task, (), (MEMORY,), (PLAIN, plain))
+            yield Row(task, (MEMORY,), (PLAIN, plain))
 
 
 def parameters() -> Iterator[Row]:
-    for plain in plain_tasks(list(AWKWARD)):
-        for values in AWKWARD[plain.work]:
-            yield against_peers(replace(plain, parameters=values), plain)
+    """Each distribution's first parameter takes those of the values that are valid for it."""
+    for plain, value in product(plain_tasks(distributions()), PARAMETERS):
+        task = replace(plain, parameters=(value,))
+        select_device("no")
+        if FillJob(replace(task, layout=Layout(1, 16))).has_valid_parameters():
+            yield with_peers(task, plain)
 
 
 def from_python(random: Random) -> Iterator[Row]:
-    works = [work for work in distributions() if family(work) in PACKAGE]
-    for plain in plain_tasks(works):
+    for plain in plain_tasks(work for work in distributions() if family(work) in METHODS):
         for elements in (1, between(random, 10, 3000), plain.layout.elements):
-            yield against_peers(replace(plain, layout=Layout(1, elements), manner=PYTHON))
+            yield with_peers(replace(plain, layout=Layout(1, elements), manner=PYTHON))
 
 
 def loops(random: Random) -> Iterator[Row]:
-    for plain in plain_tasks(["poisson(5.5)", "poisson(1234.5)", "binomial(100,0.3)", "gamma(2)"]):
+    for plain in plain_tasks([*MAIN_FILLS[2:], "poisson(1234.5)", "binomial(100,0.3)"]):
         for elements in (1, between(random, 4, 100), between(random, 100, 10000)):
             fixed = replace(plain, layout=Layout(1, elements))
-            yield against_peers(replace(fixed, manner=DRIFTING), fixed)
-    settings = [(False, 1), (False, machine.all_threads()), (True, 1)]
-    for on_gpu, threads in dict.fromkeys(settings):
-        for side in (64, between(random, 100, 400), between(random, 400, 1000)):
-            task = Task(MIXED, "float", Layout(side, side), on_gpu, threads, depth=side)
-            peers = twice_the_peers(task).rivals if threads == 1 else ()  # theirs would spin too
-            yield Row(task, (goal(0.9, APART),), peers)
+            yield with_peers(replace(fixed, manner=CHANGING), fixed)
+    # Idle threads of OpenMP and of the BLAS spin, and may take each other's cores.
+    for order in (64, between(random, 100, 400), between(random, 400, 1000)):
+        task = Task("fill_multiply_sum", "float", Layout(order, order), depth=order)
+        yield Row(replace(task, threads=machine.all_threads()), (), (PLAIN, task))
 
 
-def slowdown(result: text.Result) -> float:
-    """Beyond the cache, to slow down as far as the memory limit is no cliff."""
-    floors = [one["seconds"] for one in result["rivals"] if one["name"] in (PLAIN, APART, MEMORY)]
-    return float(result["ours"]["seconds"] / max(floors)) if floors else 1
+def all_sections(seed: int) -> Sections:
+    memory_bound = [name for name, row in operations().items() if not row.terms]
+    return {
+        "sampler-shapes": (shapes(Random(seed), distributions()), SHORT),
+        "operation-shapes": (shapes(Random(seed), memory_bound), SHORT),
+        "algebra-shapes": (algebra(Random(seed)), SHORT),
+        "parameters": (parameters(), SHORT),
+        "beyond-cache": (beyond_cache(Random(seed), [*distributions(), *memory_bound]), SHORT),
+        "python": (from_python(Random(seed)), SHORT),
+        "loops": (loops(Random(seed)), LONG),
+    }
 
 
-def first_of_each_work(results: list[text.Result]) -> list[text.Result]:
-    firsts: dict[tuple[str, str], text.Result] = {}
-    for result in results:
-        firsts.setdefault((result["device"], result["work"].split()[0]), result)
-    return list(firsts.values())[:WORST_SHOWN]
+def ratio_to_plain(result: report.Result) -> float:
+    """Beyond the cache, the memory limit stands for the plain case. 0 if there is neither."""
+    bounds = [one["seconds"] for one in result["others"] if one["name"] in (PLAIN, MEMORY)]
+    return float(max(bounds, default=0) / result["ours"]["seconds"])
 
 
-def print_worst(results: list[text.Result]) -> None:
-    if missed := [result for result in results if result["goal"] and not result["met"]]:
-        print("The worst ratio of each kind of work:")
-        for result in first_of_each_work(sorted(missed, key=text.share_of_goal)):
-            print(text.line(result))
-        print()
-    if cliffs := [result for result in results if slowdown(result) >= LEAST_CLIFF]:
-        print("The worst cliff of each kind of work, as times slower than its plain case:")
-        for result in first_of_each_work(sorted(cliffs, key=slowdown, reverse=True)):
-            print(f"{slowdown(result):6.1f} {text.line(result)}")
-        print()
+def print_lowest(
+    title: str, results: list[report.Result], ratio: Callable[[report.Result], float]
+) -> None:
+    lowest: dict[tuple[str, str], report.Result] = {}
+    for result in sorted(filter(ratio, results), key=ratio):
+        lowest.setdefault((result["device"], result["work"].split()[0]), result)
+    if lowest:
+        print(f"\nThe lowest ratios to {title}, one for each kind of work:")
+    for result in list(lowest.values())[:WORST_SHOWN]:
+        print(f"{ratio(result):5.2f} {report.line(result)}")
+
+
+def print_worst(results: list[report.Result]) -> None:
+    print_lowest("the best peer", results, report.ratio)
+    print_lowest("the plain case", results, ratio_to_plain)

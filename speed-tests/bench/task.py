@@ -4,11 +4,20 @@ from dataclasses import dataclass
 
 from native import Layout
 
+NUMPY, TORCH, MKL, MKL_PHILOX = "NumPy", "PyTorch", "MKL", "MKL Philox"
+CURAND, KALDI, CUBLAS = "cuRAND", "Kaldi's cuRAND", "cuBLAS"
+PEERS = (NUMPY, TORCH, MKL, MKL_PHILOX, CURAND, KALDI, CUBLAS)
+MEMORY, LAUNCH = "memory limit", "empty launch"
+
+# Ways to call a fill, other than plainly from C.
+FRESH, CHANGING = "new generator", "changing parameter"
+PYTHON, WAITING = "from Python", "from Python, waiting"
+
 
 @dataclass(frozen=True)
 class Task:
     work: str  # a name in one of the speed tests' tables
-    kind: str
+    dtype: str
     layout: Layout
     on_gpu: bool = False
     threads: int = 1
@@ -16,7 +25,7 @@ class Task:
     isa: str = ""  # by default the best
     position: int = 0  # of the generator
     parameters: tuple[float, ...] = ()  # in place of the table's
-    manner: str = ""  # how a fill is called, if not plainly from C
+    manner: str = ""
 
     def __str__(self) -> str:
         work = self.work
@@ -25,33 +34,14 @@ class Task:
         notes: list[object] = [self.depth and f"{self.depth} deep"]
         notes += [self.manner, self.isa, self.position and f"position {self.position}"]
         notes.append(self.threads > 1 and f"{self.threads} threads")
-        return ", ".join([f"{work} {self.kind} {self.layout}", *map(str, filter(None, notes))])
-
-
-@dataclass(frozen=True)
-class Goal:
-    """Our speed over that of the fastest of `rivals` is at least `ratio`."""
-
-    ratio: float
-    rivals: tuple[str, ...]
-
-
-def goal(ratio: float, *rivals: str) -> Goal:
-    return Goal(ratio, rivals)
+        return ", ".join([f"{work} {self.dtype} {self.layout}", *map(str, filter(None, notes))])
 
 
 @dataclass(frozen=True)
 class Row:
     task: Task
-    goals: tuple[Goal, ...]  # to meet one is enough, but the first must have a rival
-    also: tuple[str, ...] = ()  # rivals that are only shown
-    baseline: tuple[str, Task] | None = None  # a rival that is cumatrix itself, and its name
-    most_seconds: float | None = None  # a goal with no rival
-
-    @property
-    def rivals(self) -> list[str]:
-        named = [rival for goal in self.goals for rival in goal.rivals]
-        return list(dict.fromkeys([*named, *self.also]))
+    beside: tuple[str, ...] = (NUMPY, TORCH)  # peers and limits; those that cannot run are left out
+    baseline: tuple[str, Task] | None = None  # other work of our own to compare with, and its name
 
     def __str__(self) -> str:
         return f"{'gpu' if self.task.on_gpu else 'cpu'} {self.task}"

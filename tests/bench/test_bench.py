@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
@@ -16,7 +15,7 @@ MODULES = Path(os.environ.get("CUMATRIX_BENCH_MODULES", ROOT / "build" / "bin"))
 
 pytest.importorskip("threadpoolctl")
 pytestmark = pytest.mark.skipif(
-    not (MODULES / "bench_sides.so").exists(), reason="the benchmark is not built"
+    not (MODULES / "bench_calls.so").exists(), reason="the benchmark is not built"
 )
 
 
@@ -45,19 +44,19 @@ def test_every_operation_of_the_c_table_agrees_with_its_peers(bench, tmp_path):
     done = bench("cpu-operations", "-f", "double", "-o", "out.json")
     assert done.returncode == 0, done.stderr
     rows = rows_of(tmp_path / "out.json", "cpu-operations")
-    table = (ROOT / "speed-tests" / "matrix_streaming.c").read_text()
+    table = (ROOT / "speed-tests" / "operations.c").read_text()
     names = set(re.findall(r"^  X\((\w+),", table, re.MULTILINE))
     assert "sum" in names
     assert names <= {row["work"].split()[0] for row in rows}
-    assert all(side["correct"] for row in rows for side in [row["ours"], *row["rivals"]])
+    assert all(one["correct"] for row in rows for one in [row["ours"], *row["others"]])
 
 
-def test_every_sampler_and_its_peers_follow_the_law(bench, tmp_path):
+def test_every_sampler_and_its_peers_have_the_right_moments(bench, tmp_path):
     done = bench("cpu-samplers", "-f", "float", "-o", "out.json")
     assert done.returncode == 0, done.stderr
     rows = rows_of(tmp_path / "out.json", "cpu-samplers")
     assert {"uniform", "dropout(0.2)", "permutation"} <= {row["work"].split()[0] for row in rows}
-    assert all(side["correct"] for row in rows for side in [row["ours"], *row["rivals"]])
+    assert all(one["correct"] for row in rows for one in [row["ours"], *row["others"]])
 
 
 def test_a_seed_repeats_the_sweeps_sizes(bench, tmp_path):
@@ -79,9 +78,10 @@ def test_results_replace_only_their_own_part_of_the_page(bench, tmp_path):
     part = re.compile(r"<!-- bench: cpu -->.*?<!-- end -->", re.DOTALL)
     after = page.read_text()
     assert part.sub("", after) == part.sub("", before)
-    assert re.search(r"\| lognormal float 262144 \|.*NumPy.*\| no peer \|", part.search(after)[0])
-    chart = ElementTree.parse(tmp_path / "docs" / "performance-cpu.svg")
-    assert "lognormal float 262144" in chart.getroot().itertext()
+    (row,) = rows_of(tmp_path / "out.json", "cpu")
+    cells = re.search(r"\| lognormal float 262144 \| (\S+) \| NumPy (\S+) \| (\S+)x \|", after)
+    ours, theirs = (0.000262144 / one["seconds"] for one in (row["ours"], *row["others"]))
+    assert list(map(float, cells.groups())) == pytest.approx([ours, theirs, ours / theirs], 0.01)
 
 
 @pytest.mark.parametrize(

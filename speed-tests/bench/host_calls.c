@@ -1,10 +1,17 @@
 /* The host's memory limits, and MKL. */
-#include "speed-tests/bench/sides.h"
+#include "speed-tests/bench/calls.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void move_bytes(void *context) {
+void check_peer(const char *peer, int status) {
+  if (status == 0)
+    return;
+  fprintf(stderr, "%s failed with status %d\n", peer, status);
+  exit(EXIT_FAILURE);
+}
+
+void move_host_bytes(void *context) {
   const Traffic *traffic = context;
   if (!traffic->from)
     memset(traffic->to, 1, traffic->bytes);
@@ -14,9 +21,14 @@ static void move_bytes(void *context) {
     abort(); /* it would have stopped early */
 }
 
-double time_host_traffic(Traffic *traffic, int64_t calls) {
-  return time_calls(move_bytes, traffic, calls);
-}
+/* One of MKL's v?Rng* functions. An int32 fill takes one double parameter. */
+typedef struct MklFill {
+  void (*function)(void);
+  void *stream;
+  CuMatrix x;
+  int method, parameter_count;
+  double parameters[4];
+} MklFill;
 
 /* MKL is found at run time, so its header may not be here. */
 #define CALL_AS(...) ((int (*)(int, void *, int, void *, __VA_ARGS__))fill->function)
@@ -26,18 +38,11 @@ double time_host_traffic(Traffic *traffic, int64_t calls) {
                                 : CALL_AS(Real, Real, Real, Real)(WHERE, p[0], p[1], p[2], p[3]))
 #define WHERE fill->method, fill->stream, (int)(fill->x.rows * fill->x.cols), fill->x.data
 
-static void fill_by_mkl(void *context) {
+void fill_by_mkl(void *context) {
   const MklFill *fill = context;
   const double *p = fill->parameters;
   int status = fill->x.type == CUMATRIX_FLOAT    ? CALL_REAL(float)
                : fill->x.type == CUMATRIX_DOUBLE ? CALL_REAL(double)
                                                  : CALL_AS(double)(WHERE, p[0]);
-  if (status != 0) {
-    fprintf(stderr, "MKL failed with status %d\n", status);
-    exit(EXIT_FAILURE);
-  }
-}
-
-double time_mkl_fill(MklFill *fill, int64_t calls) {
-  return time_calls(fill_by_mkl, fill, calls);
+  check_peer("MKL", status);
 }

@@ -1,7 +1,7 @@
 /* A is 200 x 100 and B is 50000 x 100, both Gaussian. Each round draws them, reduces every row of
    A against every row of B, and multiplies A B^T. Fresh rounds overwrite everything; accumulating
    rounds add noise to A and B, and add their results to those before. */
-#include "speed-tests/matrix_timings.h"
+#include "speed-tests/operations.h"
 #include <math.h>
 #include <stdio.h>
 
@@ -10,33 +10,33 @@ enum { A_ROWS = 200, B_ROWS = 50000, COLS = 100, ROUNDS = 100 };
 static const double NOISE = 0.1;
 
 typedef struct Workload {
-  CuMatrix a, b, distances, total_distances, products;
-  CuRand rng;
+  Operands o; /* A, B, and their product in c */
+  CuMatrix distances, total_distances;
   CuMetric metric;
   bool accumulates;
 } Workload;
 
 static void draw(Workload *w, const CuMatrix *x) {
-  must(w->accumulates ? cu_rand_add_gauss_noise(&w->rng, x, NOISE)
-                      : cu_rand_gaussian(&w->rng, x, 0, 1));
+  must(w->accumulates ? cu_rand_add_gauss_noise(&w->o.rng, x, NOISE)
+                      : cu_rand_gaussian(&w->o.rng, x, 0, 1));
 }
 
 static void generate(void *workload) {
   Workload *w = workload;
-  draw(w, &w->a);
-  draw(w, &w->b);
+  draw(w, &w->o.a);
+  draw(w, &w->o.b);
 }
 
 static void reduce_pairwise(void *workload) {
   Workload *w = workload;
-  must(cu_pairwise(&w->distances, &w->a, &w->b, w->metric));
+  must(cu_pairwise(&w->distances, &w->o.a, &w->o.b, w->metric));
   if (w->accumulates)
     must(cu_add_mat(&w->total_distances, 1, &w->distances, CUMATRIX_NO_TRANS));
 }
 
 static void multiply(void *workload) {
   Workload *w = workload;
-  must(cu_add_mat_mat(&w->products, 1, &w->a, CUMATRIX_NO_TRANS, &w->b, CUMATRIX_TRANS,
+  must(cu_add_mat_mat(&w->o.c, 1, &w->o.a, CUMATRIX_NO_TRANS, &w->o.b, CUMATRIX_TRANS,
                       w->accumulates));
 }
 
@@ -63,18 +63,18 @@ static double last_element(const CuMatrix *m) {
 /* Runs one more round, and works out its last distance and product by hand. */
 static bool last_results_are_right(Workload *w) {
   double distance = w->accumulates ? last_element(&w->total_distances) : 0;
-  double product = w->accumulates ? last_element(&w->products) : 0;
+  double product = w->accumulates ? last_element(&w->o.c) : 0;
   time_rounds(w, 1);
   for (int col = 0; col < COLS; col++) {
     double x, y;
-    must(cu_matrix_get(&w->a, A_ROWS - 1, col, &x));
-    must(cu_matrix_get(&w->b, B_ROWS - 1, col, &y));
+    must(cu_matrix_get(&w->o.a, A_ROWS - 1, col, &x));
+    must(cu_matrix_get(&w->o.b, B_ROWS - 1, col, &y));
     distance += w->metric == CUMATRIX_L1 ? fabs(x - y) : (x - y) * (x - y);
     product += x * y;
   }
   const CuMatrix *distances = w->accumulates ? &w->total_distances : &w->distances;
   return fabs(last_element(distances) - distance) < 1e-5 * distance &&
-         fabs(last_element(&w->products) - product) < 1e-5 * distance;
+         fabs(last_element(&w->o.c) - product) < 1e-5 * distance;
 }
 
 static void time_variant(const Options *options, const char *where, CuMetric metric,
@@ -84,12 +84,10 @@ static void time_variant(const Options *options, const char *where, CuMetric met
            metric == CUMATRIX_L1 ? "l1" : "sqeuclidean", accumulates ? "accumulating" : "fresh");
   if (!is_selected(options, label))
     return;
-  Workload w = {.rng = cu_rand_seed(1), .metric = metric};
-  must(cu_matrix_init(&w.a, A_ROWS, COLS, CUMATRIX_FLOAT, CUMATRIX_PACKED));
-  must(cu_matrix_init(&w.b, B_ROWS, COLS, CUMATRIX_FLOAT, CUMATRIX_PACKED));
+  Workload w = {.metric = metric};
+  must(operands_init(&w.o, &(Shape){A_ROWS, B_ROWS, COLS, 0, 0}, CUMATRIX_FLOAT));
   must(cu_matrix_init(&w.distances, A_ROWS, B_ROWS, CUMATRIX_FLOAT, CUMATRIX_PACKED));
   must(cu_matrix_init(&w.total_distances, A_ROWS, B_ROWS, CUMATRIX_FLOAT, CUMATRIX_PACKED));
-  must(cu_matrix_init(&w.products, A_ROWS, B_ROWS, CUMATRIX_FLOAT, CUMATRIX_PACKED));
   time_rounds(&w, 1);
   w.accumulates = accumulates;
 
@@ -105,11 +103,9 @@ static void time_variant(const Options *options, const char *where, CuMetric met
                       {"pairwise_over_product", " ratio %.2f,", times.pairwise / times.product},
                       {"rounds", " %.0f rounds", rounds}};
   report_line(options, label, figures, 5, last_results_are_right(&w));
-  cu_matrix_free(&w.a);
-  cu_matrix_free(&w.b);
+  operands_free(&w.o);
   cu_matrix_free(&w.distances);
   cu_matrix_free(&w.total_distances);
-  cu_matrix_free(&w.products);
 }
 
 void time_workload(const Options *options, const char *where) {

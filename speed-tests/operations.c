@@ -1,12 +1,24 @@
-/* Times the operations that memory limits, as a share of the rate of a plain copy. */
-#include "speed-tests/matrix_timings.h"
-#include <math.h>
-#include <stdio.h>
+#include "speed-tests/operations.h"
 
-/* Each row gives a name; how many matrices, and vectors along the rows and the columns, it must
-   read or write; and the call. */
+static CuStatus copy_and_factor(Operands *o) {
+  must(cu_copy(&o->c, &o->covariance));
+  return cu_cholesky(&o->c);
+}
+
+static CuStatus copy_and_solve(Operands *o) {
+  must(cu_copy(&o->c, &o->a));
+  return cu_triangular_solve(&o->c, CUMATRIX_RIGHT, &o->covariance, CUMATRIX_TRANS);
+}
+
+static CuStatus fill_multiply_sum(Operands *o) {
+  must(cu_rand_gaussian(&o->rng, &o->a, 0, 1));
+  must(cu_add_mat_mat(&o->c, 1, &o->a, CUMATRIX_NO_TRANS, &o->b, CUMATRIX_TRANS, 0));
+  return cu_sum(&o->c, &o->number);
+}
+
+/* Each row gives a name, the fields of Operation that apply, and the call. */
 // clang-format off
-#define OPERATIONS(X)                                                                              \
+#define MEMORY_BOUND(X)                                                                            \
   X(set,                  1, 0, 0, cu_set(c, 1))                                                   \
   X(copy,                 2, 0, 0, cu_copy(c, a))                                                  \
   X(copy_transposed,      2, 0, 0, cu_copy_from_mat(c, &o->transposed, CUMATRIX_TRANS))            \
@@ -21,13 +33,13 @@
   X(add_mat,              3, 0, 0, cu_add_mat(c, 0.5, a, CUMATRIX_NO_TRANS))                       \
   X(add_mat_transposed,   3, 0, 0, cu_add_mat(c, 0.5, &o->transposed, CUMATRIX_TRANS))             \
   X(add_vec,              3, 0, 0, cu_add_vec(c, 0.5, a, 0.5))                                     \
-  X(add_mat_mat_elements, 4, 0, 0, cu_add_mat_mat_elements(c, 0.5, a, &o->near_one, 0.5))          \
-  X(mul_elements,         3, 0, 0, cu_mul_elements(c, &o->near_one))                               \
-  X(div_elements,         3, 0, 0, cu_div_elements(c, &o->near_one))                               \
+  X(add_mat_mat_elements, 4, 0, 0, cu_add_mat_mat_elements(c, 0.5, a, b, 0.5))                     \
+  X(mul_elements,         3, 0, 0, cu_mul_elements(c, b))                                          \
+  X(div_elements,         3, 0, 0, cu_div_elements(c, b))                                          \
   X(invert_elements,      2, 0, 0, cu_invert_elements(c))                                          \
   X(max_elements,         3, 0, 0, cu_max_elements(c, a))                                          \
   X(min_elements,         3, 0, 0, cu_min_elements(c, a))                                          \
-  X(equal_element_mask,   3, 0, 0, cu_equal_element_mask(c, a, &o->near_one))                      \
+  X(equal_element_mask,   3, 0, 0, cu_equal_element_mask(c, a, b))                                 \
   X(pow_2,                2, 0, 0, cu_pow(c, a, 2))                                                \
   X(pow_general,          2, 0, 0, cu_pow(c, a, 1.7))                                              \
   X(exp,                  2, 0, 0, cu_exp(c, a))                                                   \
@@ -39,8 +51,8 @@
   X(sigmoid,              2, 0, 0, cu_sigmoid(c, a))                                               \
   X(tanh,                 2, 0, 0, cu_tanh(c, a))                                                  \
   X(soft_hinge,           2, 0, 0, cu_soft_hinge(c, a))                                            \
-  X(diff_sigmoid,         3, 0, 0, cu_diff_sigmoid(c, a, &o->near_one))                            \
-  X(diff_tanh,            3, 0, 0, cu_diff_tanh(c, a, &o->near_one))                               \
+  X(diff_sigmoid,         3, 0, 0, cu_diff_sigmoid(c, a, b))                                       \
+  X(diff_tanh,            3, 0, 0, cu_diff_tanh(c, a, b))                                          \
   X(add_vec_to_rows,      2, 0, 1, cu_add_vec_to_rows(c, 0.5, &o->cols.ones, 1))                   \
   X(add_vec_to_cols,      2, 1, 0, cu_add_vec_to_cols(c, 0.5, &o->rows.ones, 1))                   \
   X(mul_rows_vec,         2, 1, 0, cu_mul_rows_vec(c, &o->rows.ones))                              \
@@ -53,9 +65,9 @@
   X(max,                  1, 0, 0, cu_max(a, &o->number, &o->position))                            \
   X(norm_1,               1, 0, 0, cu_norm(a, 1, &o->number))                                      \
   X(frobenius_norm,       1, 0, 0, cu_frobenius_norm(a, &o->number))                               \
-  X(dot,                  2, 0, 0, cu_dot(a, &o->near_one, &o->number))                            \
+  X(dot,                  2, 0, 0, cu_dot(a, b, &o->number))                                       \
   X(trace_mat_mat,        2, 0, 0, cu_trace_mat_mat(c, &o->transposed, CUMATRIX_NO_TRANS, &o->number)) \
-  X(approx_equal,         2, 0, 0, cu_approx_equal(a, &o->near_one, 0.01, &o->truth))              \
+  X(approx_equal,         2, 0, 0, cu_approx_equal(a, b, 0.01, &o->truth))                         \
   X(add_row_sum_mat,      1, 0, 1, cu_add_row_sum_mat(&o->cols.result, 1, a, 0))                   \
   X(add_col_sum_mat,      1, 1, 0, cu_add_col_sum_mat(&o->rows.result, 1, a, 0))                   \
   X(add_diag_mat2,        1, 1, 0, cu_add_diag_mat2(&o->rows.result, 1, a, CUMATRIX_NO_TRANS, 0))  \
@@ -76,95 +88,96 @@
   X(add_mat_vec_transposed, 1, 1, 1, cu_add_mat_vec(&o->cols.result, 1, a, CUMATRIX_TRANS, &o->rows.ones, 0)) \
   X(add_vec_vec,          2, 1, 1, cu_add_vec_vec(c, 0.5, &o->rows.ones, &o->cols.ones))           \
   X(swap_elements,        4, 0, 0, cu_swap_elements(c, a))
+
+#define COMPUTE_BOUND(X)                                                                           \
+  X(add_mat_mat,          1,       false, cu_add_mat_mat(c, 1, a, CUMATRIX_NO_TRANS, b, CUMATRIX_TRANS, 0)) \
+  X(sym_add_mat2,         1.0 / 2, true,  cu_sym_add_mat2(c, 1, b, CUMATRIX_NO_TRANS, 0))          \
+  X(cholesky,             1.0 / 6, true,  copy_and_factor(o))                                      \
+  X(triangular_solve,     1.0 / 2, true,  copy_and_solve(o))                                       \
+  X(correlated_gaussian,  1,       false, cu_rand_correlated_gaussian(&o->rng, c, NULL, b))        \
+  X(pairwise_sqeuclidean, 1,       false, cu_pairwise(c, a, b, CUMATRIX_SQEUCLIDEAN))              \
+  X(pairwise_euclidean,   1,       false, cu_pairwise(c, a, b, CUMATRIX_EUCLIDEAN))                \
+  X(pairwise_l1,          1,       false, cu_pairwise(c, a, b, CUMATRIX_L1))                       \
+  X(pairwise_max,         1,       false, cu_pairwise(c, a, b, CUMATRIX_MAX))                      \
+  X(nearest_rows,         1,       false, cu_nearest_rows(NULL, &o->rows.index, a, b, CUMATRIX_SQEUCLIDEAN)) \
+  X(fill_multiply_sum,    1,       false, fill_multiply_sum(o))
 // clang-format on
 
-#define DEFINE_WORK(name, matrices, row_vectors, col_vectors, call)                                \
+#define DEFINE_WORK(name, call)                                                                    \
   static void run_##name(void *operands) {                                                         \
-    StreamingOperands *o = operands;                                                               \
-    const CuMatrix *c __attribute__((unused)) = &o->c, *a __attribute__((unused)) = &o->a;         \
+    Operands *o = operands;                                                                        \
+    __attribute__((unused)) const CuMatrix *c = &o->c, *a = &o->a, *b = &o->b;                     \
     must(call);                                                                                    \
   }
-OPERATIONS(DEFINE_WORK)
+#define MEMORY_WORK(name, matrices, row_vectors, col_vectors, call) DEFINE_WORK(name, call)
+#define COMPUTE_WORK(name, terms, needs_square, call) DEFINE_WORK(name, call)
+MEMORY_BOUND(MEMORY_WORK)
+COMPUTE_BOUND(COMPUTE_WORK)
 
-#define LIST_WORK(name, matrices, row_vectors, col_vectors, call)                                  \
-  {#name, matrices, row_vectors, col_vectors, run_##name},
-const StreamingOperation streaming_operations[] = {OPERATIONS(LIST_WORK){NULL, 0, 0, 0, NULL}};
+#define MEMORY_ROW(name, matrices, row_vectors, col_vectors, call)                                 \
+  {#name, run_##name, 0, matrices, row_vectors, col_vectors, false},
+#define COMPUTE_ROW(name, terms, needs_square, call)                                               \
+  {#name, run_##name, terms, 0, 0, 0, needs_square},
+const Operation operations[] = {MEMORY_BOUND(MEMORY_ROW) COMPUTE_BOUND(COMPUTE_ROW){.name = NULL}};
 
-static Lines new_lines(int64_t count, CuType type) {
-  Lines lines;
-  CuRand rng = cu_rand_seed(1);
-  must(cu_vector_init(&lines.ones, count, type, CUMATRIX_UNDEFINED));
-  must(cu_vector_init(&lines.result, count, type, CUMATRIX_UNDEFINED));
-  must(cu_vector_init(&lines.index, count, CUMATRIX_INT32, CUMATRIX_UNDEFINED));
-  must(cu_vector_init(&lines.shuffle, count, CUMATRIX_INT32, CUMATRIX_UNDEFINED));
-  must(cu_set(&lines.ones, 1));
-  must(cu_rand_integers(&rng, &lines.shuffle, 0, count));
-  return lines;
+CuStatus new_view(CuMatrix *view, CuMatrix *storage, const Shape *shape, CuType type) {
+  int64_t stride = shape->cols + shape->gap, count = shape->offset + shape->rows * stride;
+  CuStatus status = cu_matrix_init(storage, 1, count, type, CUMATRIX_PACKED);
+  if (status == CUMATRIX_OK)
+    *view = cu_matrix_wrap((char *)storage->data + (size_t)shape->offset * cu_type_size(type),
+                           shape->rows, shape->cols, stride, type, storage->device);
+  return status;
 }
 
-static void free_lines(Lines *lines) {
-  cu_vector_free(&lines->ones);
-  cu_vector_free(&lines->result);
-  cu_vector_free(&lines->index);
-  cu_vector_free(&lines->shuffle);
+/* Does nothing after a failure. */
+static CuMatrix add_matrix(Operands *o, int64_t rows, int64_t cols, CuType type, double lo,
+                           double hi) {
+  CuMatrix m = {0};
+  Shape shape = {rows, cols, 0, o->shape.gap, o->shape.offset};
+  if (o->status == CUMATRIX_OK)
+    o->status = new_view(&m, &o->storage[o->storage_count++], &shape, type);
+  if (o->status == CUMATRIX_OK)
+    must(type == CUMATRIX_INT32 ? cu_rand_integers(&o->rng, &m, (int64_t)lo, (int64_t)hi)
+         : lo == hi             ? cu_set(&m, lo)
+                                : cu_rand_uniform(&o->rng, &m, lo, hi));
+  return m;
 }
 
-static StreamingOperands new_operands(int64_t rows, int64_t cols, CuType type) {
-  StreamingOperands o = {.c = uniform_matrix(rows, cols, type, 0.5, 2),
-                         .a = uniform_matrix(rows, cols, type, 0.5, 2),
-                         .near_one = uniform_matrix(rows, cols, type, 0.9999, 1.0001),
-                         .rows = new_lines(rows, type),
-                         .cols = new_lines(cols, type)};
-  o.transposed = cu_matrix_wrap(o.a.data, cols, rows, rows, type, o.a.device);
-  return o;
-}
-
-static void free_operands(StreamingOperands *o) {
-  cu_matrix_free(&o->c);
-  cu_matrix_free(&o->a);
-  cu_matrix_free(&o->near_one);
-  free_lines(&o->rows);
-  free_lines(&o->cols);
-}
-
-static void time_shape(const Options *options, const char *where, const char *shape, int64_t rows,
-                       int64_t cols, CuType type, bool is_large) {
-  StreamingOperands o = {.number = 0};
-  double size = (double)cu_type_size(type), elements = (double)(rows * cols), copy_rate = NAN;
-  for (const StreamingOperation *op = streaming_operations; op->name; op++) {
-    char label[LABEL_BYTES];
-    snprintf(label, sizeof label, "%s %s %s %s %lldx%lld", where, real_type_name(type), op->name,
-             shape, (long long)rows, (long long)cols);
-    if (!is_selected(options, label))
-      continue;
-    if (!o.c.data) {
-      o = new_operands(rows, cols, type);
-      if (is_large)
-        copy_rate = 2 * elements * size / seconds_per_call(options, run_copy, &o);
-    }
-    double seconds = seconds_per_call(options, op->work, &o);
-    double moved =
-        op->matrices * elements + (double)(op->row_vectors * rows + op->col_vectors * cols);
-    double rate = moved * size / seconds;
-    Figure figures[] = {{"microseconds", " %10.2f us", 1e6 * seconds},
-                        {"gigabytes_per_second", " %8.1f GB/s", 1e-9 * rate},
-                        {"percent_of_copy", " %4.0f%% of copy", 100 * rate / copy_rate}};
-    report_line(options, label, figures, 3, true);
+static AxisVectors add_axis(Operands *o, int64_t dim, CuType type) {
+  CuVector vectors[4];
+  for (int i = 0; i < 4; i++) {
+    CuMatrix row = i < 2 ? add_matrix(o, 1, dim, type, 1, 1)
+                         : add_matrix(o, 1, dim, CUMATRIX_INT32, 0, (double)dim);
+    vectors[i] = cu_matrix_row(&row, 0);
   }
-  free_operands(&o);
+  return (AxisVectors){vectors[0], vectors[1], vectors[2], vectors[3]};
 }
 
-void time_streaming_operations(const Options *options, const char *where) {
-  enum { SMALL = 63, NARROW = 4 };
-  int device;
-  must(cu_device_selected(&device));
-  int64_t bytes = beyond_cache_bytes() / (device == CUMATRIX_HOST ? 8 : 4);
-  for (CuType type = CUMATRIX_FLOAT; type <= CUMATRIX_DOUBLE; type++) {
-    int64_t elements = bytes / (int64_t)cu_type_size(type);
-    int64_t side = (int64_t)sqrt((double)elements) / 100 * 100;
-    time_shape(options, where, "small", SMALL, SMALL, type, false);
-    time_shape(options, where, "square", side, side, type, true);
-    time_shape(options, where, "tall", side * side / NARROW, NARROW, type, true);
-    time_shape(options, where, "wide", NARROW, side * side / NARROW, type, true);
-  }
+CuStatus operands_init(Operands *o, const Shape *shape, CuType type) {
+  int64_t rows = shape->rows, cols = shape->cols, depth = shape->depth;
+  *o = (Operands){.rng = cu_rand_seed(1), .shape = *shape};
+  o->rows = add_axis(o, rows, type);
+  o->cols = add_axis(o, cols, type);
+  o->c = add_matrix(o, rows, cols, type, 0.5, 2);
+  o->a = depth ? add_matrix(o, rows, depth, type, -1, 1) : add_matrix(o, rows, cols, type, 0.5, 2);
+  o->b = depth ? add_matrix(o, cols, depth, type, -1, 1)
+               : add_matrix(o, rows, cols, type, 0.9999, 1.0001);
+  if (!depth)
+    o->transposed = add_matrix(o, shape->cols, shape->rows, type, 0.5, 2);
+  if (rows == cols && cols == depth)
+    o->covariance = add_matrix(o, depth, depth, type, -1, 1);
+  CuVector diagonal = cu_matrix_diag(&o->covariance);
+  return o->covariance.data ? cu_set(&diagonal, (double)depth) : o->status;
+}
+
+void operands_reset(Operands *o) {
+  o->rng = cu_rand_seed(2);
+  must(cu_rand_uniform(&o->rng, &o->c, 0.5, 2));
+  if (!o->shape.depth)
+    must(cu_rand_uniform(&o->rng, &o->a, 0.5, 2));
+}
+
+void operands_free(Operands *o) {
+  while (o->storage_count > 0)
+    cu_matrix_free(&o->storage[--o->storage_count]);
 }

@@ -1,6 +1,6 @@
 /* Copies, sets and swaps. */
-#include "cumatrix/element.h"
 #include "cumatrix/elementwise/map.h"
+#include "cumatrix/storage.h"
 #include "cumatrix/transfer.h"
 #include <cumatrix/copy.h>
 
@@ -9,10 +9,7 @@ static CuStatus copy_input(const CuMatrix *dst, Input src) {
   TRY(check_matrix(src.matrix, src.name));
   Operand from;
   TRY(place_input(dst, "dst", src, &from));
-  if (from.data == dst->data && src.matrix->device == dst->device)
-    return CUMATRIX_OK; /* onto itself, since any other overlap has been refused */
-  return transfer_run(
-      (Transfer){dst->rows, dst->cols, operand_of(dst), from, dst->device, src.matrix->device});
+  return transfer(operand_of(dst), dst->device, from, src.matrix->device);
 }
 
 CuStatus cu_copy(const CuMatrix *dst, const CuMatrix *src) {
@@ -38,10 +35,10 @@ static CuStatus copy_vector(const CuMatrix *dst, const CuMatrix *v, Placement re
   TRY(place_input(dst, "dst", (Input){v, "v", repeated}, &checked));
   if (element_count(dst) == 0)
     return CUMATRIX_OK;
-  CuMatrix near;
-  TRY(bring_to_device(v, dst->device, &near));
-  CuStatus status = copy_input(dst, (Input){&near, "v", repeated});
-  cu_matrix_free(&near);
+  CuMatrix local;
+  TRY(bring_to_device(v, dst->device, &local));
+  CuStatus status = copy_input(dst, (Input){&local, "v", repeated});
+  cu_matrix_free(&local);
   return status;
 }
 
@@ -61,10 +58,7 @@ CuStatus cu_copy_rows_from_mat(const CuMatrix *v, const CuMatrix *src) {
   TRY(check_matrix(src, "src"));
   Operand to;
   TRY(place_input(src, "src", (Input){v, "v", ROW_AFTER_ROW}, &to));
-  if (to.data == src->data && v->device == src->device)
-    return CUMATRIX_OK;
-  return transfer_run(
-      (Transfer){src->rows, src->cols, to, operand_of(src), v->device, src->device});
+  return transfer(to, v->device, operand_of(src), src->device);
 }
 
 CuStatus cu_set(const CuMatrix *x, double value) {
@@ -114,17 +108,12 @@ static CuStatus vector_element(const CuVector *v, int64_t index, CuMatrix *eleme
   return CUMATRIX_OK;
 }
 
-/* It crosses in its own type, which spares a GPU the kernel and the scratch. */
+/* The element is copied in its own type, so a GPU need not run a kernel to convert it. */
 static CuStatus get_element(const CuMatrix *element, double *value) {
   REQUIRE_POINTER(value);
-  union {
-    float as_float;
-    double as_double;
-    int32_t as_int32;
-  } got = {0};
-  TRY(transfer_run((Transfer){1, 1, dense_operand(&got, 1, 1, element->type), operand_of(element),
-                              CUMATRIX_HOST, element->device}));
-  *value = load_element(&got, 0, element->type);
+  Operand got = dense_operand(&(max_align_t){0}, 1, 1, element->type);
+  TRY(transfer(got, CUMATRIX_HOST, operand_of(element), element->device));
+  *value = load_element(got.data, 0, element->type);
   return CUMATRIX_OK;
 }
 

@@ -1,14 +1,14 @@
 /* Matrices and vectors that own their elements. */
-#include "base/integers.h"
+#include "cumatrix/storage.h"
 #include "base/memory.h"
-#include "cumatrix/view.h"
-#include <cumatrix/copy.h>
+#include "cumatrix/elementwise/map.h"
+#include "cumatrix/transfer.h"
 #include <stdatomic.h>
 
 enum {
   INIT_FLAGS = CUMATRIX_UNDEFINED | CUMATRIX_PACKED,
   DEBUG_PADDINGS = 7,
-  POISON_BYTE = 0xff /* NaN in float and double, -1 in int32 */
+  POISON_BYTE = 0xff /* NaN in real types, -1 in signed integers */
 };
 
 static atomic_bool debug_strides;
@@ -20,10 +20,10 @@ void cu_debug_strides(bool on) {
 /* Padding would leave a memory sector half written at each row's end, which costs a GPU a fifth of
    its write speed. So only the debug mode pads. */
 static int64_t choose_stride(int64_t cols, unsigned flags) {
-  static atomic_uint debug_turn;
+  static atomic_uint allocations;
   if (!debug_strides || flags & CUMATRIX_PACKED || cols == 0)
     return cols;
-  return cols + 1 + debug_turn++ % DEBUG_PADDINGS;
+  return cols + 1 + allocations++ % DEBUG_PADDINGS;
 }
 
 static size_t allocated_bytes(const CuMatrix *m) {
@@ -35,7 +35,7 @@ static CuStatus set_initial_values(const CuMatrix *m, unsigned flags) {
   if (!debug_strides)
     return zero ? memory_set(m->device, m->data, 0, allocated_bytes(m)) : CUMATRIX_OK;
   TRY(memory_set(m->device, m->data, POISON_BYTE, allocated_bytes(m)));
-  return zero ? cu_set(m, 0) : CUMATRIX_OK;
+  return zero ? MAP(FORMULA_set, .dst = INPUT(m), .alpha = 0) : CUMATRIX_OK;
 }
 
 static CuStatus check_sizes(int64_t rows, int64_t cols) {
@@ -77,10 +77,10 @@ CuStatus cu_matrix_init(CuMatrix *m, int64_t rows, int64_t cols, CuType type, un
 }
 
 static CuStatus copy_common_part(const CuMatrix *to, const CuMatrix *from) {
-  int64_t rows = smaller(to->rows, from->rows), cols = smaller(to->cols, from->cols);
-  CuMatrix to_part = cu_matrix_range(to, 0, rows, 0, cols);
-  CuMatrix from_part = cu_matrix_range(from, 0, rows, 0, cols);
-  return rows > 0 && cols > 0 ? cu_copy(&to_part, &from_part) : CUMATRIX_OK;
+  Operand to_part = operand_of(to), from_part = operand_of(from);
+  to_part.rows = from_part.rows = smaller(to->rows, from->rows);
+  to_part.cols = from_part.cols = smaller(to->cols, from->cols);
+  return transfer(to_part, to->device, from_part, from->device);
 }
 
 CuStatus cu_matrix_resize(CuMatrix *m, int64_t rows, int64_t cols, unsigned flags) {
@@ -109,6 +109,19 @@ void cu_matrix_free(CuMatrix *m) {
     return;
   memory_release(m->device, m->data);
   *m = (CuMatrix){0};
+}
+
+CuStatus bring_to_device(const CuMatrix *m, int device, CuMatrix *local) {
+  *local = *m;
+  local->owner = false;
+  if (m->device == device)
+    return CUMATRIX_OK;
+  TRY(cu_matrix_init_on(local, m->rows, m->cols, m->type, CUMATRIX_UNDEFINED | CUMATRIX_PACKED,
+                        device));
+  CuStatus status = transfer(operand_of(local), device, operand_of(m), m->device);
+  if (status != CUMATRIX_OK)
+    cu_matrix_free(local);
+  return status;
 }
 
 /* A vector that owns its elements is a packed matrix of one column. */

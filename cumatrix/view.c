@@ -94,7 +94,7 @@ static uintptr_t end_of(const CuMatrix *m) {
 }
 
 /* Whether the `length` bytes from `start`, which is not before m, hold part of an element of m. */
-static bool run_meets(const CuMatrix *m, uintptr_t start, int64_t length) {
+static bool bytes_overlap(const CuMatrix *m, uintptr_t start, int64_t length) {
   if (end_of(m) <= start)
     return false;
   if (m->rows == 1)
@@ -114,11 +114,11 @@ bool views_overlap(const CuMatrix *a, const CuMatrix *b) {
   }
   int64_t size = element_bytes(b->type);
   if (is_contiguous(b))
-    return run_meets(a, (uintptr_t)b->data, element_count(b) * size);
-  /* With equal pitches, b's other rows fall among a's as its first does. */
+    return bytes_overlap(a, (uintptr_t)b->data, element_count(b) * size);
+  /* With equal pitches, every row of b lies at the same offset into a row of a. */
   int64_t rows = b->stride * size == a->stride * element_bytes(a->type) ? 1 : b->rows;
   for (int64_t r = 0; r < rows && (uintptr_t)element_address(b, r, 0) < end_of(a); r++)
-    if (run_meets(a, (uintptr_t)element_address(b, r, 0), b->cols * size))
+    if (bytes_overlap(a, (uintptr_t)element_address(b, r, 0), b->cols * size))
       return true;
   return false;
 }

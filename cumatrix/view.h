@@ -26,11 +26,12 @@ static inline bool shapes_are_transposed(const CuMatrix *a, const CuMatrix *b) {
   return a->rows == b->cols && a->cols == b->rows;
 }
 
+/* Whether it is a single row or column. */
 static inline bool is_line(const CuMatrix *m) {
   return m->rows == 1 || m->cols == 1;
 }
 
-/* Between the elements of one row or one column. */
+/* The step between the elements of a single row or column. */
 static inline int64_t line_step(const CuMatrix *line) {
   return line->cols == 1 ? line->stride : 1;
 }
@@ -63,7 +64,7 @@ INTERNAL CuStatus check_same_device(const CuMatrix *a, const char *a_name, const
 INTERNAL CuStatus check_same_type(const CuMatrix *a, const char *a_name, const CuMatrix *b,
                                   const char *b_name);
 
-/* Float or double, with the output's type and device, and apart from it. */
+/* Float or double, with the output's type and device, and not overlapping it. */
 INTERNAL CuStatus check_separate_input(const CuMatrix *input, const char *name,
                                        const CuMatrix *output, const char *output_name);
 

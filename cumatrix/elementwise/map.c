@@ -1,56 +1,45 @@
-/* Checks element-wise work and hands it to a back end. */
+/* Checks element-wise operations and hands them to a back end. */
 #include "cumatrix/elementwise/map.h"
 
 static const MapKernels *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(map_kernels);
 
-static bool rows_follow_on(const MapJob *job) {
-  bool follow = job->out.row_step == job->cols * job->out.col_step;
-  for (int i = 0; i < job->inputs; i++)
-    follow &= job->in[i].row_step == job->cols * job->in[i].col_step;
-  return follow;
-}
-
-/* Kernels like long rows, along which the output runs. */
-static void simplify(MapJob *job) {
-  if (job->cols == 1 || (job->rows > 1 && job->out.col_step > job->out.row_step))
+/* Kernels are fastest on long rows, along which the output is consecutive. */
+static void lengthen_rows(MapJob *job) {
+  if (job->out.cols == 1 || (job->out.rows > 1 && job->out.col_step > job->out.row_step))
     transpose_job(job);
-  if (rows_follow_on(job)) {
-    job->cols *= job->rows;
-    job->rows = 1;
-  }
-}
-
-/* A float moves without any change to its bits, so it can stand in for an int32. */
-static void move_int32_as_float(MapJob *job) {
-  bool moves = job->formula == FORMULA_copy || job->formula == FORMULA_swap;
-  if (moves && job->inputs > 0 && job->out.type == CUMATRIX_INT32 &&
-      job->in[0].type == CUMATRIX_INT32)
-    job->out.type = job->in[0].type = job->in[1].type = CUMATRIX_FLOAT;
+  bool evenly_spaced = flattened(job->out).rows == 1;
+  for (int i = 0; i < job->inputs; i++)
+    evenly_spaced &= flattened(job->in[i]).rows == 1;
+  if (!evenly_spaced)
+    return;
+  job->out = flattened(job->out);
+  for (int i = 0; i < job->inputs; i++)
+    job->in[i] = flattened(job->in[i]);
 }
 
 CuStatus map_run(int device, MapJob *job) {
-  if (job->rows == 0 || job->cols == 0)
+  if (job->out.rows == 0 || job->out.cols == 0)
     return CUMATRIX_OK;
   Backend backend;
   TRY(backend_enter(device, &backend));
-  simplify(job);
-  move_int32_as_float(job);
-  bool all_float =
-      job->out.type == CUMATRIX_FLOAT && (job->inputs == 0 || job->in[0].type == CUMATRIX_FLOAT);
-  return kernels[backend][!all_float]->map(job);
+  lengthen_rows(job);
+  bool moves = job->formula == FORMULA_copy || job->formula == FORMULA_swap;
+  if (moves && has_only_type(job, job->out.type))
+    job->out.type = job->in[0].type = job->in[1].type = real_of_same_size(job->out.type);
+  return kernels[backend][!has_only_type(job, CUMATRIX_FLOAT)]->map(job);
 }
 
 static CuStatus place_matrix(const CuMatrix *dst, const char *dst_name, Input input,
                              Operand *operand) {
   const CuMatrix *m = input.matrix;
   bool alike = shapes_match(m, dst), opposite = shapes_are_transposed(m, dst);
-  bool turn = is_line(m) ? !alike : input.placement == TRANSPOSED;
-  REQUIRE(turn ? opposite : alike,
+  bool transposes = is_line(m) ? !alike : input.placement == TRANSPOSED;
+  REQUIRE(transposes ? opposite : alike,
           "%s is %" PRId64 " x %" PRId64 " but %s is %" PRId64 " x %" PRId64 "; %s", dst_name,
           dst->rows, dst->cols, input.name, m->rows, m->cols,
           input.placement == TRANSPOSED ? "one must have the shape of the other's transpose"
                                         : "they must have one shape");
-  *operand = turn ? transposed(operand_of(m)) : operand_of(m);
+  *operand = transposes ? transposed(operand_of(m)) : operand_of(m);
   return CUMATRIX_OK;
 }
 
@@ -67,13 +56,13 @@ static CuStatus place_vector(const CuMatrix *dst, const char *dst_name, Input in
   REQUIRE(element_count(v) == wanted,
           "%s has %" PRId64 " elements, but %s is %" PRId64 " x %" PRId64 " and needs %" PRId64,
           input.name, element_count(v), dst_name, dst->rows, dst->cols, wanted);
-  *operand = (Operand){v->data, dst->rows, dst->cols, 0, step, v->type};
-  if (input.placement == ON_EACH_COLUMN)
-    *operand = (Operand){v->data, dst->rows, dst->cols, step, 0, v->type};
-  else if (input.placement == ROW_AFTER_ROW)
-    operand->row_step = step * dst->cols;
-  else if (input.placement == COLUMN_AFTER_COLUMN)
-    *operand = (Operand){v->data, dst->rows, dst->cols, step, step * dst->rows, v->type};
+  int64_t row_step = input.placement == ON_EACH_ROW     ? 0
+                     : input.placement == ROW_AFTER_ROW ? step * dst->cols
+                                                        : step;
+  int64_t col_step = input.placement == ON_EACH_COLUMN        ? 0
+                     : input.placement == COLUMN_AFTER_COLUMN ? step * dst->rows
+                                                              : step;
+  *operand = (Operand){v->data, dst->rows, dst->cols, row_step, col_step, v->type};
   return CUMATRIX_OK;
 }
 
@@ -84,7 +73,7 @@ static bool is_same_elements(const CuMatrix *dst, Operand operand) {
 }
 
 CuStatus place_input(const CuMatrix *dst, const char *dst_name, Input input, Operand *operand) {
-  bool is_matrix = input.placement == IN_PLACE || input.placement == TRANSPOSED;
+  bool is_matrix = input.placement == SAME_SHAPE || input.placement == TRANSPOSED;
   TRY((is_matrix ? place_matrix : place_vector)(dst, dst_name, input, operand));
   REQUIRE(is_same_elements(dst, *operand) || !views_overlap(dst, input.matrix),
           "%s overlaps %s, and would be overwritten before it is read; copy it first", input.name,
@@ -94,17 +83,12 @@ CuStatus place_input(const CuMatrix *dst, const char *dst_name, Input input, Ope
 
 CuStatus choose_placement(CuTranspose trans, Placement *placement) {
   TRY(check_transpose(trans, "trans"));
-  *placement = trans == CUMATRIX_TRANS ? TRANSPOSED : IN_PLACE;
+  *placement = trans == CUMATRIX_TRANS ? TRANSPOSED : SAME_SHAPE;
   return CUMATRIX_OK;
 }
 
-static bool takes_int32(Formula formula) {
-  return formula == FORMULA_set || formula == FORMULA_swap || formula == FORMULA_add ||
-         formula == FORMULA_scale;
-}
-
 static CuStatus add_input(MapJob *job, const CuMatrix *dst, const char *dst_name, Input input) {
-  if (input.matrix == dst && input.placement == IN_PLACE) {
+  if (input.matrix == dst && input.placement == SAME_SHAPE) {
     job->in[job->inputs++] = job->out;
     return CUMATRIX_OK;
   }
@@ -116,12 +100,11 @@ static CuStatus add_input(MapJob *job, const CuMatrix *dst, const char *dst_name
 
 CuStatus map_apply(const Mapping *mapping) {
   const CuMatrix *dst = mapping->dst.matrix;
-  TRY((takes_int32(mapping->formula) ? check_matrix : check_real_matrix)(dst, mapping->dst.name));
+  TRY((takes_any_type(mapping->formula) ? check_matrix : check_real_matrix)(dst,
+                                                                            mapping->dst.name));
   MapJob job;
   job.formula = mapping->formula;
   job.inputs = 0;
-  job.rows = dst->rows;
-  job.cols = dst->cols;
   job.out = operand_of(dst);
   job.alpha = mapping->alpha;
   job.beta = mapping->beta;

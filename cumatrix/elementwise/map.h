@@ -1,4 +1,4 @@
-/* The driver of element-wise work: out(r, c) = formula(in[0](r, c), ..., alpha, beta). */
+/* The driver of element-wise operations: out(r, c) = formula(in[0](r, c), ..., alpha, beta). */
 #ifndef CUMATRIX_ELEMENTWISE_MAP_H
 #define CUMATRIX_ELEMENTWISE_MAP_H
 
@@ -42,38 +42,57 @@ typedef enum Formula { EACH_FORMULA(FORMULA_ENUMERATOR) } Formula;
 
 enum { MAX_INPUTS = 3 };
 
-/* Only a copy mixes types, and only set, copy, swap, add and scale take int32. An input either is
-   `out` itself or shares no element with it. */
+/* The other formulas take only float or double. */
+CONSTEXPR_FN bool takes_any_type(Formula formula) {
+  return formula == FORMULA_set || formula == FORMULA_copy || formula == FORMULA_swap ||
+         formula == FORMULA_add || formula == FORMULA_scale;
+}
+
+/* Copies, swaps and gathers keep every bit, so this type's kernels can move the other's elements.
+ */
+static inline CuType real_of_same_size(CuType type) {
+  switch (type) {
+  case CUMATRIX_FLOAT:
+  case CUMATRIX_INT32:
+    return CUMATRIX_FLOAT;
+  case CUMATRIX_DOUBLE:
+    return CUMATRIX_DOUBLE;
+  }
+  __builtin_unreachable();
+}
+
+/* The operands have one shape, and only a copy mixes types. An input either is `out` itself or
+   shares no element with it. */
 typedef struct MapJob {
   Formula formula;
   int inputs;
-  int64_t rows, cols;
   Operand out, in[MAX_INPUTS];
   double alpha, beta;
 } MapJob;
 
+static inline bool has_only_type(const MapJob *job, CuType type) {
+  return job->out.type == type && (job->inputs == 0 || job->in[0].type == type);
+}
+
 static inline void transpose_job(MapJob *job) {
-  int64_t rows = job->rows;
-  job->rows = job->cols;
-  job->cols = rows;
   job->out = transposed(job->out);
   for (int i = 0; i < job->inputs; i++)
     job->in[i] = transposed(job->in[i]);
 }
 
-/* The double unit also serves int32 and mixed types. */
+/* The double kernels also serve every other type, and mixed types. */
 typedef struct MapKernels {
   CuStatus (*map)(const MapJob *job);
 } MapKernels;
 
 DECLARE_UNIT_TABLES(MapKernels, map_kernels)
 
-/* Runs a job whose arguments have been checked, first recasting it into its simplest shape. */
+/* Runs a job whose arguments have been checked, first making its rows as long as it can. */
 INTERNAL CuStatus map_run(int device, MapJob *job);
 
-/* How an input's elements fall on the destination's. */
+/* How an input's elements correspond to the destination's. */
 typedef enum Placement {
-  IN_PLACE,       /* the same shape; or one is a row, and the other a column as long */
+  SAME_SHAPE,     /* the same shape; or one is a row, and the other a column as long */
   TRANSPOSED,     /* the opposite shape */
   ON_EACH_ROW,    /* a vector with one element for each column */
   ON_EACH_COLUMN, /* a vector with one element for each row */
@@ -88,7 +107,7 @@ typedef struct Input {
 } Input;
 
 /* An argument, under its own name. */
-#define INPUT(argument) ((Input){argument, #argument, IN_PLACE})
+#define INPUT(argument) ((Input){argument, #argument, SAME_SHAPE})
 
 /* Checks the input's shape and that writing `dst` cannot change it before it is read. */
 INTERNAL CuStatus place_input(const CuMatrix *dst, const char *dst_name, Input input,

@@ -1,7 +1,7 @@
 /* Picks rows or columns by index. */
 #include "cumatrix/indexing/gather.h"
 #include "cumatrix/elementwise/map.h"
-#include "cumatrix/transfer.h"
+#include "cumatrix/storage.h"
 #include <cumatrix/copy.h>
 
 static const GatherKernels *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(gather_kernels);
@@ -40,62 +40,53 @@ static IndexList list_of(const Gather *gather, const CuMatrix *indexes) {
                      gather->by_rows ? gather->src->rows : gather->src->cols};
 }
 
-static CuStatus name_first_stray(const Gather *gather) {
+static CuStatus report_bad_index(const Gather *gather) {
   CuMatrix on_host;
   TRY(bring_to_device(gather->indexes, CUMATRIX_HOST, &on_host));
   IndexList list = list_of(gather, &on_host);
   int64_t position = 0;
-  while (position < list.count - 1 && !is_stray(list.data[position * list.step], list.limit))
+  while (position < list.count - 1 && !is_out_of_range(list.data[position * list.step], list.limit))
     position++;
-  int32_t stray = list.data[position * list.step];
+  int32_t index = list.data[position * list.step];
   cu_matrix_free(&on_host);
   return FAIL(CUMATRIX_BAD_ARGUMENT,
-              "indexes[%" PRId64 "] is %" PRId32 ", but src has %" PRId64 " %s", position, stray,
+              "indexes[%" PRId64 "] is %" PRId32 ", but src has %" PRId64 " %s", position, index,
               list.limit, gather->by_rows ? "rows" : "columns");
 }
 
-/* Kernels like long rows. */
-static void turn_column_into_row(GatherJob *job) {
-  job->cols = job->rows;
-  job->rows = 1;
-  job->out = transposed(job->out);
-  job->src = transposed(job->src);
-  job->indexes = transposed(job->indexes);
-}
-
-static CuStatus run_kernel(const Gather *gather, const CuMatrix *near_indexes, bool *refused) {
+static CuStatus run_kernel(const Gather *gather, const CuMatrix *indexes, bool *refused) {
   const CuMatrix *dst = gather->dst;
-  GatherJob job = {dst->rows,
-                   dst->cols,
-                   .out = operand_of(dst),
-                   .src = operand_of(gather->src),
-                   .list = list_of(gather, near_indexes),
-                   .adds = gather->adds,
-                   .alpha = gather->alpha};
-  TRY(place_indexes(gather, near_indexes, &job.indexes));
+  GatherJob job = {operand_of(dst), operand_of(gather->src), .list = list_of(gather, indexes),
+                   .adds = gather->adds, .alpha = gather->alpha};
+  TRY(place_indexes(gather, indexes, &job.indexes));
   int64_t *indexed_step = gather->by_rows ? &job.src.row_step : &job.src.col_step;
   job.index_step = *indexed_step;
   *indexed_step = 0;
+  job.src.rows = dst->rows;
+  job.src.cols = dst->cols;
   /* An empty src is never read, as every index is -1, but offsets from NULL are undefined. */
-  if (element_count(gather->src) == 0)
+  if (job.list.limit == 0)
     job.src = job.out;
-  if (job.cols == 1)
-    turn_column_into_row(&job);
+  if (dst->cols == 1) { /* kernels are fastest on long rows */
+    job.out = transposed(job.out);
+    job.src = transposed(job.src);
+    job.indexes = transposed(job.indexes);
+  }
   Backend backend;
   TRY(backend_enter(dst->device, &backend));
-  return kernels[backend][dst->type == CUMATRIX_DOUBLE]->gather(&job, refused);
+  return kernels[backend][computes_in_double(real_of_same_size(dst->type))]->gather(&job, refused);
 }
 
 static CuStatus run_gather(Gather gather) {
   TRY(check_arguments(&gather));
   if (element_count(gather.dst) == 0)
     return CUMATRIX_OK;
-  CuMatrix near;
-  TRY(bring_to_device(gather.indexes, gather.dst->device, &near));
+  CuMatrix indexes;
+  TRY(bring_to_device(gather.indexes, gather.dst->device, &indexes));
   bool refused = false;
-  CuStatus status = run_kernel(&gather, &near, &refused);
-  cu_matrix_free(&near);
-  return status == CUMATRIX_OK && refused ? name_first_stray(&gather) : status;
+  CuStatus status = run_kernel(&gather, &indexes, &refused);
+  cu_matrix_free(&indexes);
+  return status == CUMATRIX_OK && refused ? report_bad_index(&gather) : status;
 }
 
 CuStatus cu_copy_rows(const CuMatrix *dst, const CuMatrix *src, const CuMatrix *indexes) {

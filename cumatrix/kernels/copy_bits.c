@@ -60,11 +60,9 @@ LANE_FN bool copy_interleaved(Operand interleaved, Operand planar, bool to_plana
     return false;
   UNROLL
   for (int rows = 2; rows <= MOST_INTERLEAVED; rows++)
-    if (planar.rows == rows) {
+    if (planar.rows == rows)
       interleave(interleaved.data, planar.data, planar.row_step, rows, planar.cols, to_planar);
-      return true;
-    }
-  return false;
+  return planar.rows >= 2 && planar.rows <= MOST_INTERLEAVED;
 }
 
 void COPY_BITS(LANE_BITS)(const Operand *destination, const Operand *source) {

@@ -1,12 +1,12 @@
-/* exp, log and their kin over the whole range, with C's special cases. They add range and digits
-   to base/lanes/maths.h, and like it give the same bits on every back end. */
+/* exp, log and related functions over the whole range, with C's special cases. They are more
+ * accurate than those of base/lanes/maths.h, and also give the same bits on every back end. */
 #ifndef CUMATRIX_KERNELS_ELEMENTARY_H
 #define CUMATRIX_KERNELS_ELEMENTARY_H
 
 #include "base/lanes/maths.h"
 
-/* ln 2 in two parts. The first is so short that its product with any exponent, even in
-   sixteenths, is exact. */
+/* ln 2 in two parts. The first has so few digits that its product with any exponent, or any
+ * multiple of 1/16 as large, is exact. */
 #define LN2_HIGH splat(BY_PRECISION(0x1.62ep-1F, 0x1.62e42ffp-1))
 #define LN2_LOW splat(BY_PRECISION(0x1.0bfbe8p-15F, -0x1.718432a1b0e26p-35))
 
@@ -17,12 +17,12 @@ LANE_FN bool any_lane(Mask which) {
   return mask_bits(which) != 0;
 }
 
-/* Whether to branch for the `rare` lanes. A caller who passes `doubts` gets no branch, and so can
-   run several chains side by side; if a lane is added there, it must call again with NULL. */
-LANE_FN bool takes_care_of(Mask rare, Mask *doubts) {
-  if (!doubts)
-    return __builtin_expect(any_lane(rare), false);
-  *doubts = *doubts | rare;
+/* Whether any lane is a special case, which needs a function's slow path. A caller that wants no
+   branch passes `deferred`: such lanes are added to it, and must be computed again with NULL. */
+LANE_FN bool takes_slow_path(Mask special, Mask *deferred) {
+  if (!deferred)
+    return __builtin_expect(any_lane(special), false);
+  *deferred = *deferred | special;
   return false;
 }
 
@@ -44,29 +44,30 @@ LANE_FN Real exp_fraction(Real x, Doublings doublings) {
 }
 
 /* Below this, e^x rounds to 0. */
-#define EXP_VANISHES splat(BY_PRECISION(-104, -746))
+#define EXP_UNDERFLOW splat(BY_PRECISION(-104, -746))
 
-/* e^x for any x, given that it is fraction * 2^n wherever it neither overflows nor vanishes. */
-LANE_FN Real scale_widely(Real x, Real fraction, Real n) {
+/* e^x for any x, given that it is fraction * 2^n wherever it neither overflows nor underflows to 0.
+ */
+LANE_FN Real scale_full_range(Real x, Real fraction, Real n) {
   ExpParts parts = exp_parts(n * splat(LN_2));
   Real scaled = fraction * parts.first_power * parts.second_power;
-  scaled = pick(less(x, EXP_VANISHES), splat(0), scaled);
+  scaled = pick(less(x, EXP_UNDERFLOW), splat(0), scaled);
   return pick(less(splat(BY_PRECISION(89, 710)), x), splat(INFINITY), scaled);
 }
 
 /* e^x, within 1.1 ulp. */
-LANE_FN Real exp_or_doubt(Real x, Mask *doubts) {
+LANE_FN Real exp_or_defer(Real x, Mask *deferred) {
   Doublings doublings = doublings_in(x);
   Real fraction = exp_fraction(x, doublings);
-  if (takes_care_of(less(splat(MODERATE_EXP_LIMIT), magnitude(x)), doubts))
-    return scale_widely(x, fraction, doublings.n);
+  if (takes_slow_path(less(splat(MODERATE_EXP_LIMIT), magnitude(x)), deferred))
+    return scale_full_range(x, fraction, doublings.n);
   return fraction * doublings.power;
 }
 
 /* e^-|x| as above, without a branch: 2^(n + 64) is always a normal number. */
 LANE_FN Real exp_of_minus_magnitude(Real x) {
   /* In this order, every back end's maximum keeps a NaN. */
-  x = maximum(EXP_VANISHES, -magnitude(x));
+  x = maximum(EXP_UNDERFLOW, -magnitude(x));
   Doublings doublings = doublings_in(x);
   Real raised = real_from_bits(bits_of(doublings.power) + ((ScalarWord)64 << FRACTION_BITS));
   return exp_fraction(x, doublings) * raised * splat(0x1p-64);
@@ -75,29 +76,29 @@ LANE_FN Real exp_of_minus_magnitude(Real x) {
 /* x = 2^k m, with m from `least` to twice that. */
 typedef struct LogParts {
   Real k, m;
-  Word rise; /* from the bits of `least` to those of m */
+  Word offset; /* the bits of m, less those of `least` */
 } LogParts;
 
 /* For a positive normal number. */
 LANE_FN LogParts log_parts(Real x, Scalar least) {
   Word shifted = bits_of(x) + (bits_of(splat(1)) - bits_of(splat(least)));
-  Word rise = shifted & (bits_of(splat(SCALAR_MIN)) - 1);
+  Word offset = shifted & (bits_of(splat(SCALAR_MIN)) - 1);
   Real biased = real_from_bits(shifted >> FRACTION_BITS | bits_of(splat(INTEGER_SHIFTER)));
   LogParts parts = {biased - splat(INTEGER_SHIFTER + EXPONENT_BIAS),
-                    real_from_bits(bits_of(splat(least)) + rise), rise};
+                    real_from_bits(bits_of(splat(least)) + offset), offset};
   return parts;
 }
 
-/* For a subnormal one too. */
-LANE_FN LogParts wide_log_parts(Real x, Scalar least) {
+/* For any positive finite number. */
+LANE_FN LogParts subnormal_log_parts(Real x, Scalar least) {
   Mask low = less(x, splat(SCALAR_MIN));
   LogParts parts = log_parts(pick(low, x * splat(0x1p64), x), least);
   parts.k = pick(low, parts.k - splat(64), parts.k);
   return parts;
 }
 
-/* Holds at least where x was not a positive normal number. */
-LANE_FN Mask is_extreme(LogParts parts) {
+/* True wherever x was not a positive normal number, and for a few near the ends of the range. */
+LANE_FN Mask has_extreme_exponent(LogParts parts) {
   return less(splat(EXPONENT_BIAS - 2), magnitude(parts.k));
 }
 
@@ -118,16 +119,16 @@ LANE_FN Real log_from(Real k, Real f) {
 }
 
 /* log x, within 1.1 ulp. */
-LANE_FN Real log_or_doubt(Real x, Mask *doubts) {
+LANE_FN Real log_or_defer(Real x, Mask *deferred) {
   LogParts parts = log_parts(x, SQRT_2 / 2);
-  if (!takes_care_of(is_extreme(parts), doubts))
+  if (!takes_slow_path(has_extreme_exponent(parts), deferred))
     return log_from(parts.k, parts.m - splat(1));
-  parts = wide_log_parts(x, SQRT_2 / 2);
+  parts = subnormal_log_parts(x, SQRT_2 / 2);
   return with_special_logs(x, log_from(parts.k, parts.m - splat(1)));
 }
 
 LANE_FN Real full_log(Real x) {
-  return log_or_doubt(x, NULL);
+  return log_or_defer(x, NULL);
 }
 
 /* log(1 + x) for x from 0 to 1. Where x is too small for moderate_quotient, s plays no part. */

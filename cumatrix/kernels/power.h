@@ -1,4 +1,4 @@
-/* pow, as e^(y log x) with extra digits in between. Small tables keep both series short. */
+/* pow, as e^(y log x) with log x in extended precision. Small tables keep both series short. */
 #ifndef CUMATRIX_KERNELS_POWER_H
 #define CUMATRIX_KERNELS_POWER_H
 
@@ -9,22 +9,22 @@
 LANE_TABLE Scalar half_atanh_series[] = {1. / 12, 1. / 80, 1. / 448, 1. / 2304, 1. / 11264};
 LANE_TABLE Scalar exp_tail_series[] = {1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040};
 
-/* The centres are the 16 numbers from 3/4 up that have four bits of fraction. Each mantissa
-   from LEAST_MANTISSA to twice that rounds to one of them. */
+/* The table of logarithms is indexed by the mantissa, from LEAST_MANTISSA to twice that, rounded to
+ * four bits of fraction. Those 16 rounded values are the centres of its intervals. */
 #define LEAST_CENTRE 0.75
 #define LEAST_MANTISSA (LEAST_CENTRE - 1. / 64)
-enum { BELOW_INDEX = FRACTION_BITS - LOOK_UP_BITS };
+enum { INDEX_SHIFT = FRACTION_BITS - LOOK_UP_BITS };
 
-/* The parts of power_tables. The functions below take it, or a nearer copy, as `tables`. */
+/* The parts of power_tables. */
 enum {
-  LOG_HIGH = 0,                 /* of each centre, so short that it adds exactly to k LN2_HIGH */
-  LOG_LOW = LOOK_UP_SIZE,       /* the rest */
-  ROOT = 2 * LOOK_UP_SIZE,      /* 2^(j / 16), with j << BELOW_INDEX taken from its bits */
-  ROOT_ERROR = 3 * LOOK_UP_SIZE /* of its rounding, relative to it */
+  LOG_HIGH = 0,            /* of each centre, in so few digits that it adds exactly to k LN2_HIGH */
+  LOG_LOW = LOOK_UP_SIZE,  /* the rest */
+  ROOT = 2 * LOOK_UP_SIZE, /* 2^(j / 16), with j << INDEX_SHIFT subtracted from its bits */
+  ROOT_ERROR = 3 * LOOK_UP_SIZE /* the relative error of its rounding */
 };
 
 /* Horner's rule on pairs of terms halves the chain of dependent operations in a long series. */
-LANE_FN Real shallow_horner(Real x, const Scalar *series, int count) {
+LANE_FN Real second_order_horner(Real x, const Scalar *series, int count) {
   if (count < 5)
     return horner(x, series, count);
   int top = (count - 1) / 2 * 2;
@@ -35,24 +35,24 @@ LANE_FN Real shallow_horner(Real x, const Scalar *series, int count) {
   return sum;
 }
 
-/* The unevaluated sum high + low, and an estimate that is ready sooner. */
-typedef struct LongLog {
+/* The unevaluated sum high + low, and an estimate with a shorter chain of dependencies. */
+typedef struct ExtendedLog {
   Real high, low, estimate;
-} LongLog;
+} ExtendedLog;
 
 /* log x = k ln 2 + log c + 2 atanh(s / 2), where c is the centre and s = (m - c) / ((m + c) / 2).
  */
-LANE_FN LongLog long_log(const Scalar *tables, LogParts parts) {
-  Word index = parts.rise >> BELOW_INDEX;
-  Real centre = real_from_bits(bits_of(splat(LEAST_CENTRE)) + (index << BELOW_INDEX));
+LANE_FN ExtendedLog extended_log(LogParts parts) {
+  Word index = parts.offset >> INDEX_SHIFT;
+  Real centre = real_from_bits(bits_of(splat(LEAST_CENTRE)) + (index << INDEX_SHIFT));
   Real f = parts.m - centre, half_f = f * splat(0.5);
   Real reciprocal = moderate_reciprocal(centre + half_f), s = f * reciprocal, z = s * s;
   Real remainder = mul_add(-s, half_f, mul_add(-s, centre, f));
-  Real head = mul_add(parts.k, LN2_HIGH, look_up(tables + LOG_HIGH, index)), high = head + s;
-  Real low = mul_add(parts.k, LN2_LOW, look_up(tables + LOG_LOW, index));
+  Real head = mul_add(parts.k, LN2_HIGH, look_up(power_tables + LOG_HIGH, index)), high = head + s;
+  Real low = mul_add(parts.k, LN2_LOW, look_up(power_tables + LOG_LOW, index));
   low = mul_add(remainder, reciprocal, low) + (head - high + s);
   Real series = horner(z, half_atanh_series, BY_PRECISION(2, 5));
-  LongLog sum = {high, mul_add(s * z, series, low), mul_add(s * z, splat(1. / 12), high)};
+  ExtendedLog sum = {high, mul_add(s * z, series, low), mul_add(s * z, splat(1. / 12), high)};
   return sum;
 }
 
@@ -62,23 +62,24 @@ typedef struct PowParts {
   Word sixteenths; /* its low bits are those of 16 n */
 } PowParts;
 
-LANE_FN PowParts pow_parts(const Scalar *tables, LogParts of_x, Real y) {
-  LongLog logarithm = long_log(tables, of_x);
+LANE_FN PowParts pow_parts(LogParts of_x, Real y) {
+  ExtendedLog logarithm = extended_log(of_x);
   Real shifter = splat(INTEGER_SHIFTER / LOOK_UP_SIZE);
   Real shifted = mul_add(logarithm.estimate, y * splat(LOG2_E), shifter), n = shifted - shifter;
   Real r = mul_add(y, logarithm.high, n * -LN2_HIGH);
   r = mul_add(y, logarithm.low, mul_add(n, -LN2_LOW, r));
-  Real leading = r + look_up(tables + ROOT_ERROR, bits_of(shifted));
-  Real excess = mul_add(r * r, shallow_horner(r, exp_tail_series, BY_PRECISION(3, 6)), leading);
+  Real leading = r + look_up(power_tables + ROOT_ERROR, bits_of(shifted));
+  Real excess =
+      mul_add(r * r, second_order_horner(r, exp_tail_series, BY_PRECISION(3, 6)), leading);
   PowParts parts = {logarithm.high + logarithm.low, n, excess, bits_of(shifted)};
   return parts;
 }
 
 /* 2^(sixteenths / 16) (1 + excess), for a normal result. One addition restores the root's bits
    and sets its exponent. */
-LANE_FN Real scale_by_sixteenths(const Scalar *tables, Word sixteenths, Real excess) {
-  Word root = bits_of(look_up(tables + ROOT, sixteenths));
-  Real scale = real_from_bits(root + (sixteenths << BELOW_INDEX));
+LANE_FN Real scale_by_sixteenths(Word sixteenths, Real excess) {
+  Word root = bits_of(look_up(power_tables + ROOT, sixteenths));
+  Real scale = real_from_bits(root + (sixteenths << INDEX_SHIFT));
   return mul_add(scale, excess, scale);
 }
 
@@ -90,14 +91,14 @@ LANE_FN Real zero_to(Real y) {
   return pick(less(splat(0), y), splat(0), y * splat(-INFINITY));
 }
 
-/* For any lanes. The usual ones come out just as they do below. */
-LANE_FN Real wide_pow(Real x, Real y, Real minus_one_to_y) {
+/* For any arguments. Where the fast path applies, the two give the same bits. */
+LANE_FN Real pow_slow_path(Real x, Real y, Real minus_one_to_y) {
   Real size = magnitude(x);
   Mask ordinary = less(splat(0), size) & less(size, splat(INFINITY));
-  LogParts of_size = wide_log_parts(pick(ordinary, size, splat(1)), LEAST_MANTISSA);
-  PowParts parts = pow_parts(power_tables, of_size, y);
-  Real fraction = scale_by_sixteenths(power_tables, parts.sixteenths % LOOK_UP_SIZE, parts.excess);
-  Real power = scale_widely(parts.logarithm * y, fraction, round_down(parts.n));
+  LogParts of_size = subnormal_log_parts(pick(ordinary, size, splat(1)), LEAST_MANTISSA);
+  PowParts parts = pow_parts(of_size, y);
+  Real fraction = scale_by_sixteenths(parts.sixteenths % LOOK_UP_SIZE, parts.excess);
+  Real power = scale_full_range(parts.logarithm * y, fraction, round_down(parts.n));
   Real limit = zero_to(pick(equal(size, splat(0)), y, -y * size));
   power = pick(ordinary, power, limit);
   /* Powers of 1 are never NaN; nor, unless y is, are those of 0 and infinity. */
@@ -107,20 +108,20 @@ LANE_FN Real wide_pow(Real x, Real y, Real minus_one_to_y) {
 
 /* x^y within 1 ulp, and exact where it is representable. y is not 0, nor beyond 2^100 if x is -1.
    minus_one_to_y is 1, -1 or NaN as y is even, odd or not an integer. */
-LANE_FN Real pow_or_doubt(const Scalar *tables, Real x, Real y, Real minus_one_to_y, Mask *doubts) {
+LANE_FN Real pow_or_defer(Real x, Real y, Real minus_one_to_y, Mask *deferred) {
   LogParts of_size = log_parts(magnitude(x), LEAST_MANTISSA);
-  PowParts parts = pow_parts(tables, of_size, y);
+  PowParts parts = pow_parts(of_size, y);
   Mask moderate = less(magnitude(parts.n), splat(MODERATE_EXP_LIMIT * LOG2_E));
-  /* +0 is the one extreme that is too common to count as rare. */
-  Mask extreme = is_extreme(of_size), nonzero = word_less(splat_word(0), bits_of(x));
-  if (takes_care_of((extreme | inverse(moderate)) & nonzero, doubts))
-    return wide_pow(x, y, minus_one_to_y);
-  Real power = scale_by_sixteenths(tables, parts.sixteenths, parts.excess);
+  /* +0 is too common to leave to the slow path. */
+  Mask extreme = has_extreme_exponent(of_size), nonzero = word_less(splat_word(0), bits_of(x));
+  if (takes_slow_path((extreme | inverse(moderate)) & nonzero, deferred))
+    return pow_slow_path(x, y, minus_one_to_y);
+  Real power = scale_by_sixteenths(parts.sixteenths, parts.excess);
   return pick(extreme, zero_to(y), with_sign(power, x, minus_one_to_y));
 }
 
 LANE_FN Real full_pow(Real x, Real y, Real minus_one_to_y) {
-  return pow_or_doubt(power_tables, x, y, minus_one_to_y, NULL);
+  return pow_or_defer(x, y, minus_one_to_y, NULL);
 }
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "base/lanes/lanes.h"
 
-/* Zipping the upper half of a square's rows with the lower, log2(LANES) times, transposes it. */
+/* Interleaving the upper half of a square's rows with the lower, log2(LANES) times, transposes it.
+ */
 LANE_FN void transpose_square(Real square[LANES]) {
   UNROLL
   for (int round = 0; round < __builtin_ctz(LANES); round++) {

@@ -1,20 +1,19 @@
-/* What each element-wise operation computes. cumatrix/elementwise/map.h lists them. */
+/* What each element-wise operation computes. ../map.h lists them. */
 #ifndef CUMATRIX_ELEMENTWISE_KERNELS_FORMULAS_H
 #define CUMATRIX_ELEMENTWISE_KERNELS_FORMULAS_H
 
 #include "cumatrix/kernels/power.h"
 
-/* Elements of up to three matrices, and two scalars. */
+/* A formula's arguments: elements of up to three matrices, and two scalars. */
 typedef struct Terms {
   Real x, y, z, alpha, beta;
-  const Scalar *tables; /* power_tables, or a copy */
-  Mask *doubts;         /* see takes_care_of */
+  Mask *deferred; /* see takes_slow_path */
 } Terms;
 
 // clang-format off
 LANE_FN Real formula_set(Terms t) { return t.alpha; }
 LANE_FN Real formula_copy(Terms t) { return t.x; }
-LANE_FN Real formula_swap(Terms t) { return t.x; } /* and the drivers put y where x was */
+LANE_FN Real formula_swap(Terms t) { return t.x; } /* the drivers also store y in place of x */
 LANE_FN Real formula_add(Terms t) { return t.x + t.alpha; }
 LANE_FN Real formula_scale(Terms t) { return t.alpha * t.x; }
 LANE_FN Real formula_blend(Terms t) { return mul_add(t.alpha, t.x, t.beta * t.y); }
@@ -24,9 +23,9 @@ LANE_FN Real formula_quotient(Terms t) { return t.y / t.x; }
 LANE_FN Real formula_invert(Terms t) { return splat(1) / t.x; }
 LANE_FN Real formula_square(Terms t) { return t.x * t.x; }
 LANE_FN Real formula_abs(Terms t) { return magnitude(t.x); }
-LANE_FN Real formula_exp(Terms t) { return exp_or_doubt(t.x, t.doubts); }
-LANE_FN Real formula_log(Terms t) { return log_or_doubt(t.x, t.doubts); }
-LANE_FN Real formula_pow(Terms t) { return pow_or_doubt(t.tables, t.x, t.alpha, t.beta, t.doubts); }
+LANE_FN Real formula_exp(Terms t) { return exp_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_log(Terms t) { return log_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_pow(Terms t) { return pow_or_defer(t.x, t.alpha, t.beta, t.deferred); }
 LANE_FN Real formula_tanh(Terms t) { return full_tanh(t.x); }
 LANE_FN Real formula_diff_tanh(Terms t) { return t.y * mul_add(-t.x, t.x, splat(1)); }
 LANE_FN Real formula_diff_sigmoid(Terms t) { return t.y * mul_add(-t.x, t.x, t.x); }
@@ -36,9 +35,9 @@ LANE_FN Real formula_floor(Terms t) { return pick(less(t.x, t.alpha), t.alpha, t
 LANE_FN Real formula_ceiling(Terms t) { return pick(less(t.alpha, t.x), t.alpha, t.x); }
 // clang-format on
 
-/* x where it `holds` its own or is NaN; a NaN in y then always wins. */
-LANE_FN Real x_or_y(Mask holds, Terms t) {
-  return pick(equal(t.x, t.x), pick(holds, t.x, t.y), t.x);
+/* x if `x_wins`, or else y; NaN if either is. `x_wins` must be false for NaN. */
+LANE_FN Real x_or_y(Mask x_wins, Terms t) {
+  return pick(equal(t.x, t.x), pick(x_wins, t.x, t.y), t.x);
 }
 
 LANE_FN Real formula_max(Terms t) {
@@ -58,13 +57,13 @@ LANE_FN Real formula_inverse_root(Terms t) {
   return splat(1) / formula_root(t);
 }
 
-/* Far from 0, it rounds as e^x does, or to 1. */
+/* For large |x|, the result rounds to e^x or to 1. */
 LANE_FN Real formula_sigmoid(Terms t) {
   Doublings doublings = doublings_in(-t.x);
   Real usual = splat(1) / mul_add(exp_fraction(-t.x, doublings), doublings.power, splat(1));
   Mask far = less(splat(MODERATE_EXP_LIMIT), magnitude(t.x));
-  if (takes_care_of(far, t.doubts))
-    return pick(far, exp_or_doubt(minimum(t.x, splat(0)), NULL), usual);
+  if (takes_slow_path(far, t.deferred))
+    return pick(far, exp_or_defer(minimum(t.x, splat(0)), NULL), usual);
   return usual;
 }
 

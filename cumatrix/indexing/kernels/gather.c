@@ -4,9 +4,9 @@
 #include "cumatrix/kernels/runs.h"
 #include "cumatrix/kernels/transpose.h"
 
-enum { THREAD_ELEMENTS = 1 << 15, BAND_ROWS = 4, TURNED_COLS = 65536 / sizeof(Real) };
+enum { ELEMENTS_PER_THREAD = 1 << 15, BAND_ROWS = 4, MOST_TRANSPOSED_COLS = 65536 / sizeof(Real) };
 
-LANE_FN void take_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha, bool adds) {
+LANE_FN void gather_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha, bool adds) {
   if (!adds && (count < LANES || count * (int)sizeof *to >= MEMCPY_BYTES)) {
     move_run(to, from, count, false);
     return;
@@ -22,29 +22,30 @@ LANE_FN void take_row(Scalar *to, const Scalar *from, int64_t count, Scalar alph
     to[i] = BY_PRECISION(fmaf, fma)(alpha, from[i], to[i]);
 }
 
-/* Whole rows of neighbours, with one index for each. */
-LANE_FN void take_rows(GatherJob job, bool adds) {
+/* Rows of consecutive elements, with one index for each. */
+LANE_FN void gather_rows(GatherJob job, bool adds) {
   static const Scalar zero = 0;
-  for (int64_t r = 0; r < job.rows; r++) {
+  for (int64_t r = 0; r < job.out.rows; r++) {
     Scalar *to = (Scalar *)job.out.data + r * job.out.row_step;
     int32_t index = ((const int32_t *)job.indexes.data)[r * job.indexes.row_step];
     const Scalar *from = (const Scalar *)job.src.data;
     if (index >= 0)
-      take_row(to, from + index * job.index_step, job.cols, (Scalar)job.alpha, adds);
+      gather_row(to, from + index * job.index_step, job.out.cols, (Scalar)job.alpha, adds);
     else if (!adds)
-      move_run(to, &zero, job.cols, true);
+      move_run(to, &zero, job.out.cols, true);
   }
 }
 
-/* Rows of a band share their indexes. Scattered reads hide from the processor's prefetcher, so the
-   next band is fetched meanwhile. */
-LANE_FN void take_band(GatherJob job, int64_t row, int rows, bool adds) {
+/* A band is a few rows that share their indexes. The hardware cannot prefetch scattered reads, so
+   this prefetches the next band. */
+LANE_FN void gather_band(GatherJob job, int64_t row, int rows, bool adds) {
   Scalar *to = (Scalar *)job.out.data + row * job.out.row_step;
   const Scalar *from = (const Scalar *)job.src.data + row * job.src.row_step;
-  const Scalar *next_band = from + (job.rows - row >= 2 * BAND_ROWS ? rows * job.src.row_step : 0);
+  const Scalar *next_band =
+      from + (job.out.rows - row >= 2 * BAND_ROWS ? rows * job.src.row_step : 0);
   const int32_t *indexes = job.indexes.data;
 #pragma GCC unroll 4
-  for (int64_t c = 0; c < job.cols; c++) {
+  for (int64_t c = 0; c < job.out.cols; c++) {
     int32_t index = indexes[c * job.indexes.col_step];
     Scalar *out = to + c * job.out.col_step;
     if (__builtin_expect(index < 0, false)) {
@@ -63,109 +64,79 @@ LANE_FN void take_band(GatherJob job, int64_t row, int rows, bool adds) {
   }
 }
 
-LANE_FN void take_elements(GatherJob job, bool adds) {
-  int64_t row = 0;
-  if (job.out.col_step == 1 && job.index_step == 1 && job.src.col_step == 0) {
-    /* Here the compiler knows those steps, which spares the loops their multiplications. */
-    for (; row + BAND_ROWS <= job.rows; row += BAND_ROWS)
-      take_band(job, row, BAND_ROWS, adds);
-    for (; row < job.rows; row++)
-      take_band(job, row, 1, adds);
+LANE_FN void gather_any(GatherJob job, bool adds) {
+  if (job.indexes.col_step == 0 && job.out.col_step == 1 && job.src.col_step == 1) {
+    gather_rows(job, adds);
+    return;
   }
-  for (; row < job.rows; row++)
-    take_band(job, row, 1, adds);
+  int64_t row = 0;
+  if (job.out.col_step == 1 && job.index_step == 1 && job.src.col_step == 0)
+    for (; row + BAND_ROWS <= job.out.rows; row += BAND_ROWS)
+      gather_band(job, row, BAND_ROWS, adds);
+  for (; row < job.out.rows; row++)
+    gather_band(job, row, 1, adds);
 }
 
-/* Turns LANES rows, so that each of their columns is a vector; picks those; and turns them back.
+/* Transposes LANES rows, so that each column is a vector; picks those; and transposes them back.
    Columns are only ever added with an alpha of 1. */
-static void take_turned_band(GatherJob job) {
-  Real columns[1 + TURNED_COLS], *column = columns + 1, square[LANES];
+LANE_FN void gather_transposed(GatherJob job, int64_t row, int64_t cols) {
+  Real columns[1 + MOST_TRANSPOSED_COLS], *column = columns + 1, square[LANES];
   column[-1] = job.adds ? -splat(0) : splat(0);
   for (int64_t c = 0; c < job.list.limit; c += LANES) {
     int64_t col = smaller(c, job.list.limit - LANES);
-    load_transposed(square, (const Scalar *)job.src.data + col, job.src.row_step);
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-      column[col + i] = square[i];
+    load_transposed(column + col, (const Scalar *)job.src.data + row * job.src.row_step + col,
+                    job.src.row_step);
   }
-  for (int64_t col = 0; col < job.cols; col += LANES) {
+  for (int64_t col = 0; col < cols; col += LANES) {
     UNROLL
     for (int i = 0; i < LANES; i++)
       square[i] = column[((const int32_t *)job.indexes.data)[(col + i) * job.indexes.col_step]];
     transpose_square(square);
-    Scalar *to = (Scalar *)job.out.data + col;
+    Scalar *to = (Scalar *)job.out.data + row * job.out.row_step + col;
     UNROLL
     for (int i = 0; i < LANES; i++, to += job.out.row_step)
       store(to, job.adds ? load(to) + square[i] : square[i]);
   }
 }
 
-static bool repays_turning(const GatherJob *job) {
-  return LANES >= 4 && job->indexes.row_step == 0 && job->rows >= LANES && job->cols >= LANES &&
-         job->list.limit >= LANES && job->list.limit <= smaller(TURNED_COLS, 2 * job->cols);
-}
-
-static GatherJob part_of(const GatherJob *job, Region region) {
+static void gather_region(const GatherJob *job, Region region) {
+  if (region.rows == 0 || region.cols == 0)
+    return;
   GatherJob part = *job;
-  part.rows = region.rows;
-  part.cols = region.cols;
   part.out = operand_block(job->out, region);
   part.indexes = operand_block(job->indexes, region);
   part.src = operand_block(job->src, region);
-  return part;
-}
-
-static void gather_tile(GatherJob tile) {
-  bool by_rows = tile.indexes.col_step == 0 && tile.out.col_step == 1 && tile.src.col_step == 1;
-  if (by_rows && tile.adds)
-    take_rows(tile, true);
-  else if (by_rows)
-    take_rows(tile, false);
-  else if (tile.adds)
-    take_elements(tile, true);
-  else
-    take_elements(tile, false);
-}
-
-/* The rows and columns that fill no vector are left to gather_tile. */
-static void gather_by_turning(const GatherJob *job) {
-  int64_t rows = job->rows - job->rows % LANES, cols = job->cols - job->cols % LANES;
-  for (int64_t row = 0; row < rows; row += LANES) {
-    take_turned_band(part_of(job, (Region){row, LANES, 0, cols}));
-    if (cols < job->cols)
-      gather_tile(part_of(job, (Region){row, LANES, cols, job->cols - cols}));
-  }
-  if (rows < job->rows)
-    gather_tile(part_of(job, (Region){rows, job->rows - rows, 0, job->cols}));
+  job->adds ? gather_any(part, true) : gather_any(part, false);
 }
 
 static void gather_range(const void *context, int64_t begin, int64_t end) {
   const GatherJob *job = context;
+  int64_t cols = job->out.cols - job->out.cols % LANES;
+  bool transposes = LANES >= 4 && job->indexes.row_step == 0 && cols > 0 &&
+                    job->list.limit >= LANES &&
+                    job->list.limit <= smaller(MOST_TRANSPOSED_COLS, 2 * job->out.cols);
   while (begin < end) {
-    GatherJob tile = part_of(job, first_region(begin, end, job->cols));
-    begin += tile.rows * tile.cols;
-    if (repays_turning(&tile))
-      gather_by_turning(&tile);
-    else
-      gather_tile(tile);
+    Region region = first_region(begin, end, job->out.cols);
+    begin += region.rows * region.cols;
+    /* Whole squares are transposed, which leaves strips at the right and at the bottom. */
+    int64_t rows = transposes ? region.rows - region.rows % LANES : 0;
+    for (int64_t r = 0; r < rows; r += LANES)
+      gather_transposed(*job, region.row + r, cols);
+    gather_region(job, (Region){region.row, rows, cols, job->out.cols - cols});
+    gather_region(job, (Region){region.row + rows, region.rows - rows, region.col, region.cols});
   }
-}
-
-/* The compiler makes vector instructions of this, as it would not of a search. */
-LANE_FN bool has_stray(IndexList list, int64_t step) {
-  int32_t least = INT32_MAX, greatest = INT32_MIN;
-  for (int64_t i = 0; i < list.count; i++) {
-    int32_t index = list.data[i * step];
-    least = index < least ? index : least;
-    greatest = index > greatest ? index : greatest;
-  }
-  return is_stray(least, list.limit) || is_stray(greatest, list.limit);
 }
 
 static CuStatus gather_on_host(const GatherJob *job, bool *refused) {
-  *refused = job->list.step == 1 ? has_stray(job->list, 1) : has_stray(job->list, job->list.step);
+  int32_t least = INT32_MAX, greatest = INT32_MIN;
+  for (int64_t i = 0; i < job->list.count; i++) { /* unlike a search, this is vectorised */
+    int32_t index = job->list.data[i * job->list.step];
+    least = index < least ? index : least;
+    greatest = index > greatest ? index : greatest;
+  }
+  *refused = is_out_of_range(least, job->list.limit) || is_out_of_range(greatest, job->list.limit);
   if (!*refused)
-    parallel_for(job->rows * job->cols, THREAD_ELEMENTS, gather_range, job);
+    parallel_for(job->out.rows * job->out.cols, ELEMENTS_PER_THREAD, gather_range, job);
   return CUMATRIX_OK;
 }
 

@@ -9,15 +9,15 @@ namespace {
 struct GatherWalks {
   Walk out, src, indexes;
   int64_t index_step;
+  uint32_t limit;
 };
 
 template <bool adds>
 __global__ void __launch_bounds__(BLOCK_THREADS)
-    gather_kernel(Check check, Grid grid, GatherWalks walks, Real alpha) {
-  Position at(grid);
+    gather_kernel(IndexCheck check, Grid grid, GatherWalks walks, Real alpha) {
+  ThreadStart at(grid);
   Cursor indexes(walks.indexes, at.row, at.col), src(walks.src, at.row, at.col);
   Cursor out(walks.out, at.row, at.col), old_values = out;
-  uint32_t limit = (uint32_t)smaller(check.list.limit, 1LL << 31);
   int32_t index[STEPS];
   Real taken[STEPS], old[STEPS];
   UNROLL
@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
   for (int i = 0; i < STEPS; i++) {
     const Real *first = (const Real *)src.next_straight(walks.src);
     const Real *old_value = (const Real *)old_values.next_straight(walks.out);
-    taken[i] = (uint32_t)index[i] < limit ? first[index[i] * walks.index_step] : 0;
+    taken[i] = (uint32_t)index[i] < walks.limit ? first[index[i] * walks.index_step] : 0;
     old[i] = adds && index[i] >= 0 ? *old_value : 0;
   }
   if (!passes(check))
@@ -44,10 +44,10 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
 
 constexpr int STAGING_THREADS = 512, LEAST_STAGED_BYTES = 16 << 10, MOST_STAGED_BYTES = 64 << 10;
 
-/* A block picks from one row of src. Shared memory serves a warp's scattered reads several at a
-   time, where the cache would take them one by one. */
+/* A block stages one row of src in shared memory, which serves a warp's scattered reads several at
+   a time, where the cache would take them one by one. */
 template <bool adds>
-__global__ void __launch_bounds__(STAGING_THREADS) staging_kernel(Check check, GatherJob job) {
+__global__ void __launch_bounds__(STAGING_THREADS) staging_kernel(IndexCheck check, GatherJob job) {
   extern __shared__ Real staged[];
   const Real *src = (const Real *)job.src.data + blockIdx.x * job.src.row_step;
   const int32_t *__restrict__ indexes = (const int32_t *)job.indexes.data;
@@ -58,62 +58,41 @@ __global__ void __launch_bounds__(STAGING_THREADS) staging_kernel(Check check, G
   if (!passes(check))
     return;
 #pragma unroll 4
-  for (int64_t c = threadIdx.x; c < job.cols; c += STAGING_THREADS) {
+  for (int64_t c = threadIdx.x; c < job.out.cols; c += STAGING_THREADS) {
     int32_t index = __ldg(indexes + c * job.indexes.col_step);
     Real old = adds ? out[c] : 0, taken = staged[max(index, 0)];
     out[c] = index < 0 ? old : adds ? mul_add((Real)job.alpha, taken, old) : taken;
   }
 }
 
-bool repays_staging(const GatherJob *job) {
+bool suits_staging(const GatherJob *job) {
   int64_t bytes = job->list.limit * (int64_t)sizeof(Real);
   return bytes >= LEAST_STAGED_BYTES && bytes <= MOST_STAGED_BYTES &&
-         job->list.limit <= 4 * job->cols && job->rows >= gpu_multiprocessors() &&
-         job->rows <= INT32_MAX;
+         job->list.limit <= 4 * job->out.cols && job->out.rows >= gpu_multiprocessors() &&
+         job->out.rows <= INT32_MAX;
 }
 
-CuStatus gather_by_staging(const GatherJob *job, Check check) {
-  auto kernel = job->adds ? staging_kernel<true> : staging_kernel<false>;
-  TRY(gpu_check(
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, MOST_STAGED_BYTES),
-      "reserve shared memory"));
-  return launch_with_check(kernel, (unsigned)job->rows, STAGING_THREADS,
-                           job->list.limit * sizeof(Real), check, *job);
-}
-
-CuStatus launch_gather(const GatherJob *job, Check check) {
+CuStatus launch_gather(const GatherJob *job, IndexCheck check) {
+  check_kernel<<<check.flag_count, CHECK_THREADS, 0, gpu_stream()>>>(job->list, check.flags);
+  TRY(gpu_launched());
   bool picks_columns = job->indexes.col_step != 0;
-  if (picks_columns && repays_staging(job))
-    return gather_by_staging(job, check);
+  if (picks_columns && suits_staging(job)) {
+    auto kernel = job->adds ? staging_kernel<true> : staging_kernel<false>;
+    TRY(gpu_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       MOST_STAGED_BYTES),
+                  "reserve shared memory"));
+    kernel<<<(unsigned)job->out.rows, STAGING_THREADS, job->list.limit * sizeof(Real),
+             gpu_stream()>>>(check, *job);
+    return gpu_launched();
+  }
   /* Scattered reads stay in the cache best if they are from one row at a time. */
-  Grid grid = plan_grid(job->out, job->rows, job->cols, STEPS, !picks_columns);
+  Grid grid = plan_grid(job->out.rows, job->out.cols, !picks_columns);
   GatherWalks walks = {plan_walk(job->out, grid), plan_walk(job->src, grid),
-                       plan_walk(job->indexes, grid), job->index_step};
+                       plan_walk(job->indexes, grid), job->index_step,
+                       (uint32_t)smaller(job->list.limit, 1LL << 31)};
   auto kernel = job->adds ? gather_kernel<true> : gather_kernel<false>;
-  return launch_with_check(kernel, grid.blocks, grid.threads, 0, check, grid, walks,
-                           (Real)job->alpha);
-}
-
-/* In a small gather, a list of some thousands takes each block less time than a launch would.
-   But no block may check a list that another is overwriting. */
-bool checks_directly(const GatherJob *job) {
-  int64_t count = job->list.count;
-  if (job->list.data == job->out.data)
-    return false;
-  return count <= SHORT_LIST || (count <= 4096 && job->rows * job->cols <= INT32_MAX / count);
-}
-
-CuStatus launch_checked(const GatherJob *job, double *report) {
-  Check check = {job->list, report, false};
-  if (checks_directly(job))
-    return launch_gather(job, check);
-  int32_t *short_list;
-  TRY(gpu_allocate(SHORT_LIST * sizeof *short_list, (void **)&short_list));
-  CuStatus status = shorten(&check, short_list);
-  if (status == CUMATRIX_OK)
-    status = launch_gather(job, check);
-  gpu_release(short_list);
-  return status;
+  kernel<<<grid.blocks, grid.threads, 0, gpu_stream()>>>(check, grid, walks, (Real)job->alpha);
+  return gpu_launched();
 }
 
 CuStatus gather_on_gpu(const GatherJob *job, bool *refused) {
@@ -121,7 +100,13 @@ CuStatus gather_on_gpu(const GatherJob *job, bool *refused) {
   Mailbox *mailbox;
   TRY(mailbox_borrow(&mailbox));
   mailbox_expect(mailbox, 1);
-  CuStatus status = launch_checked(job, mailbox->values);
+  int flag_count = (int)smaller(divide_up(job->list.count, CHECK_THREADS), MOST_FLAGS);
+  IndexCheck check = {nullptr, flag_count, mailbox->values};
+  CuStatus status = gpu_allocate(MOST_FLAGS * sizeof *check.flags, (void **)&check.flags);
+  if (status == CUMATRIX_OK) {
+    status = launch_gather(job, check);
+    gpu_release(check.flags);
+  }
   if (status == CUMATRIX_OK)
     status = mailbox_wait(mailbox, 1);
   *refused = mailbox->values[0] != 0;

@@ -1,88 +1,51 @@
-/* Checks a gather's indexes on the GPU. Every block of the gather checks the whole of a short list
-   before it writes, and the first block tells the host. So the host waits only for the gather to
-   start, and the GPU never waits for the host. */
-#ifndef CUMATRIX_KERNELS_INDEX_CHECK_CUH
-#define CUMATRIX_KERNELS_INDEX_CHECK_CUH
+/* Checks a gather's indexes on the GPU, with no pause between the check and the gather. A first
+   kernel leaves one flag a block. Every block of the gather reads all of the flags before it
+   writes, and one of them tells the host, which so waits only for the gather to start. */
+#ifndef CUMATRIX_INDEXING_KERNELS_INDEX_CHECK_CUH
+#define CUMATRIX_INDEXING_KERNELS_INDEX_CHECK_CUH
 
-#include "base/gpu_runtime.h"
-#include "base/integers.h"
 #include "base/lanes/lanes.h"
 #include "cumatrix/indexing/gather.h"
 
 namespace {
 
-constexpr int SHORT_LIST = 256, SHORTENING_THREADS = 512;
+constexpr int MOST_FLAGS = 256, CHECK_THREADS = 512, CHECK_LOADS = 32;
 
-struct Check {
-  IndexList list;
-  double *report;
-  bool starts_early; /* the gather may start, and read, while the list is still being made */
+struct IndexCheck {
+  int32_t *flags;
+  int flag_count;
+  double *refused; /* in pinned host memory */
 };
 
-template <int in_flight>
-__device__ bool block_finds_stray(IndexList list, int64_t first, int64_t spacing) {
+__global__ void __launch_bounds__(CHECK_THREADS) check_kernel(IndexList list, int32_t *flags) {
+  int64_t spacing = gridDim.x * CHECK_THREADS;
   bool found = false;
 #pragma unroll 1
-  for (int64_t at = first; at < list.count; at += in_flight * spacing) {
-    int32_t index[in_flight];
+  for (int64_t at = blockIdx.x * CHECK_THREADS + threadIdx.x; at < list.count;
+       at += CHECK_LOADS * spacing) {
+    int32_t index[CHECK_LOADS];
     UNROLL
-    for (int i = 0; i < in_flight; i++)
+    for (int i = 0; i < CHECK_LOADS; i++)
       index[i] = at + i * spacing < list.count ? list.data[(at + i * spacing) * list.step] : -1;
     UNROLL
-    for (int i = 0; i < in_flight; i++)
-      found |= is_stray(index[i], list.limit);
+    for (int i = 0; i < CHECK_LOADS; i++)
+      found |= is_out_of_range(index[i], list.limit);
   }
-  return __syncthreads_or(found);
-}
-
-/* A barrier for the whole block. */
-__device__ bool passes(const Check &check) {
-#if __CUDA_ARCH__ >= 900
-  if (check.starts_early)
-    cudaGridDependencySynchronize();
-#endif
-  unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
-  bool refused = block_finds_stray<4>(check.list, thread, blockDim.x * blockDim.y);
-  if ((thread | blockIdx.x | blockIdx.y | blockIdx.z) == 0)
-    *check.report = refused;
-  return !refused;
-}
-
-/* Makes a short list, one entry a block, that has a stray if the long one does. */
-__global__ void __launch_bounds__(SHORTENING_THREADS)
-    shortening_kernel(IndexList list, int32_t *short_list) {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
-  bool found = block_finds_stray<32>(list, blockIdx.x * SHORTENING_THREADS + threadIdx.x,
-                                     gridDim.x * SHORTENING_THREADS);
+  found = __syncthreads_or(found);
   if (threadIdx.x == 0)
-    short_list[blockIdx.x] = found ? -2 : -1;
+    flags[blockIdx.x] = found;
 }
 
-/* `short_list` has room for SHORT_LIST entries. */
-CuStatus shorten(Check *check, int32_t *short_list) {
-  /* Code compiled for an older GPU cannot wait for the list, whichever GPU runs it. */
-  cudaFuncAttributes compiled;
-  TRY(gpu_check(cudaFuncGetAttributes(&compiled, shortening_kernel), "load a kernel"));
-  check->starts_early = compiled.ptxVersion >= 90;
-  int blocks = (int)smaller(divide_up(check->list.count, SHORTENING_THREADS), SHORT_LIST);
-  shortening_kernel<<<blocks, SHORTENING_THREADS, 0, gpu_stream()>>>(check->list, short_list);
-  check->list = {short_list, blocks, 1, check->list.limit};
-  return gpu_launched();
-}
-
-/* The check is the kernel's first argument. */
-template <class... Arguments>
-CuStatus launch_with_check(void (*kernel)(Check, Arguments...), dim3 grid, dim3 threads,
-                           size_t shared_bytes, Check check, Arguments... arguments) {
-  cudaLaunchAttribute early = {};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t config = {grid,         threads, shared_bytes,
-                               gpu_stream(), &early,  check.starts_early};
-  cudaLaunchKernelEx(&config, kernel, check, arguments...);
-  return gpu_launched();
+/* Also a barrier for the whole block. */
+__device__ bool passes(const IndexCheck &check) {
+  int thread = threadIdx.y * blockDim.x + threadIdx.x, flagged = 0;
+#pragma unroll 1
+  for (int i = thread; i < check.flag_count; i += blockDim.x * blockDim.y)
+    flagged |= check.flags[i];
+  bool refused = __syncthreads_or(flagged);
+  if ((thread | blockIdx.x | blockIdx.y | blockIdx.z) == 0)
+    *check.refused = refused;
+  return !refused;
 }
 
 } // namespace

@@ -14,7 +14,7 @@ static const char *const isa_names[] = {[BACKEND_SCALAR] = "scalar",
                                         [BACKEND_NEON] = "neon"};
 static atomic_int chosen_isa = UNCHOSEN;
 
-static bool processor_runs(int isa) {
+static bool processor_supports(int isa) {
 #if defined(__x86_64__)
   __builtin_cpu_init();
   if (isa == BACKEND_AVX2)
@@ -33,7 +33,7 @@ static CuStatus choose_named(const char *source, const char *name) {
   for (int isa = BACKEND_SCALAR; isa <= BACKEND_NEON; isa++) {
     if (strcmp(name, isa_names[isa]) != 0)
       continue;
-    if (!processor_runs(isa))
+    if (!processor_supports(isa))
       return FAIL(CUMATRIX_UNSUPPORTED, "%s is \"%s\", which this processor lacks", source, name);
     chosen_isa = isa;
     return CUMATRIX_OK;
@@ -50,7 +50,7 @@ CuStatus cu_cpu_select_isa(const char *name) {
   if (setting && *setting)
     return choose_named("CUMATRIX_ISA", setting);
   int best = BACKEND_NEON;
-  while (!processor_runs(best))
+  while (!processor_supports(best))
     best--;
   chosen_isa = best;
   return CUMATRIX_OK;

@@ -1,4 +1,5 @@
-/* Kernels are compiled once for each back end and precision. Each such unit exports one table. */
+/* Run-time dispatch. A kernel's source is compiled once for each back end and precision. Each of
+   those translation units exports one table of functions. */
 #ifndef CUMATRIX_BASE_BACKEND_H
 #define CUMATRIX_BASE_BACKEND_H
 
@@ -17,7 +18,8 @@ typedef enum Backend {
 /* Gives the back end that serves `device`. A GPU becomes current until the public call ends. */
 INTERNAL CuStatus backend_enter(int device, Backend *backend);
 
-/* In a unit, names its table: UNIT_TABLE(fill_kernels) is fill_kernels_avx2_32, for example. */
+/* In a translation unit, names its table: UNIT_TABLE(fill_kernels) is fill_kernels_avx2_32, for
+ * example. */
 #define UNIT_TABLE(name) UNIT_TABLE_OF(name, LANE_BACKEND, LANE_BITS)
 #define UNIT_TABLE_OF(name, backend, bits) UNIT_TABLE_PASTED(name, backend, bits)
 #define UNIT_TABLE_PASTED(name, backend, bits) name##_##backend##_##bits
@@ -52,7 +54,7 @@ INTERNAL CuStatus backend_enter(int device, Backend *backend);
   { EACH_BACKEND(UNIT_PAIR, name) }
 #define UNIT_PAIR(index, backend, name) [index] = {&name##_##backend##_32, &name##_##backend##_64},
 
-/* An entry of an array indexed by [backend], for kernels that only the 64-bit units have. */
+/* An entry of an array indexed by [backend], for kernels that are compiled for double only. */
 #define WIDE_UNIT(index, backend, name) [index] = &name##_##backend##_64,
 
 #endif

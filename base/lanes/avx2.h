@@ -41,7 +41,8 @@ LANE_FN Real look_up(const Scalar table[LOOK_UP_SIZE], Word index) {
 #endif
 }
 
-/* AVX2 converts only int32. The other conversions add two exact halves, so they round once. */
+/* AVX2 converts only int32. Wider integers are split into two parts that convert exactly, so
+   that only their sum is rounded. */
 #if LANE_BITS == 32
 
 LANE_FN Real real_from_signed(Word x) {

@@ -45,7 +45,7 @@ LANE_FN Word lane_numbers(void) {
                       ((Word){0, 1, 2, 3, 4, 5, 6, 7}));
 }
 
-/* Only here is it quick to load or store any choice of lanes, touching no other memory. */
+/* Masked loads and stores touch only the chosen lanes. Only AVX-512 makes them fast. */
 #define HAS_MASKED_MOVES 1
 
 LANE_FN Real load_where(Mask which, const Scalar *from) {

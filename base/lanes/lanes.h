@@ -1,10 +1,10 @@
 /* The lane types that let one formula run as CUDA, SIMD or plain C.
 
-   A unit is compiled with LANE_BITS (32 or 64) and LANE_HEADER, which defines:
+   A kernel is compiled with LANE_BITS (32 or 64) and LANE_HEADER, which defines:
      Scalar, ScalarWord   one float or double, and the unsigned integer of that size
      Real, Word           LANES of each; they take C's operators
      Mask                 LANES truth values; it takes & and |
-     Half                 HALF_LANES 32-bit integers, for Philox
+     Half                 HALF_LANES 32-bit integers, whatever the precision, for Philox
    and the primitives that one_lane.h lists and explains. Every primitive gives the same bits on
    every back end. Write constants as splat(0.5): a bare 0.5 would widen one float lane to double.
  */
@@ -37,6 +37,8 @@ typedef int64_t ScalarSigned;
 
 enum { LOOK_UP_BITS = 4, LOOK_UP_SIZE = 1 << LOOK_UP_BITS };
 
+/* LANE_FN is always inlined, and RARE_LANE_FN never. A LOOK_UP_TABLE takes a different index in
+   each lane; a LANE_TABLE, which each back end defines, takes one for all. */
 #ifdef __CUDACC__
 #define LANE_FN static __device__ __forceinline__
 #define RARE_LANE_FN [[maybe_unused]] static __device__ __noinline__
@@ -58,13 +60,14 @@ enum { LOOK_UP_BITS = 4, LOOK_UP_SIZE = 1 << LOOK_UP_BITS };
 
 #include LANE_HEADER
 
+/* Whether the back end has load_where and store_where. */
 #ifndef HAS_MASKED_MOVES
 #define HAS_MASKED_MOVES 0
 #endif
 
 LANE_FN Real magnitude(Real x) {
 #ifdef __CUDACC__
-  return BY_PRECISION(fabsf, fabs)(x); /* folds into the instruction that uses it */
+  return BY_PRECISION(fabsf, fabs)(x); /* a free modifier of the next instruction */
 #else
   return real_from_bits(bits_of(x) & ~SIGN_BIT);
 #endif

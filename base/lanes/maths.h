@@ -11,9 +11,11 @@
 #define LOG2_E 0x1.71547652b82fep+0
 #define SQRT_2 0x1.6a09e667f3bcdp+0
 #define TWO_PI 0x1.921fb54442d18p+2
+
+/* 2^FRACTION_BITS */
 #define FRACTION_UNITS BY_PRECISION(0x1p23, 0x1p52)
 
-/* Adding this rounds a small Real to an integer, which then stands in the low bits of the sum. */
+/* Adding this rounds a small Real to an integer, and leaves it in the sum's low bits. */
 #define INTEGER_SHIFTER (1.5 * FRACTION_UNITS)
 
 /* Within this distance of 0, exp gives a normal number. */
@@ -33,14 +35,15 @@ LANE_FN Real clamp(Real x, Real least, Real most) {
   return minimum(maximum(x, least), most);
 }
 
-/* The e of x = m 2^e with m in [sqrt(1/2), sqrt(2)), signed and left in the exponent's bits. */
+/* The e of x = m 2^e with m in [sqrt(1/2), sqrt(2)), as a signed integer shifted left by
+ * FRACTION_BITS. */
 LANE_FN Word exponent_bits(Real x) {
-  const Real root_half = splat(0x1.6a09ep-1); /* short, so that a double's low half needs no work */
+  const Real root_half = splat(0x1.6a09ep-1); /* a double's low 32 bits are 0, and need no work */
   return (bits_of(x) - bits_of(root_half)) & ~(((ScalarWord)1 << FRACTION_BITS) - 1);
 }
 
-/* Float takes log(1 + f) as a series in f. Double would need twenty terms, so it spends a division
-   on s = f / (2 + f), and takes 2 atanh s as a series in s^2. */
+/* Float takes log(1 + f) as a series in f. Double would need twenty terms, so it divides, for
+   s = f / (2 + f), and takes 2 atanh s as a series in s^2. */
 LANE_FN Real log_of_parts(Word exponent, Real f, bool negated) {
   Real s = BY_PRECISION(f, moderate_quotient(f, f + 2));
   Real log_m = s * POLYNOMIAL(BY_PRECISION(s, s * s), log_series),
@@ -60,7 +63,7 @@ LANE_FN Real minus_logarithm(Real x) {
   return log_of_parts(exponent, real_from_bits(bits_of(x) - exponent) - 1, true);
 }
 
-/* The same, for a caller who knows x - 1 better than x near 1. */
+/* log x, given also x - 1, which near 1 is the more accurate of the two. */
 LANE_FN Real log_near_one(Real x, Real x_minus_1) {
   Word exponent = exponent_bits(x);
   Real m_minus_1 = real_from_bits(bits_of(x) - exponent) - 1;
@@ -73,6 +76,7 @@ LANE_FN Real log_one_plus(Real x) {
   return log_near_one(x + 1, x);
 }
 
+/* exp r for |r| <= log(2)/2. */
 LANE_FN Real exp_of_remainder(Real r) {
   return mul_add(POLYNOMIAL(r, exp_series), r, splat(1));
 }

@@ -1,6 +1,7 @@
 /* Square root and division for operands and results whose size is from 2^-100 (2^-900 in double) to
    a sixteenth of the largest number; a numerator may also be +0.
-   They round correctly, as the general ones do, but spare CUDA its branch for the other cases. */
+   They round correctly, as the general ones do, but spare CUDA its branch for subnormal and huge
+   numbers. */
 #ifndef CUMATRIX_BASE_LANES_MODERATE_H
 #define CUMATRIX_BASE_LANES_MODERATE_H
 
@@ -32,7 +33,8 @@ LANE_FN Real moderate_reciprocal(Real b) {
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
 #else
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(b));
-  /* The last bit breaks the tie that a significand of all ones would end in. */
+  /* Setting the estimate's last bit makes a divisor whose significand is all ones round correctly.
+   */
   reciprocal = __hiloint2double(__double2hiint(reciprocal), 1);
   Real error = mul_add(-b, reciprocal, 1);
   reciprocal = mul_add(mul_add(error, error, error), reciprocal, reciprocal);

@@ -16,7 +16,7 @@ LANE_FN Half splat_half(uint32_t x) { return x; }
 LANE_FN Word bits_of(Real x) { Word bits; memcpy(&bits, &x, sizeof x); return bits; }
 LANE_FN Real real_from_bits(Word bits) { Real x; memcpy(&x, &bits, sizeof x); return x; }
 
-/* Neither needs more than the alignment of a Scalar. */
+/* Unaligned: the address need only suit a Scalar. */
 LANE_FN Real load(const Scalar *from) { return *from; }
 LANE_FN void store(Scalar *to, Real x) { *to = x; }
 
@@ -37,7 +37,7 @@ LANE_FN Real round_down(Real x) { return BY_PRECISION(floorf, floor)(x); }
 LANE_FN Real real_from_word(Word x) { return (Real)x; }
 LANE_FN Real real_from_signed(Word x) { return (Real)(ScalarSigned)x; }
 
-/* The other way, towards 0, for an x that fits. */
+/* Truncates to a two's-complement integer. x must be in range. */
 LANE_FN Word signed_from_real(Real x) { return (Word)(ScalarSigned)x; }
 
 /* a * b / 2^32, for factors below 2^32. */
@@ -61,32 +61,33 @@ LANE_FN Word gather(const ScalarWord *table, Word index) { return table[index]; 
 /* From a LOOK_UP_TABLE, which is small enough for registers. Only the index's low bits count. */
 LANE_FN Real look_up(const Scalar table[LOOK_UP_SIZE], Word index) { return table[index % LOOK_UP_SIZE]; }
 
-/* Lay out a0 b0 a1 b1 ... across two vectors, and undo that. */
+/* zip interleaves two vectors as a0 b0 a1 b1 ..., and unzip reverses that. */
 LANE_FN void zip(Real a, Real b, Real *first, Real *second) { *first = a; *second = b; }
 LANE_FN void unzip(Real first, Real second, Real *a, Real *b) { *a = first; *b = second; }
 
-/* A zip within each 128 bits. */
+/* Interleaves within each 128 bits, as x86's unpack instructions do. */
 LANE_FN void zip_quads(Real a, Real b, Real *first, Real *second) { zip(a, b, first, second); }
 // clang-format on
 
-/* Puts lanes in the order in which high halves come cheapest. A second turn puts them back. */
+/* The permutation of lanes that multiply_halves applies to its high result, which saves AVX2 a
+   shuffle. It is its own inverse, and the identity on every other back end. */
 LANE_FN Half turned(Half x) {
   return x;
 }
 
-/* The two halves of a 64-bit product, the high one turned. b is the same in every lane. */
+/* The low 32 bits of a * b, and the high 32 permuted by turned(). b is the same in every lane. */
 LANE_FN void multiply_halves(Half a, Half b, Half *high, Half *low) {
   uint64_t product = (uint64_t)a * b;
   *high = (Half)(product >> 32);
   *low = (Half)product;
 }
 
-/* A Half may have the lanes of two Words. These take the low 32 bits of as many Words as that, and
-   give back low | high << 32 for Word `which` of them. */
+/* Packs the low 32 bits of each lane of HALF_LANES / LANES Words, which is one or two. */
 LANE_FN Half narrow_words(const Word *words) {
   return (Half)words[0];
 }
 
+/* low | high << 32, in the lanes that narrow_words takes from words[which]. */
 LANE_FN Word join_halves(Half low, Half high, int which) {
   (void)which;
   return (Word)(low | (uint64_t)high << 32);

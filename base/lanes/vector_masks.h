@@ -1,4 +1,4 @@
-/* Masks for the instruction sets that keep them in ordinary vectors. */
+/* Masks for the instruction sets that have no mask registers: a true lane is all ones. */
 #ifndef CUMATRIX_BASE_LANES_VECTOR_MASKS_H
 #define CUMATRIX_BASE_LANES_VECTOR_MASKS_H
 

@@ -1,7 +1,7 @@
 /* Copies a block on the host between two layouts of one type, which is as wide as a lane. */
 #include "cumatrix/kernels/copy_elements.h"
+#include "cumatrix/kernels/copy_row.h"
 #include "cumatrix/kernels/pack.h"
-#include "cumatrix/kernels/runs.h"
 #include "cumatrix/kernels/transpose.h"
 
 enum { SHORT_ROW_BYTES = 64, MOST_INTERLEAVED = 4 };
@@ -24,7 +24,7 @@ static void copy_short_rows(Operand to, Operand from) {
 
 LANE_FN void copy_rows(Operand to, Operand from, bool repeat) {
   for (int64_t r = 0; r < to.rows; r++)
-    move_run(row_of(to, r), row_of(from, r), to.cols, repeat);
+    copy_row(row_of(to, r), row_of(from, r), to.cols, repeat);
 }
 
 /* Takes squares of LANES x LANES. The last one each way overlaps the one before. */

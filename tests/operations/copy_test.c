@@ -70,7 +70,7 @@ static void copies_cross_layouts_types_and_devices(void **state) {
     check_round_trip(random_shape());
 }
 
-static void long_copies_go_in_pieces(void **state) {
+static void long_copies_go_in_chunks(void **state) {
   (void)state;
   skip_on_slow_backends();
   static const Shape shapes[] = {{2200003, 1}, {2, 2200003}, {1501, 1499}, {750001, 3}};
@@ -80,7 +80,7 @@ static void long_copies_go_in_pieces(void **state) {
 }
 
 /* As between points and their coordinates, with no gaps on either side. */
-static void a_few_packed_columns_turn_into_rows_and_back(void **state) {
+static void a_few_dense_columns_transpose_both_ways(void **state) {
   (void)state;
   cu_debug_strides(false);
   EACH_TYPE (type)
@@ -147,7 +147,7 @@ static void copies_within_a_type_keep_every_bit(void **state) {
   }
 }
 
-static void vectors_spread_and_matrices_flatten(void **state) {
+static void vectors_broadcast_and_matrices_flatten(void **state) {
   (void)state;
   int32_t six[] = {1, 2, 3, 4, 5, 6};
   CuVector all = cu_vector_wrap(six, 6, 1, CUMATRIX_INT32, CUMATRIX_HOST);
@@ -204,7 +204,7 @@ static void gathers_pick_by_index(void **state) {
                  trial & 1);
 }
 
-static void stray_indexes_are_named(void **state) {
+static void bad_indexes_are_named(void **state) {
   (void)state;
   Sample dst = random_sample((Shape){5000, 2}, CUMATRIX_FLOAT, 0, 1);
   CuMatrix src = new_matrix(3, 2, CUMATRIX_FLOAT);
@@ -218,8 +218,8 @@ static void stray_indexes_are_named(void **state) {
   assert_memory_equal(values_of(&dst.m), dst.values, sizeof(double[5000][2]));
 }
 
-/* Short lists and long ones are checked differently, as are those of rows that a GPU stages. */
-static void a_stray_anywhere_changes_nothing(void **state) {
+/* On a GPU, the check may take one block or many, and either gather kernel may follow it. */
+static void a_bad_index_anywhere_changes_nothing(void **state) {
   (void)state;
   static const Shape shapes[] = {{1, 1}, {3, 5}, {40, 300}, {140, 4096}, {2, 4097}, {1, 300007}};
   for (int trial = 0; trial < 4 * COUNT_OF(shapes); trial++) {
@@ -227,12 +227,12 @@ static void a_stray_anywhere_changes_nothing(void **state) {
     Sample dst = random_sample(shape, CUMATRIX_FLOAT, 1, 2);
     CuMatrix src = new_matrix(shape.rows, shape.cols, CUMATRIX_FLOAT);
     CuVector indexes = new_vector(shape.cols, CUMATRIX_INT32);
-    int32_t strays[] = {-2, (int32_t)shape.cols, INT32_MIN, INT32_MAX};
+    int32_t bad[] = {-2, (int32_t)shape.cols, INT32_MIN, INT32_MAX};
     int64_t position = trial % 4 ? random_below(shape.cols) : shape.cols - 1;
-    assert_ok(cu_vector_set(&indexes, position, strays[trial % 4]));
+    assert_ok(cu_vector_set(&indexes, position, bad[trial % 4]));
     char words[64];
     (void)snprintf(words, sizeof words, "indexes[%lld] is %d,", (long long)position,
-                   strays[trial % 4]);
+                   bad[trial % 4]);
     assert_refused(cu_copy_cols(&dst.m, &src, &indexes), words);
     assert_memory_equal(values_of(&dst.m), dst.values,
                         (size_t)(shape.rows * shape.cols) * sizeof(double));
@@ -336,15 +336,15 @@ static void bad_arguments_are_refused(void **state) {
 
 int main(void) {
   const struct CMUnitTest cases[] = {cmocka_unit_test(copies_cross_layouts_types_and_devices),
-                                     cmocka_unit_test(long_copies_go_in_pieces),
-                                     cmocka_unit_test(a_few_packed_columns_turn_into_rows_and_back),
+                                     cmocka_unit_test(long_copies_go_in_chunks),
+                                     cmocka_unit_test(a_few_dense_columns_transpose_both_ways),
                                      cmocka_unit_test(copies_cross_between_gpus),
                                      cmocka_unit_test(reals_become_int32_by_one_rule),
                                      cmocka_unit_test(copies_within_a_type_keep_every_bit),
-                                     cmocka_unit_test(vectors_spread_and_matrices_flatten),
+                                     cmocka_unit_test(vectors_broadcast_and_matrices_flatten),
                                      cmocka_unit_test(gathers_pick_by_index),
-                                     cmocka_unit_test(stray_indexes_are_named),
-                                     cmocka_unit_test(a_stray_anywhere_changes_nothing),
+                                     cmocka_unit_test(bad_indexes_are_named),
+                                     cmocka_unit_test(a_bad_index_anywhere_changes_nothing),
                                      cmocka_unit_test(indexes_may_be_replaced_by_what_they_pick),
                                      cmocka_unit_test(only_shared_elements_count_as_overlap),
                                      cmocka_unit_test(swaps_exchange),

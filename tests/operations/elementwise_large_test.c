@@ -38,10 +38,10 @@ static void indexes_pass_32_bits(void **state) {
   assert_plane(&m, 1, 2, 7);
 
   CuMatrix right = cu_matrix_range(&m, 0, ROWS, COLS - 20, 20),
-           turned = new_matrix(20, ROWS, m.type);
+           transpose = new_matrix(20, ROWS, m.type);
   assert_ok(cu_scale(&right, -1));
-  assert_ok(cu_copy_from_mat(&turned, &right, CUMATRIX_TRANS));
-  assert_plane(&turned, -2, -1, -7 - 2 * (COLS - 20));
+  assert_ok(cu_copy_from_mat(&transpose, &right, CUMATRIX_TRANS));
+  assert_plane(&transpose, -2, -1, -7 - 2 * (COLS - 20));
 
   CuMatrix picked = new_matrix(ROWS, 20, m.type);
   CuVector indexes = counting(ROWS, CUMATRIX_INT32);

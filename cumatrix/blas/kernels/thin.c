@@ -2,7 +2,6 @@
 #include "base/backend.h"
 #include "base/memory.h"
 #include "cumatrix/kernels/pack.h"
-#include "cumatrix/kernels/runs.h"
 #include "cumatrix/reduce/kernels/horizontal.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cumatrix/elementwise/kernels/formulas.h"
+#include "cumatrix/kernels/copy_row.h"
 #include "cumatrix/kernels/pack.h"
-#include "cumatrix/kernels/runs.h"
 
 enum {
   TILE_ELEMENTS = 16384 / sizeof(Scalar), /* the buffers stay in the L1 and L2 caches */

@@ -1,14 +1,14 @@
 /* Picks rows or columns by index, on the host. */
 #include "cumatrix/indexing/gather.h"
 #include "base/threads.h"
-#include "cumatrix/kernels/runs.h"
+#include "cumatrix/kernels/copy_row.h"
 #include "cumatrix/kernels/transpose.h"
 
 enum { ELEMENTS_PER_THREAD = 1 << 15, BAND_ROWS = 4, MOST_TRANSPOSED_COLS = 65536 / sizeof(Real) };
 
 LANE_FN void gather_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha, bool adds) {
   if (!adds && (count < LANES || count * (int)sizeof *to >= MEMCPY_BYTES)) {
-    move_run(to, from, count, false);
+    copy_row(to, from, count, false);
     return;
   }
   int64_t i = 0;
@@ -32,7 +32,7 @@ LANE_FN void gather_rows(GatherJob job, bool adds) {
     if (index >= 0)
       gather_row(to, from + index * job.index_step, job.out.cols, (Scalar)job.alpha, adds);
     else if (!adds)
-      move_run(to, &zero, job.out.cols, true);
+      copy_row(to, &zero, job.out.cols, true);
   }
 }
 
@@ -64,11 +64,7 @@ LANE_FN void gather_band(GatherJob job, int64_t row, int rows, bool adds) {
   }
 }
 
-LANE_FN void gather_any(GatherJob job, bool adds) {
-  if (job.indexes.col_step == 0 && job.out.col_step == 1 && job.src.col_step == 1) {
-    gather_rows(job, adds);
-    return;
-  }
+LANE_FN void gather_elements(GatherJob job, bool adds) {
   int64_t row = 0;
   if (job.out.col_step == 1 && job.index_step == 1 && job.src.col_step == 0)
     for (; row + BAND_ROWS <= job.out.rows; row += BAND_ROWS)
@@ -106,7 +102,10 @@ static void gather_region(const GatherJob *job, Region region) {
   part.out = operand_block(job->out, region);
   part.indexes = operand_block(job->indexes, region);
   part.src = operand_block(job->src, region);
-  job->adds ? gather_any(part, true) : gather_any(part, false);
+  if (job->indexes.col_step == 0 && job->out.col_step == 1 && job->src.col_step == 1)
+    job->adds ? gather_rows(part, true) : gather_rows(part, false);
+  else
+    job->adds ? gather_elements(part, true) : gather_elements(part, false);
 }
 
 static void gather_range(const void *context, int64_t begin, int64_t end) {

@@ -1,6 +1,6 @@
 /* Copies consecutive elements on the host, with less overhead than memcpy. */
-#ifndef CUMATRIX_KERNELS_RUNS_H
-#define CUMATRIX_KERNELS_RUNS_H
+#ifndef CUMATRIX_KERNELS_COPY_ROW_H
+#define CUMATRIX_KERNELS_COPY_ROW_H
 
 #include "base/lanes/lanes.h"
 
@@ -13,7 +13,7 @@ LANE_FN int64_t second_vector_start(const Scalar *run, int64_t count) {
 }
 
 /* Copies `count` elements, or with `repeat` stores *from that many times. */
-LANE_FN void move_run(Scalar *to, const Scalar *from, int64_t count, bool repeat) {
+LANE_FN void copy_row(Scalar *to, const Scalar *from, int64_t count, bool repeat) {
   if (!repeat && count * (int)sizeof *to >= MEMCPY_BYTES) {
     memcpy(to, from, (size_t)count * sizeof *to);
     return;

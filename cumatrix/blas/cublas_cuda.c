@@ -135,7 +135,7 @@ static cublasOperation_t flag_for(bool transposed) {
 
 static CuStatus reduce_products(const Product *p, const VectorProduct *v) {
   Reduction job = reduction_of(REDUCE_PRODUCTS, &v->a.stored, v->a.transposed ? COLUMNS : ROWS);
-  job.y = (Source){v->x.data, .step = v->x.stride};
+  job.y = (Operand){v->x.data, job.lines, job.length, 0, v->x.stride, v->x.type};
   job.outputs[0] = (Output){v->y.data, v->y.stride, v->y.type, p->alpha, p->beta};
   return gpu_reduce_lines(&job);
 }

@@ -3,16 +3,14 @@
 #define CUMATRIX_PAIRWISE_KERNELS_H
 
 #include "base/backend.h"
-#include "cumatrix/view.h"
+#include "cumatrix/operand.h"
 #include <cumatrix/pairwise.h>
 
-/* out[i * a_step + j * b_step] = the distance from row i of a to row j of b. Neither matrix is
-   empty. One of the steps is 1. The lanes run over b's rows. */
+/* out(i, j) = the distance from row i of a to row j of b. Neither is empty, and both have a
+   col_step of 1. One of out's steps is 1. The lanes run over b's rows. */
 typedef struct Pairs {
-  CuMatrix a, b;
+  Operand a, b, out;
   CuMetric metric;
-  void *out;
-  int64_t a_step, b_step;
 } Pairs;
 
 /* For each of `count` rows, the distance to a neighbour and that neighbour's index. */

@@ -17,12 +17,12 @@ LANE_FN Real add_column(CuMetric metric, Real total, Real x, Real y) {
   return mul_add(difference, difference, total);
 }
 
-LANE_FN const Scalar *row_start(const CuMatrix *m, int64_t row) {
-  return (const Scalar *)m->data + row * m->stride;
+LANE_FN const Scalar *row_start(const Operand *m, int64_t row) {
+  return (const Scalar *)m->data + row * m->row_step;
 }
 
-LANE_FN Scalar *place_of(const Pairs *pairs, int64_t i, int64_t j) {
-  return (Scalar *)pairs->out + i * pairs->a_step + j * pairs->b_step;
+LANE_FN Scalar *distance_address(const Pairs *pairs, int64_t i, int64_t j) {
+  return (Scalar *)pairs->out.data + i * pairs->out.row_step + j * pairs->out.col_step;
 }
 
 /* Whether a sum of squares has overflowed, or may have lost digits to underflow. */
@@ -45,13 +45,13 @@ RARE_LANE_FN Scalar rescaled_distance(const Scalar *x, const Scalar *y, int64_t 
 
 /* The Euclidean distances from row i of a to `count` rows of b, starting at row j. */
 LANE_FN Real euclidean_from(Real squares, const Pairs *pairs, int64_t i, int64_t j, int count) {
-  uint32_t doubtful = mask_bits(is_out_of_range(squares));
-  if (!doubtful)
+  uint32_t out_of_range = mask_bits(is_out_of_range(squares));
+  if (!out_of_range)
     return square_root(squares);
   Scalar roots[LANES];
   store(roots, square_root(squares));
   for (int lane = 0; lane < count; lane++)
-    if (doubtful >> lane & 1)
+    if (out_of_range >> lane & 1)
       roots[lane] = rescaled_distance(row_start(&pairs->a, i), row_start(&pairs->b, j + lane),
                                       pairs->a.cols, roots[lane] > 1);
   return load(roots);

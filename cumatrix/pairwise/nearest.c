@@ -1,5 +1,4 @@
 /* The nearest-row search measures one block of pairs at a time, and keeps each row's best. */
-#include "base/integers.h"
 #include "base/memory.h"
 #include "cumatrix/pairwise/kernels.h"
 #include <cumatrix/copy.h>

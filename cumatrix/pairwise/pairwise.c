@@ -1,9 +1,8 @@
-#include "base/integers.h"
 #include "cumatrix/pairwise/kernels.h"
 #include <cumatrix/copy.h>
 
 enum {
-  /* With fewer rows than this in b, the lanes do better on a's, even with the result turned. */
+  /* With fewer rows than this in b, swap a and b to fill the lanes, and transpose the result. */
   FEWEST_LANE_ROWS_ON_HOST = 13,
   FEWEST_LANE_ROWS_ON_GPU = 112
 };
@@ -12,7 +11,7 @@ CuStatus pairwise_enter(const CuMatrix *m, const PairwiseKernels **kernels) {
   static const PairwiseKernels *const tables[BACKEND_COUNT][2] = UNIT_TABLES(pairwise_kernels);
   Backend backend;
   TRY(backend_enter(m->device, &backend));
-  *kernels = tables[backend][m->type == CUMATRIX_DOUBLE];
+  *kernels = tables[backend][computes_in_double(m->type)];
   return CUMATRIX_OK;
 }
 
@@ -42,6 +41,7 @@ CuStatus cu_pairwise(const CuMatrix *c, const CuMatrix *a, const CuMatrix *b, Cu
   TRY(pairwise_enter(c, &kernels));
   int64_t fewest = c->device == CUMATRIX_HOST ? FEWEST_LANE_ROWS_ON_HOST : FEWEST_LANE_ROWS_ON_GPU;
   if (b->rows < smaller(a->rows, fewest))
-    return kernels->measure(&(Pairs){*b, *a, metric, c->data, 1, c->stride});
-  return kernels->measure(&(Pairs){*a, *b, metric, c->data, c->stride, 1});
+    return kernels->measure(
+        &(Pairs){operand_of(b), operand_of(a), transposed(operand_of(c)), metric});
+  return kernels->measure(&(Pairs){operand_of(a), operand_of(b), operand_of(c), metric});
 }

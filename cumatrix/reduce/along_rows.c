@@ -1,22 +1,20 @@
 /* Softmax, its logarithms and cumulative sums. */
-#include "base/backend.h"
 #include "cumatrix/reduce/row_job.h"
 #include <cumatrix/copy.h>
 #include <cumatrix/reduce.h>
 
-DECLARE_UNIT_TABLES(RowKernels, row_kernels)
-static const RowKernels *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(row_kernels);
+static const RowKernels *const softmax_kernels[BACKEND_COUNT][2] = UNIT_TABLES(softmax_kernels);
+static const RowKernels *const cumsum_kernels[BACKEND_COUNT][2] = UNIT_TABLES(cumsum_kernels);
 
 static CuStatus run(RowJob job, const CuMatrix *src) {
-  job.rows = src->rows;
-  job.cols = src->cols;
-  job.src = src->data;
-  job.src_stride = src->cols > 0 ? src->stride : 0;
-  if (job.rows == 0 || (job.cols == 0 && job.operation != LOG_SUM_EXP))
+  job.src = operand_of(src);
+  if (src->rows == 0 || (src->cols == 0 && job.operation != LOG_SUM_EXP))
     return CUMATRIX_OK;
   Backend backend;
   TRY(backend_enter(src->device, &backend));
-  return kernels[backend][src->type == CUMATRIX_DOUBLE]->run(&job);
+  return (job.operation == CUMSUM ? cumsum_kernels
+                                  : softmax_kernels)[backend][computes_in_double(src->type)]
+      ->run(&job);
 }
 
 static CuStatus check_dst_and_src(const CuMatrix *dst, const CuMatrix *src) {
@@ -35,7 +33,7 @@ static CuStatus check_dst_and_src(const CuMatrix *dst, const CuMatrix *src) {
 
 static CuStatus on_rows(RowOperation operation, const CuMatrix *dst, const CuMatrix *src) {
   TRY(check_dst_and_src(dst, src));
-  return run((RowJob){operation, .dst = dst->data, .dst_stride = dst->stride}, src);
+  return run((RowJob){operation, .dst = operand_of(dst)}, src);
 }
 
 /* Gives a column's elements as one row. That may be a copy, so free it, even on failure. */
@@ -57,7 +55,9 @@ static CuStatus on_vector(RowOperation operation, const CuVector *dst, const CuV
   bool scatter = !is_contiguous(&to);
   CuStatus status = as_row(&from, scatter, &row);
   if (status == CUMATRIX_OK)
-    status = run((RowJob){operation, .dst = scatter ? row.data : to.data}, &row);
+    status = run((RowJob){operation, .dst = dense_operand(scatter ? row.data : to.data, 1, row.cols,
+                                                          row.type)},
+                 &row);
   if (status == CUMATRIX_OK && scatter)
     status = cu_copy(&to, &row);
   cu_matrix_free(&row);

@@ -30,7 +30,8 @@ static CuStatus attach_any(Reduction *job, int result, const CuVector *v, const 
 CuStatus attach_real(Reduction *job, int result, const CuVector *v, const char *name,
                      const CuMatrix *m, const char *m_name) {
   TRY(attach_any(job, result, v, name, m, m_name));
-  REQUIRE(v->type != CUMATRIX_INT32, "%s is int32; it must be float or double", name);
+  REQUIRE(!is_integer_type(v->type), "%s is %s; it must be float or double", name,
+          type_name(v->type));
   return CUMATRIX_OK;
 }
 
@@ -97,7 +98,7 @@ CuStatus cu_add_diag_mat_mat(const CuVector *v, double alpha, const CuMatrix *a,
     job.x = of_b.x;
   }
   if (job.direction != of_b.direction)
-    job.direction = CROSSED;
+    job.direction = ROWS_BY_COLUMNS;
   return accumulate(&job, alpha, beta, a->device);
 }
 
@@ -130,7 +131,7 @@ static CuStatus extremes(bool largest, const CuVector *value, const CuVector *in
   REQUIRE(job.length > 0 || job.lines == 0, "each %s of m is empty, so it has no %s",
           line_name(direction), largest ? "maximum" : "minimum");
   if (value)
-    TRY((m->type == CUMATRIX_INT32 ? attach_any : attach_real)(&job, 0, value, "value", m, "m"));
+    TRY((is_integer_type(m->type) ? attach_any : attach_real)(&job, 0, value, "value", m, "m"));
   if (index) {
     TRY(attach_any(&job, 1, index, "index", m, "m"));
     TRY(check_type(index->type, "index", CUMATRIX_INT32));

@@ -2,7 +2,7 @@
 #include "cumatrix/reduce/reduction.h"
 #include "base/backend.h"
 #include "base/gpu.h"
-#include "cumatrix/reduce/mailbox.h"
+#include "cumatrix/reduce/pinned_buffer.h"
 #include <math.h>
 
 /* States are double whatever the elements are, so only the 64-bit units have these kernels. */
@@ -12,28 +12,11 @@
 EACH_CPU_BACKEND(DECLARE_KERNELS, reduce_kernels)
 static const CpuReduceKernels *const cpu_kernels[] = {EACH_CPU_BACKEND(WIDE_UNIT, reduce_kernels)};
 
-Source source_of(const CuMatrix *m, Direction direction) {
-  if (direction == ROWS)
-    return (Source){m->data, .line_stride = m->stride, .step = 1};
-  if (direction == COLUMNS || m->cols == 1)
-    return (Source){m->data, .line_stride = 1, .step = m->stride};
-  if (is_contiguous(m))
-    return (Source){m->data, .step = 1};
-  return (Source){m->data, .step = 1, .run = m->cols, .gap = m->stride - m->cols};
-}
-
 Reduction reduction_of(Reducer reducer, const CuMatrix *m, Direction direction) {
-  Reduction job = {.reducer = reducer,
-                   .direction = direction,
-                   .lines = 1,
-                   .length = element_count(m),
-                   .type = m->type,
-                   .x = source_of(m, direction)};
-  if (direction != WHOLE) {
-    job.lines = direction == ROWS ? m->rows : m->cols;
-    job.length = direction == ROWS ? m->cols : m->rows;
-  }
-  return job;
+  Operand x = direction == COLUMNS ? transposed(operand_of(m)) : operand_of(m);
+  if (direction == WHOLE)
+    return (Reduction){reducer, .direction = WHOLE, 1, element_count(m), flattened(x)};
+  return (Reduction){reducer, .direction = direction, x.rows, x.cols, x};
 }
 
 Reduction extreme_of(bool largest, const CuMatrix *m, Direction direction) {
@@ -61,17 +44,17 @@ CuStatus norm_of(double p, const CuMatrix *m, Direction direction, Reduction *jo
 /* The kernel writes to the host, which does the last merges. That takes one launch and no copy. */
 static CuStatus reduce_whole_on_gpu(const Reduction *job, const CpuReduceKernels *host) {
   TRY(gpu_check_may_wait());
-  Mailbox *mailbox;
-  TRY(mailbox_borrow(&mailbox));
-  Partials partials = {mailbox->values, gpu_whole_parts(job)};
+  PinnedBuffer *buffer;
+  TRY(pinned_buffer_acquire(&buffer));
+  Partials partials = {buffer->values, gpu_whole_parts(job)};
   int64_t count = partials.parts * fields_of(job->reducer);
-  mailbox_expect(mailbox, count);
+  pinned_buffer_mark_pending(buffer, count);
   CuStatus status = gpu_reduce_whole(job, partials);
   if (status == CUMATRIX_OK)
-    status = mailbox_wait(mailbox, count);
+    status = pinned_buffer_wait(buffer, count);
   if (status == CUMATRIX_OK)
-    host->conclude(job, partials);
-  mailbox_return(mailbox);
+    host->merge_parts(job, partials);
+  pinned_buffer_release(buffer);
   return status;
 }
 

@@ -1,10 +1,9 @@
 /* A reduction, as the public calls hand it to a back end: `lines` sequences of `length` elements,
-   each folded into a few numbers. */
+   each reduced to a few numbers. A line is a row, a column, or all of a view. */
 #ifndef CUMATRIX_REDUCE_REDUCTION_H
 #define CUMATRIX_REDUCE_REDUCTION_H
 
-#include "base/integers.h"
-#include "cumatrix/view.h"
+#include "cumatrix/operand.h"
 
 /* X(name, fields of its state, operands); the comments list the results. */
 #define EACH_REDUCER(X)                                                                            \
@@ -35,15 +34,8 @@ SHARED_FN int operands_of(Reducer reducer) {
   return EACH_REDUCER(OPERANDS_IF) 0; // NOLINT(bugprone-branch-clone)
 }
 
-/* The others are only for whole views, so their kernels for lines are not compiled. */
+/* Whether a call applies it to rows or columns; if not, those kernels are not compiled. */
 #define SERVES_LINES(reducer) ((reducer) != REDUCE_MOMENTS && (reducer) != REDUCE_DISTANCE)
-
-/* Element p of a line is at line * line_stride + p * step. A line that runs through a whole view
-   also skips `gap` elements after each `run`; otherwise `run` is 0. */
-typedef struct Source {
-  const void *data;
-  int64_t line_stride, step, run, gap;
-} Source;
 
 /* data[line * stride] = alpha * result + beta * itself. Skipped if `data` is NULL. */
 typedef struct Output {
@@ -55,16 +47,10 @@ typedef struct Output {
 
 SHARED_FN void write_result(const Output *out, int64_t line, double result) {
   int64_t at = line * out->stride;
-  double scaled = out->alpha * result;
-  if (out->type == CUMATRIX_FLOAT) {
-    float *to = (float *)out->data + at;
-    *to = (float)(out->beta == 0 ? scaled : scaled + out->beta * *to);
-  } else if (out->type == CUMATRIX_DOUBLE) {
-    double *to = (double *)out->data + at;
-    *to = out->beta == 0 ? scaled : scaled + out->beta * *to;
-  } else {
-    ((int32_t *)out->data)[at] = (int32_t)result;
-  }
+  double value = out->alpha * result;
+  if (out->beta != 0)
+    value += out->beta * load_element(out->data, at, out->type);
+  store_element(out->data, at, out->type, value);
 }
 
 typedef struct Settings {
@@ -72,37 +58,38 @@ typedef struct Settings {
   bool least, of_magnitudes; /* EXTREME: one of these, or neither for the maximum */
 } Settings;
 
-/* What the lines are. CROSSED lines are rows of x and columns of y. */
-typedef enum Direction { WHOLE, ROWS, COLUMNS, CROSSED } Direction;
+/* What the lines were in the caller's matrices. The last pairs rows of x with columns of y. */
+typedef enum Direction { WHOLE, ROWS, COLUMNS, ROWS_BY_COLUMNS } Direction;
 
 typedef struct Reduction {
   Reducer reducer;
   Settings settings;
   Direction direction;
   int64_t lines, length;
-  CuType type; /* of x and y */
-  Source x, y;
+  Operand x, y;                /* of one type. Element p of line l has the index l * length + p */
   Output outputs[MAX_RESULTS]; /* on the host if the direction is WHOLE */
 } Reduction;
 
-/* Every back end folds a whole view in one order, which its count alone decides. It is cut into
-   pieces; element p of a piece goes to running state p % WAYS; the first half of those states take
-   in the second, until one is left; and the pieces are merged as the leaves of a binary tree. */
-enum { WAY_BITS = 5, WAYS = 1 << WAY_BITS, MOST_PIECES = 4096, PIECE_UNIT = 1024 };
+/* Every back end reduces a whole view in one order, which depends only on its length. The view is
+   cut into chunks. Element p of a chunk goes to accumulator p % ACCUMULATORS; the first half of
+   those take in the second, until one is left. The chunks are merged as the leaves of a binary
+   tree. */
+enum { ACCUMULATORS = 32, MOST_CHUNKS = 4096, CHUNK_UNIT = 1024 };
 
-SHARED_FN int64_t piece_length_for(int64_t length, int64_t most_pieces) {
-  return round_up(divide_up(larger(length, 1), most_pieces), PIECE_UNIT);
+SHARED_FN int64_t chunk_length_for(int64_t length, int64_t most_chunks) {
+  return round_up(divide_up(larger(length, 1), most_chunks), CHUNK_UNIT);
 }
 
-/* The least number of bits, up to `most`, that can count `count` things. */
-static inline int bits_for(int64_t count, int most) {
+/* The logarithm is limited to `most`. */
+static inline int ceil_log2(int64_t count, int most) {
   int bits = 0;
   while (bits < most && (int64_t)1 << bits < count)
     bits++;
   return bits;
 }
 
-/* Where the states of parts of lines wait to be merged. */
+/* States that are still to be merged. A part is one chunk of a line or, if there is only one line,
+   up to 2^PART_BITS chunks or a GPU block's. */
 typedef struct Partials {
   double *data; /* indexed by [field][part][line] */
   int64_t parts;
@@ -111,7 +98,7 @@ typedef struct Partials {
 typedef struct CpuReduceKernels {
   CuStatus (*reduce)(const Reduction *job);
   /* Merges the parts in place, and writes the outputs. */
-  void (*conclude)(const Reduction *job, Partials partials);
+  void (*merge_parts)(const Reduction *job, Partials partials);
 } CpuReduceKernels;
 
 INTERNAL CuStatus gpu_reduce_lines(const Reduction *job);
@@ -119,10 +106,7 @@ INTERNAL CuStatus gpu_reduce_lines(const Reduction *job);
 /* Queues all but the last merges, and leaves gpu_whole_parts() parts. */
 INTERNAL CuStatus gpu_reduce_whole(const Reduction *job, Partials partials);
 
-/* Its way for any view, with 2^PART_BITS pieces in a part. */
-INTERNAL CuStatus gpu_reduce_scattered(const Reduction *job, Partials partials);
-
-enum { PART_BITS = 3, MOST_WHOLE_PARTS = MOST_PIECES >> PART_BITS };
+enum { PART_BITS = 3, MOST_WHOLE_PARTS = MOST_CHUNKS >> PART_BITS };
 
 INTERNAL int64_t gpu_whole_parts(const Reduction *job);
 
@@ -130,7 +114,7 @@ INTERNAL int64_t gpu_whole_parts(const Reduction *job);
 INTERNAL Reduction reduction_of(Reducer reducer, const CuMatrix *m, Direction direction);
 INTERNAL Reduction extreme_of(bool largest, const CuMatrix *m, Direction direction);
 
-/* Its output number `*result` is the p-norm. */
+/* Gives the reduction that finds the p-norm, and which of its results that is. */
 INTERNAL CuStatus norm_of(double p, const CuMatrix *m, Direction direction, Reduction *job,
                           int *result);
 
@@ -138,7 +122,6 @@ INTERNAL CuStatus norm_of(double p, const CuMatrix *m, Direction direction, Redu
 INTERNAL CuStatus attach_real(Reduction *job, int result, const CuVector *v, const char *name,
                               const CuMatrix *m, const char *m_name);
 
-INTERNAL Source source_of(const CuMatrix *m, Direction direction);
 INTERNAL CuStatus run_reduction(const Reduction *job, int device);
 
 #endif

@@ -39,11 +39,12 @@ CuMoments cu_moments_merge(CuMoments a, CuMoments b) {
   if (a.count == 0 || b.count == 0)
     return a.count == 0 ? b : a;
   int64_t count = a.count + b.count;
-  double a_share = (double)a.count / (double)count, b_share = (double)b.count / (double)count;
+  double a_fraction = (double)a.count / (double)count, b_fraction = (double)b.count / (double)count;
   double step = b.mean - a.mean;
-  double mean = isfinite(step) ? a.mean + b_share * step : a_share * a.mean + b_share * b.mean;
-  double within = hypot(sqrt(a_share) * a.stddev, sqrt(b_share) * b.stddev);
-  double weight = sqrt(a_share * b_share);
+  double mean =
+      isfinite(step) ? a.mean + b_fraction * step : a_fraction * a.mean + b_fraction * b.mean;
+  double within = hypot(sqrt(a_fraction) * a.stddev, sqrt(b_fraction) * b.stddev);
+  double weight = sqrt(a_fraction * b_fraction);
   double between = isfinite(step) ? weight * step : weight * b.mean - weight * a.mean;
   return (CuMoments){count, mean, isnan(within) ? NAN : hypot(within, between),
                      a.min < b.min || isnan(a.min) ? a.min : b.min,
@@ -108,7 +109,7 @@ static CuStatus reduction_of_pair(Reducer reducer, const CuMatrix *a, const CuMa
   bool row_and_column = shapes_are_transposed(a, b) && is_line(a);
   TRY(require_shapes(shapes_match(a, b) || row_and_column, a, b, "they must have one shape"));
   *job = reduction_of(reducer, a, WHOLE);
-  job->y = source_of(b, WHOLE);
+  job->y = flattened(operand_of(b));
   return CUMATRIX_OK;
 }
 

@@ -50,7 +50,7 @@ void note_freed(const void *thing) {
 
 int live_allocations(void) {
 #if HAVE_CUDA
-  free_idle_mailboxes();
+  free_idle_pinned_buffers();
 #endif
   return live_count;
 }

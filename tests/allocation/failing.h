@@ -22,7 +22,7 @@ int live_allocations(void);
 bool allocation_is_refused(void);
 void note_allocated(const void *thing);
 void note_freed(const void *thing);
-void free_idle_mailboxes(void);
+void free_idle_pinned_buffers(void);
 
 /* Opens the function that gets the library's calls of `name`. REAL(name) is the original. */
 #define DIVERT(Result, name)                                                                       \

@@ -1,5 +1,5 @@
 #include "base/gpu_runtime.h"
-#include "cumatrix/reduce/mailbox.h"
+#include "cumatrix/reduce/pinned_buffer.h"
 #include "tests/allocation/failing.h"
 #include <cublas_v2.h>
 #include <curand.h>
@@ -60,14 +60,14 @@ DIVERT(cudaError_t, cudaEventDestroy)(cudaEvent_t event) {
   RETURN_FREED(event, REAL(cudaEventDestroy)(event));
 }
 
-void free_idle_mailboxes(void) {
+void free_idle_pinned_buffers(void) {
   PUBLIC_CALL();
   for (int device = 0; device < MAX_GPUS; device++) {
     if (!gpu_is_open(device) || gpu_enter(device) != CUMATRIX_OK)
       continue;
     refuse_allocations(0, ALL_THE_REST);
-    for (Mailbox *mailbox; mailbox_borrow(&mailbox) == CUMATRIX_OK;)
-      __wrap_cudaFreeHost(mailbox);
+    for (PinnedBuffer *buffer; pinned_buffer_acquire(&buffer) == CUMATRIX_OK;)
+      __wrap_cudaFreeHost(buffer);
     stop_refusing();
   }
 }

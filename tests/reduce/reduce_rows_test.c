@@ -131,7 +131,7 @@ static void check_special(Special special, int64_t cols, CuType type) {
   assert_near(found[cols - 1], log(special.share_of_last), 1e-6);
 }
 
-/* The NaN by which GPU blocks mark what they wait for. */
+/* The NaN that marks an unknown sum in the GPU's look-back. */
 static double all_ones(void) {
   double nan;
   memset(&nan, 0xff, sizeof nan);

@@ -77,16 +77,16 @@ static void float_products_neither_overflow_nor_underflow(void **state) {
 static void two_views_match_the_reference(void **state) {
   (void)state;
   for (int trial = 0; trial < TRIALS; trial++, release_scratch()) {
-    Shape shape = random_shape(MOST_ELEMENTS), turned = {shape.cols, shape.rows};
+    Shape shape = random_shape(MOST_ELEMENTS), flipped = {shape.cols, shape.rows};
     CuType type = random_type();
     Sample a = random_sample(shape, type), b = random_sample(shape, type);
-    Sample c = random_sample(turned, type);
+    Sample c = random_sample(flipped, type);
     int64_t count = shape.rows * shape.cols;
     long double dot = reference_dot((Line){a.values, count, 1}, (Line){b.values, count, 1});
     long double trace = 0, size = 2500.0L * count, distance = 0;
     for (int64_t r = 0; r < shape.rows; r++)
       trace +=
-          reference_dot(line_of(a.values, shape, true, r), line_of(c.values, turned, false, r));
+          reference_dot(line_of(a.values, shape, true, r), line_of(c.values, flipped, false, r));
     double found;
     assert_ok(cu_dot(&a.in.view, &b.in.view, &found));
     assert_accurate(found, dot, size, CUMATRIX_DOUBLE);
@@ -306,7 +306,7 @@ static void empty_views_have_empty_sums(void **state) {
 
 static void bad_arguments_are_refused(void **state) {
   (void)state;
-  CuMatrix a = new_matrix(2, 3, CUMATRIX_FLOAT), turned = new_matrix(3, 2, CUMATRIX_FLOAT);
+  CuMatrix a = new_matrix(2, 3, CUMATRIX_FLOAT), flipped = new_matrix(3, 2, CUMATRIX_FLOAT);
   CuMatrix doubles = new_matrix(2, 3, CUMATRIX_DOUBLE), invalid = cu_matrix_range(&a, 0, 3, 0, 1);
   double found = 7;
   bool equal;
@@ -314,7 +314,7 @@ static void bad_arguments_are_refused(void **state) {
   assert_refused(cu_sum(&invalid, &found), "x is an invalid view");
   assert_refused(cu_norm(&a, -1, &found), "p is -1");
   assert_refused(cu_norm(&a, NAN, &found), "p is nan");
-  assert_refused(cu_dot(&a, &turned, &found), "a is 2 x 3 but b is 3 x 2");
+  assert_refused(cu_dot(&a, &flipped, &found), "a is 2 x 3 but b is 3 x 2");
   assert_refused(cu_dot(&a, &doubles, &found), "a is float but b is double");
   assert_refused(cu_trace_mat_mat(&a, &a, CUMATRIX_NO_TRANS, &found), "must be square");
   assert_refused(cu_trace_mat_mat(&a, &a, (CuTranspose)5, &found), "b_trans is 5");

@@ -36,11 +36,11 @@ static inline Sample sample_of(Shape shape, CuType type, double *values) {
 /* One in three holds small integers, which gives ties and zeros. */
 static inline Sample random_sample(Shape shape, CuType type) {
   double *values = scratch(shape.rows * shape.cols, sizeof *values);
-  bool whole = type == CUMATRIX_INT32 || random_below(3) == 0;
+  bool integers = type == CUMATRIX_INT32 || random_below(3) == 0;
   double centre = random_between(-30, 30);
   for (int64_t i = 0; i < shape.rows * shape.cols; i++) {
     double x = centre + random_between(-20, 20);
-    values[i] = whole ? (int32_t)x : type == CUMATRIX_FLOAT ? (float)x : x;
+    values[i] = integers ? (int32_t)x : type == CUMATRIX_FLOAT ? (float)x : x;
   }
   return sample_of(shape, type, values);
 }

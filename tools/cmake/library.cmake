@@ -8,6 +8,10 @@
 # The kernels that are compiled for 64-bit lanes only, one a line. tools/lint reads this list too.
 set(cumatrix_double_only_kernels
   cumatrix/kernels/convert.c
+  cumatrix/reduce/kernels/cumsum.c
+  cumatrix/reduce/kernels/lines.cu
+  cumatrix/reduce/kernels/reduce.c
+  cumatrix/reduce/kernels/whole.cu
 )
 
 find_package(OpenMP REQUIRED COMPONENTS C)

@@ -2,7 +2,7 @@
 #include "cumatrix/indexing/gather.h"
 #include "cumatrix/indexing/kernels/index_check.cuh"
 #include "cumatrix/kernels/grid.cuh"
-#include "cumatrix/reduce/mailbox.h"
+#include "cumatrix/reduce/pinned_buffer.h"
 
 namespace {
 
@@ -97,20 +97,20 @@ CuStatus launch_gather(const GatherJob *job, IndexCheck check) {
 
 CuStatus gather_on_gpu(const GatherJob *job, bool *refused) {
   TRY(gpu_refuse_capture("the check of the indexes must reach the host"));
-  Mailbox *mailbox;
-  TRY(mailbox_borrow(&mailbox));
-  mailbox_expect(mailbox, 1);
+  PinnedBuffer *buffer;
+  TRY(pinned_buffer_acquire(&buffer));
+  pinned_buffer_mark_pending(buffer, 1);
   int flag_count = (int)smaller(divide_up(job->list.count, CHECK_THREADS), MOST_FLAGS);
-  IndexCheck check = {nullptr, flag_count, mailbox->values};
+  IndexCheck check = {nullptr, flag_count, buffer->values};
   CuStatus status = gpu_allocate(MOST_FLAGS * sizeof *check.flags, (void **)&check.flags);
   if (status == CUMATRIX_OK) {
     status = launch_gather(job, check);
     gpu_release(check.flags);
   }
   if (status == CUMATRIX_OK)
-    status = mailbox_wait(mailbox, 1);
-  *refused = mailbox->values[0] != 0;
-  mailbox_return(mailbox);
+    status = pinned_buffer_wait(buffer, 1);
+  *refused = buffer->values[0] != 0;
+  pinned_buffer_release(buffer);
   return status;
 }
 

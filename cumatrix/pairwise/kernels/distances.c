@@ -1,8 +1,7 @@
 /* Distances on the host. A strip of b is transposed, so that each lane follows one of its rows;
    then a few rows of a at a time pass over it, with their totals in registers. */
-#include "base/integers.h"
 #include "base/threads.h"
-#include "cumatrix/kernels/transpose.h"
+#include "cumatrix/kernels/pack.h"
 #include "cumatrix/pairwise/metrics.h"
 #include "cumatrix/reduce/kernels/horizontal.h"
 
@@ -17,55 +16,34 @@ enum {
   TERMS_PER_THREAD = 1 << 17
 };
 
+/* Compiles `function` once for each kind of total, and calls the one that is wanted. */
 #define CALL_FOR_METRIC(function, metric, ...)                                                     \
   ((metric) == CUMATRIX_L1    ? function(CUMATRIX_L1, __VA_ARGS__)                                 \
    : (metric) == CUMATRIX_MAX ? function(CUMATRIX_MAX, __VA_ARGS__)                                \
                               : function(CUMATRIX_SQEUCLIDEAN, __VA_ARGS__))
 
 /* A thread's unit of work is a band of a's rows against a strip of b's. */
-typedef struct Plan {
+typedef struct Blocking {
   const Pairs *pairs;
   int64_t band_rows, strip_rows, bands, strips;
-} Plan;
+} Blocking;
 
+/* Up to RUN neighbouring columns. */
 typedef struct Run {
   int64_t start;
   int length;
 } Run;
 
-/* Lays out one run of the rows from j on, column after column. Missing rows repeat the last.
-   It may write up to LANES columns too many, which the next panel overwrites. */
-static void pack_panel(Real *panel, const CuMatrix *b, int64_t j, Run run) {
-  const Scalar *first = row_start(b, j) + run.start;
-  int64_t stride = b->stride, last = b->rows - 1 - j;
-  /* The processor does not foresee so many interleaved streams. */
-  int64_t next_panel = last >= 2 * PANEL ? PANEL * stride : 0;
-  if (run.length <= LANES / 2 && last >= PANEL - 1) {
-    for (int col = 0; col < run.length; col++) {
-      UNROLL
-      for (int row = 0; row < PANEL; row++)
-        memcpy((Scalar *)panel + col * PANEL + row, first + row * stride + col, sizeof *first);
-    }
-    return;
-  }
-  for (int v = 0; v < TILE_VECTORS; v++) {
-    for (int col = 0; col < run.length; col += LANES) {
-      const Scalar *from = first + smaller(v * LANES, last) * stride + col;
-      Real square[LANES];
-      UNROLL
-      for (int lane = 0; lane < LANES; from += v * LANES + lane++ < last ? stride : 0) {
-        square[lane] = load_part(from, (int)smaller(LANES, run.length - col));
-        __builtin_prefetch(from + next_panel, 0, 2);
-      }
-      transpose_square(square);
-      UNROLL
-      for (int lane = 0; lane < LANES; lane++)
-        panel[(col + lane) * TILE_VECTORS + v] = square[lane];
-    }
-  }
+/* Transposes one run of the rows from j on. Missing rows are zeros. */
+static void pack_panel(Real *panel, const Operand *b, int64_t j, Run run) {
+  int64_t rows = smaller(PANEL, b->rows - j);
+  if (rows < PANEL)
+    memset(panel, 0, (size_t)run.length * TILE_VECTORS * sizeof *panel);
+  copy_block((Operand){panel, run.length, rows, PANEL, 1, UNIT_TYPE},
+             transposed(operand_block(*b, (Region){j, rows, run.start, run.length})));
 }
 
-LANE_FN Real load_spaced(const Scalar *from, int64_t step, int count) {
+LANE_FN Real load_strided(const Scalar *from, int64_t step, int count) {
   if (step == 1)
     return load_part(from, count);
   Scalar lanes[LANES] = {0};
@@ -74,7 +52,7 @@ LANE_FN Real load_spaced(const Scalar *from, int64_t step, int count) {
   return load(lanes);
 }
 
-LANE_FN void store_spaced(Scalar *to, int64_t step, Real x, int count) {
+LANE_FN void store_strided(Scalar *to, int64_t step, Real x, int count) {
   if (step == 1) {
     store_part(to, x, count);
     return;
@@ -86,25 +64,25 @@ LANE_FN void store_spaced(Scalar *to, int64_t step, Real x, int count) {
 }
 
 /* Joins one run's totals, for row i of a and the lanes from row j of b, to the output. */
-LANE_FN void deliver(CuMetric metric, const Pairs *pairs, int64_t i, int64_t j, int count, Run run,
-                     Real totals) {
-  Scalar *out = place_of(pairs, i, j);
+LANE_FN void write_totals(CuMetric metric, const Pairs *pairs, int64_t i, int64_t j, int count,
+                          Run run, Real totals) {
+  Scalar *out = distance_address(pairs, i, j);
   if (run.start > 0)
-    totals = join_totals(metric, load_spaced(out, pairs->b_step, count), totals);
+    totals = join_totals(metric, load_strided(out, pairs->out.col_step, count), totals);
   if (metric == CUMATRIX_SQEUCLIDEAN && pairs->metric == CUMATRIX_EUCLIDEAN &&
       run.start + run.length == pairs->a.cols)
     totals = euclidean_from(totals, pairs, i, j, count);
-  if (count == LANES && pairs->b_step == 1)
+  if (count == LANES && pairs->out.col_step == 1)
     store(out, totals);
   else
-    store_spaced(out, pairs->b_step, totals, count);
+    store_strided(out, pairs->out.col_step, totals, count);
 }
 
-/* Up to `height` rows of a from i on, against the panels that hold rows `left` to `right` of b. */
-LANE_FN void measure_tiles(CuMetric metric, int height, const Pairs *pairs, int64_t i, int64_t left,
+/* Up to TILE_ROWS rows of a from i on, against the panels that hold rows `left` to `right` of b. */
+LANE_FN void measure_tiles(CuMetric metric, const Pairs *pairs, int64_t i, int64_t left,
                            int64_t right, Run run, const Real *panel) {
   const Scalar *rows[TILE_ROWS];
-  int row_count = (int)smaller(height, pairs->a.rows - i);
+  int row_count = (int)smaller(TILE_ROWS, pairs->a.rows - i);
   for (int r = 0; r < TILE_ROWS; r++)
     rows[r] = row_start(&pairs->a, i + smaller(r, row_count - 1)) + run.start;
   for (int64_t j = left; j < right; j += PANEL) {
@@ -115,9 +93,8 @@ LANE_FN void measure_tiles(CuMetric metric, int height, const Pairs *pairs, int6
     for (int col = 0; col < run.length; col++, panel += TILE_VECTORS) {
       UNROLL
       for (int t = 0; t < COUNT_OF(totals); t++)
-        if (t < height * TILE_VECTORS)
-          totals[t] = add_column(metric, totals[t], splat(rows[t / TILE_VECTORS][col]),
-                                 panel[t % TILE_VECTORS]);
+        totals[t] = add_column(metric, totals[t], splat(rows[t / TILE_VECTORS][col]),
+                               panel[t % TILE_VECTORS]);
     }
     /* The copy lets the totals stay in registers. */
     UNROLL
@@ -125,32 +102,30 @@ LANE_FN void measure_tiles(CuMetric metric, int height, const Pairs *pairs, int6
       finished[t] = totals[t];
     for (int v = 0; v < TILE_VECTORS && j + v * LANES < right; v++)
       for (int r = 0; r < row_count; r++)
-        deliver(metric, pairs, i + r, j + v * LANES, (int)smaller(LANES, right - j - v * LANES),
-                run, finished[r * TILE_VECTORS + v]);
+        write_totals(metric, pairs, i + r, j + v * LANES,
+                     (int)smaller(LANES, right - j - v * LANES), run,
+                     finished[r * TILE_VECTORS + v]);
   }
 }
 
 static void measure_blocks(const void *context, int64_t begin, int64_t end) {
-  const Plan *plan = context;
-  const Pairs pairs = *plan->pairs;
-  Real strip[STRIP_VECTORS + LANES * TILE_VECTORS];
+  const Blocking *blocking = context;
+  const Pairs pairs = *blocking->pairs;
+  Real strip[STRIP_VECTORS];
   for (int64_t block = begin; block < end; block++) {
     bool a_is_larger = pairs.a.rows > pairs.b.rows; /* the larger is passed over only once */
-    int64_t top = (a_is_larger ? block / plan->strips : block % plan->bands) * plan->band_rows;
-    int64_t left = (a_is_larger ? block % plan->strips : block / plan->bands) * plan->strip_rows;
-    int64_t bottom = smaller(top + plan->band_rows, pairs.a.rows);
-    int64_t right = smaller(left + plan->strip_rows, pairs.b.rows);
+    int64_t top =
+        (a_is_larger ? block / blocking->strips : block % blocking->bands) * blocking->band_rows;
+    int64_t left =
+        (a_is_larger ? block % blocking->strips : block / blocking->bands) * blocking->strip_rows;
+    int64_t bottom = smaller(top + blocking->band_rows, pairs.a.rows);
+    int64_t right = smaller(left + blocking->strip_rows, pairs.b.rows);
     for (int64_t start = 0; start < pairs.a.cols; start += RUN) {
       Run run = {start, (int)smaller(RUN, pairs.a.cols - start)};
       for (int64_t j = left; j < right; j += PANEL)
         pack_panel(strip + (j - left) / LANES * run.length, &pairs.b, j, run);
-      for (int64_t i = top; i < bottom; i += TILE_ROWS) {
-        if (i + 1 == pairs.a.rows)
-          CALL_FOR_METRIC(measure_tiles, pairs.metric, 1, &pairs, i, left, right, run, strip);
-        else
-          CALL_FOR_METRIC(measure_tiles, pairs.metric, TILE_ROWS, &pairs, i, left, right, run,
-                          strip);
-      }
+      for (int64_t i = top; i < bottom; i += TILE_ROWS)
+        CALL_FOR_METRIC(measure_tiles, pairs.metric, &pairs, i, left, right, run, strip);
     }
   }
 }
@@ -159,17 +134,17 @@ static void measure_blocks(const void *context, int64_t begin, int64_t end) {
 LANE_FN Real measure_pair(CuMetric metric, const Pairs *pairs, int64_t i, int64_t j) {
   const Scalar *x = row_start(&pairs->a, i), *y = row_start(&pairs->b, j);
   int rest = (int)(pairs->a.cols % PANEL);
-  int64_t whole = pairs->a.cols - rest;
+  int64_t in_panels = pairs->a.cols - rest;
   Real total = splat(0);
-  for (int64_t col = 0; col < whole;) {
+  for (int64_t col = 0; col < in_panels;) {
     Real even = splat(0), odd = splat(0);
-    for (int64_t end = smaller(col + RUN * PANEL, whole); col < end; col += PANEL) {
+    for (int64_t end = smaller(col + RUN * PANEL, in_panels); col < end; col += PANEL) {
       even = add_column(metric, even, load(x + col), load(y + col));
       odd = add_column(metric, odd, load(x + col + LANES), load(y + col + LANES));
     }
     total = join_totals(metric, total, join_totals(metric, even, odd));
   }
-  x += whole, y += whole;
+  x += in_panels, y += in_panels;
   if (rest >= LANES) {
     total = add_column(metric, total, load(x), load(y));
     x += LANES, y += LANES;
@@ -187,10 +162,11 @@ LANE_FN void measure_group(CuMetric metric, const Pairs *pairs, int64_t i, int64
   Real totals = combine_each(metric == CUMATRIX_MAX ? LARGEST_OR_NAN : ADDED, of_pair);
   if (pairs->metric == CUMATRIX_EUCLIDEAN)
     totals = euclidean_from(totals, pairs, i, j, count);
-  store_spaced(place_of(pairs, i, j), pairs->b_step, totals, count);
+  store_strided(distance_address(pairs, i, j), pairs->out.col_step, totals, count);
 }
 
-/* Long pairs gain nothing from a group, and may be too few for the threads. */
+/* The pairs that share one horizontal sum. Long pairs gain nothing by it, and may be too few for
+   the threads. */
 static int64_t group_size(const Pairs *pairs) {
   return pairs->a.cols < RUN * PANEL ? LANES : 1;
 }
@@ -216,16 +192,16 @@ static CuStatus measure(const Pairs *pairs) {
     return CUMATRIX_OK;
   }
   int64_t panels = STRIP_VECTORS / TILE_VECTORS / larger(smaller(cols, RUN), 16);
-  Plan plan = {pairs, MOST_BAND_ROWS, smaller(panels * PANEL, b_rows), 0, 0};
-  plan.strips = divide_up(b_rows, plan.strip_rows);
+  Blocking blocking = {pairs, MOST_BAND_ROWS, smaller(panels * PANEL, b_rows), 0, 0};
+  blocking.strips = divide_up(b_rows, blocking.strip_rows);
   int64_t threads = cu_cpu_threads();
-  while (threads > 1 && plan.band_rows > FEWEST_BAND_ROWS &&
-         plan.strips * divide_up(a_rows, plan.band_rows) < 4 * threads)
-    plan.band_rows /= 2;
-  plan.bands = divide_up(a_rows, plan.band_rows);
-  int64_t block_terms = smaller(plan.band_rows, a_rows) * plan.strip_rows * cols;
-  parallel_for(plan.strips * plan.bands, divide_up(TERMS_PER_THREAD, block_terms), measure_blocks,
-               &plan);
+  while (threads > 1 && blocking.band_rows > FEWEST_BAND_ROWS &&
+         blocking.strips * divide_up(a_rows, blocking.band_rows) < 4 * threads)
+    blocking.band_rows /= 2;
+  blocking.bands = divide_up(a_rows, blocking.band_rows);
+  int64_t block_terms = smaller(blocking.band_rows, a_rows) * blocking.strip_rows * cols;
+  parallel_for(blocking.strips * blocking.bands, divide_up(TERMS_PER_THREAD, block_terms),
+               measure_blocks, &blocking);
   return CUMATRIX_OK;
 }
 

@@ -1,27 +1,25 @@
 /* Distances on a GPU. A block stages a few columns of its rows of a and b in shared memory while it
    works on the few before. Each thread keeps a tile of totals in registers. */
 #include "base/gpu_runtime.h"
-#include "base/integers.h"
-#include "base/memory.h"
 #include "cumatrix/pairwise/metrics.h"
 #include <cuda_pipeline_primitives.h>
 
 enum {
   THREADS = 128,
-  PACK = 16 / sizeof(Scalar), /* the elements in the widest access */
-  STAGE_COLS = 4 * PACK,
-  PITCH = STAGE_COLS + PACK, /* the padding keeps a warp's rows in different banks */
-  WARP_ROWS = 8,             /* of a */
+  VECTOR_WIDTH = 16 / sizeof(Scalar), /* the elements in the widest access */
+  STAGE_COLS = 4 * VECTOR_WIDTH,
+  PITCH = STAGE_COLS + VECTOR_WIDTH, /* the padding keeps a warp's rows in different banks */
+  WARP_ROWS = 8,                     /* of a */
   FEWEST_RUN_COLS = 128,
   MOST_PAIRS_WITHOUT_TILES = 256
 };
 
-struct alignas(16) Pack {
-  Scalar element[PACK];
+struct alignas(16) Vector {
+  Scalar element[VECTOR_WIDTH];
 };
 
 /* A block has DOWN warps over a's rows and the rest over b's. A thread takes LANE_ROWS of b's. */
-template <int DOWN, int LANE_ROWS> struct Shape {
+template <int DOWN, int LANE_ROWS> struct TileShape {
   enum {
     WARPS_DOWN = DOWN,
     PER_LANE = LANE_ROWS,
@@ -29,8 +27,8 @@ template <int DOWN, int LANE_ROWS> struct Shape {
     B_ROWS = THREADS / DOWN * LANE_ROWS
   };
 };
-typedef Shape<4, 4> Square;
-typedef Shape<1, 1> Flat;
+typedef TileShape<4, 4> LargeTile;
+typedef TileShape<1, 1> ThinTile;
 
 /* Where there are too few pairs to fill the GPU, the columns are cut into runs, one for each
    blockIdx.y. Run r writes its totals `r * run_step` elements further on. */
@@ -40,10 +38,10 @@ struct Job {
 };
 
 template <int ROWS, int WIDTH>
-LANE_FN void stage_pieces(Scalar (*to)[PITCH], const Scalar *from, int64_t stride, int rows,
-                          int cols) {
-  enum { PIECES = STAGE_COLS / WIDTH, ROWS_AT_ONCE = THREADS / PIECES };
-  int row = threadIdx.x / PIECES, col = threadIdx.x % PIECES * WIDTH;
+LANE_FN void stage_vectors(Scalar (*to)[PITCH], const Scalar *from, int64_t stride, int rows,
+                           int cols) {
+  enum { COPIES_IN_ROW = STAGE_COLS / WIDTH, ROWS_AT_ONCE = THREADS / COPIES_IN_ROW };
+  int row = threadIdx.x / COPIES_IN_ROW, col = threadIdx.x % COPIES_IN_ROW * WIDTH;
   from += row * stride + col;
 #pragma unroll 4
   for (int pass = 0; pass < ROWS; pass += ROWS_AT_ONCE, from += ROWS_AT_ONCE * stride) {
@@ -52,32 +50,32 @@ LANE_FN void stage_pieces(Scalar (*to)[PITCH], const Scalar *from, int64_t strid
     if (col < cols)
       __pipeline_memcpy_async(&to[row + pass][col], from, WIDTH * sizeof(Scalar));
     else if (WIDTH == 1)
-      to[row + pass][col] = 0; /* completes the last pack, and adds nothing to any metric */
+      to[row + pass][col] = 0; /* completes the last vector, and adds nothing to any metric */
   }
 }
 
 template <int ROWS>
 LANE_FN void stage(Scalar (*to)[PITCH], const Scalar *from, int64_t stride, int rows, int cols) {
-  if ((uintptr_t)from % sizeof(Pack) == 0 && (stride | cols) % PACK == 0)
-    stage_pieces<ROWS, PACK>(to, from, stride, rows, cols);
+  if ((uintptr_t)from % sizeof(Vector) == 0 && (stride | cols) % VECTOR_WIDTH == 0)
+    stage_vectors<ROWS, VECTOR_WIDTH>(to, from, stride, rows, cols);
   else
-    stage_pieces<ROWS, 1>(to, from, stride, rows, cols);
+    stage_vectors<ROWS, 1>(to, from, stride, rows, cols);
 }
 
 template <CuMetric METRIC, int PER_LANE>
 LANE_FN void add_stage(Real (&totals)[WARP_ROWS][PER_LANE], const Scalar (*a)[PITCH],
                        const Scalar (*b)[PITCH], int cols) {
 #pragma unroll 1
-  for (int col = 0; col < cols; col += PACK) {
-    Pack y[PER_LANE];
+  for (int col = 0; col < cols; col += VECTOR_WIDTH) {
+    Vector y[PER_LANE];
     UNROLL
     for (int j = 0; j < PER_LANE; j++)
-      y[j] = *(const Pack *)&b[j * WARP][col];
+      y[j] = *(const Vector *)&b[j * WARP][col];
     UNROLL
     for (int i = 0; i < WARP_ROWS; i++) {
-      Pack x = *(const Pack *)&a[i][col];
+      Vector x = *(const Vector *)&a[i][col];
       UNROLL
-      for (int k = 0; k < PACK; k++) {
+      for (int k = 0; k < VECTOR_WIDTH; k++) {
         UNROLL
         for (int j = 0; j < PER_LANE; j++)
           totals[i][j] = add_column(METRIC, totals[i][j], x.element[k], y[j].element[k]);
@@ -87,11 +85,11 @@ LANE_FN void add_stage(Real (&totals)[WARP_ROWS][PER_LANE], const Scalar (*a)[PI
 }
 
 /* Where a block's tile lies, and where a thread's part of it starts. */
-template <typename Tile> struct Place {
+template <typename Tile> struct TilePosition {
   int64_t top, left;
   int a_rows, b_rows, my_top, my_left;
 
-  __device__ Place(const Pairs &pairs, unsigned bands) {
+  __device__ TilePosition(const Pairs &pairs, unsigned bands) {
     int warp = threadIdx.x / WARP;
     top = (int64_t)(blockIdx.x % bands) * Tile::A_ROWS;
     left = (int64_t)(blockIdx.x / bands) * Tile::B_ROWS;
@@ -116,7 +114,7 @@ template <typename Tile> struct Place {
   }
 };
 
-template <typename Tile> union alignas(Pack) Shared {
+template <typename Tile> union alignas(Vector) Shared {
   struct {
     Scalar a[Tile::A_ROWS][PITCH], b[Tile::B_ROWS][PITCH];
   } stages[2];
@@ -128,50 +126,51 @@ static __global__ void __launch_bounds__(THREADS)
     measure_tiles(const __grid_constant__ Job job, unsigned bands) {
   __shared__ Shared<Tile> shared;
   const Pairs &pairs = job.pairs;
-  const Place<Tile> place(pairs, bands);
+  const TilePosition<Tile> position(pairs, bands);
   int64_t start = blockIdx.y * job.run_cols, to_stage = smaller(job.run_cols, pairs.a.cols - start);
-  const Scalar *next_a = row_start(&pairs.a, place.top) + start;
-  const Scalar *next_b = row_start(&pairs.b, place.left) + start;
+  const Scalar *next_a = row_start(&pairs.a, position.top) + start;
+  const Scalar *next_b = row_start(&pairs.b, position.left) + start;
 
   Real totals[WARP_ROWS][Tile::PER_LANE] = {};
   int ready_cols = 0;
-  for (int turn = 0; ready_cols > 0 || to_stage > 0; turn ^= 1) {
-    auto &next = shared.stages[turn], &ready = shared.stages[turn ^ 1];
+  for (int buffer = 0; ready_cols > 0 || to_stage > 0; buffer ^= 1) {
+    auto &next = shared.stages[buffer], &ready = shared.stages[buffer ^ 1];
     int cols = (int)smaller(STAGE_COLS, to_stage);
     __pipeline_wait_prior(0);
     __syncthreads();
     if (cols > 0) {
-      stage<Tile::A_ROWS>(next.a, next_a, pairs.a.stride, place.a_rows, cols);
-      stage<Tile::B_ROWS>(next.b, next_b, pairs.b.stride, place.b_rows, cols);
+      stage<Tile::A_ROWS>(next.a, next_a, pairs.a.row_step, position.a_rows, cols);
+      stage<Tile::B_ROWS>(next.b, next_b, pairs.b.row_step, position.b_rows, cols);
       __pipeline_commit();
     }
-    if (place.my_top < place.a_rows)
-      add_stage<METRIC>(totals, &ready.a[place.my_top], &ready.b[place.my_left], ready_cols);
+    if (position.my_top < position.a_rows)
+      add_stage<METRIC>(totals, &ready.a[position.my_top], &ready.b[position.my_left], ready_cols);
     next_a += cols, next_b += cols, to_stage -= cols;
     ready_cols = cols;
   }
 
   if (METRIC == CUMATRIX_EUCLIDEAN)
-    place.each(totals, [&](Real &total, int i, int j) {
-      total = euclidean_from(total, &pairs, place.top + i, place.left + j, 1);
+    position.each(totals, [&](Real &total, int i, int j) {
+      total = euclidean_from(total, &pairs, position.top + i, position.left + j, 1);
     });
-  Scalar *out = place_of(&pairs, place.top, place.left) + blockIdx.y * job.run_step;
-  if (pairs.b_step == 1) {
-    place.each(totals, [&](Real total, int i, int j) { out[i * pairs.a_step + j] = total; });
+  Scalar *out = distance_address(&pairs, position.top, position.left) + blockIdx.y * job.run_step;
+  if (pairs.out.col_step == 1) {
+    position.each(totals,
+                  [&](Real total, int i, int j) { out[i * pairs.out.row_step + j] = total; });
     return;
   }
   __syncthreads();
-  place.each(totals, [&](Real total, int i, int j) { shared.transposed[j][i] = total; });
+  position.each(totals, [&](Real total, int i, int j) { shared.transposed[j][i] = total; });
   __syncthreads();
   int i = threadIdx.x % Tile::A_ROWS;
-  for (int j = threadIdx.x / Tile::A_ROWS; i < place.a_rows && j < place.b_rows;
+  for (int j = threadIdx.x / Tile::A_ROWS; i < position.a_rows && j < position.b_rows;
        j += THREADS / Tile::A_ROWS)
-    out[i + j * pairs.b_step] = shared.transposed[j][i];
+    out[i + j * pairs.out.col_step] = shared.transposed[j][i];
 }
 
-/* Joins the totals of each `team` threads, a power of two up to a warp. */
-LANE_FN Real join_team(CuMetric metric, Real total, int team) {
-  for (int apart = team / 2; apart > 0; apart /= 2)
+/* Joins the totals of each `lanes` neighbouring threads, a power of two up to a warp. */
+LANE_FN Real join_lanes(CuMetric metric, Real total, int lanes) {
+  for (int apart = lanes / 2; apart > 0; apart /= 2)
     total = join_totals(metric, total, __shfl_xor_sync(WHOLE_WARP, total, apart));
   return total;
 }
@@ -186,92 +185,94 @@ template <CuMetric METRIC> static __global__ void measure_pair(const __grid_cons
 #pragma unroll 4
   for (int64_t col = start + threadIdx.x; col < end; col += WARP)
     total = add_column(METRIC, total, x[col], y[col]);
-  total = join_team(METRIC, total, WARP);
+  total = join_lanes(METRIC, total, WARP);
   if (threadIdx.x == 0)
-    place_of(&pairs, i, j)[blockIdx.y * job.run_step] =
+    distance_address(&pairs, i, j)[blockIdx.y * job.run_step] =
         METRIC == CUMATRIX_EUCLIDEAN ? euclidean_from(total, &pairs, i, j, 1) : total;
 }
 
 static __global__ void join_runs(const __grid_constant__ Pairs pairs, const Scalar *totals,
-                                 int runs, int team) {
-  unsigned thread = blockIdx.x * THREADS + threadIdx.x, pair = thread / team;
+                                 int runs, int lanes) {
+  unsigned thread = blockIdx.x * THREADS + threadIdx.x, pair = thread / lanes;
   unsigned count = (unsigned)(pairs.a.rows * pairs.b.rows);
   Real total = 0;
 #pragma unroll 8
-  for (int run = thread % team; run < (pair < count ? runs : 0); run += team)
+  for (int run = thread % lanes; run < (pair < count ? runs : 0); run += lanes)
     total = join_totals(pairs.metric, total, totals[(int64_t)run * count + pair]);
-  total = join_team(pairs.metric, total, team);
+  total = join_lanes(pairs.metric, total, lanes);
   unsigned i = pair / (unsigned)pairs.b.rows, j = pair % (unsigned)pairs.b.rows;
-  if (pair < count && thread % team == 0)
-    *place_of(&pairs, i, j) =
+  if (pair < count && thread % lanes == 0)
+    *distance_address(&pairs, i, j) =
         pairs.metric == CUMATRIX_EUCLIDEAN ? euclidean_from(total, &pairs, i, j, 1) : total;
 }
 
-enum Method { BY_SQUARE_TILES, BY_FLAT_TILES, BY_PAIRS };
+enum Method { BY_LARGE_TILES, BY_THIN_TILES, BY_PAIRS };
 
-struct Plan {
+struct Launch {
   Method method;
   int64_t bands, blocks, runs;
 };
 
-template <typename Tile> static Plan tiled_plan(Method method, const Pairs *pairs) {
+template <typename Tile> static Launch tiled_launch(Method method, const Pairs *pairs) {
   int64_t bands = divide_up(pairs->a.rows, Tile::A_ROWS);
   return {method, bands, bands * divide_up(pairs->b.rows, Tile::B_ROWS), 1};
 }
 
-static Plan choose_plan(const Pairs *pairs) {
+static Launch choose_launch(const Pairs *pairs) {
   int64_t count = pairs->a.rows * pairs->b.rows, size = gpu_multiprocessors();
   int64_t most_runs = pairs->a.cols < 4 * FEWEST_RUN_COLS ? 1 : pairs->a.cols / FEWEST_RUN_COLS;
   if (count <= MOST_PAIRS_WITHOUT_TILES)
     return {BY_PAIRS, 1, count, smaller(divide_up(most_runs, 8), divide_up(32 * size, count))};
-  Plan plan = tiled_plan<Square>(BY_SQUARE_TILES, pairs);
-  if (pairs->a.rows <= WARP_ROWS || plan.blocks * most_runs < 2 * size)
-    plan = tiled_plan<Flat>(BY_FLAT_TILES, pairs);
-  plan.runs = smaller(most_runs, larger(1, 6 * size / plan.blocks));
-  return plan;
+  Launch launch = tiled_launch<LargeTile>(BY_LARGE_TILES, pairs);
+  if (pairs->a.rows <= WARP_ROWS || launch.blocks * most_runs < 2 * size)
+    launch = tiled_launch<ThinTile>(BY_THIN_TILES, pairs);
+  launch.runs = smaller(most_runs, larger(1, 6 * size / launch.blocks));
+  return launch;
 }
 
-template <CuMetric METRIC> static void launch_metric(const Job &job, const Plan &plan) {
-  dim3 grid((unsigned)plan.blocks, (unsigned)plan.runs);
-  if (plan.method == BY_PAIRS)
+template <CuMetric METRIC> static void launch_metric(const Job &job, const Launch &launch) {
+  dim3 grid((unsigned)launch.blocks, (unsigned)launch.runs);
+  if (launch.method == BY_PAIRS)
     measure_pair<METRIC><<<grid, WARP, 0, gpu_stream()>>>(job);
-  else if (plan.method == BY_FLAT_TILES)
-    measure_tiles<METRIC, Flat><<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)plan.bands);
+  else if (launch.method == BY_THIN_TILES)
+    measure_tiles<METRIC, ThinTile>
+        <<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
   else
-    measure_tiles<METRIC, Square><<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)plan.bands);
+    measure_tiles<METRIC, LargeTile>
+        <<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
 }
 
-static CuStatus launch(const Job &job, const Plan &plan) {
-  static void (*const launchers[])(const Job &, const Plan &) = {
+static CuStatus run_launch(const Job &job, const Launch &launch) {
+  static void (*const launchers[])(const Job &, const Launch &) = {
       launch_metric<CUMATRIX_SQEUCLIDEAN>, launch_metric<CUMATRIX_EUCLIDEAN>,
       launch_metric<CUMATRIX_L1>, launch_metric<CUMATRIX_MAX>};
-  launchers[job.pairs.metric](job, plan);
+  launchers[job.pairs.metric](job, launch);
   return gpu_launched();
 }
 
-static CuStatus measure_in_runs(const Pairs *pairs, Plan plan, Scalar *totals) {
+static CuStatus measure_in_runs(const Pairs *pairs, Launch launch, Scalar *totals) {
   int64_t count = pairs->a.rows * pairs->b.rows;
   CuMetric metric = pairs->metric == CUMATRIX_EUCLIDEAN ? CUMATRIX_SQEUCLIDEAN : pairs->metric;
-  Job job = {{pairs->a, pairs->b, metric, totals, pairs->b.rows, 1},
-             round_up(divide_up(pairs->a.cols, plan.runs), WARP),
-             count};
-  plan.runs = divide_up(pairs->a.cols, job.run_cols);
-  TRY(launch(job, plan));
-  int team = plan.runs > 2 * WARP ? WARP : 1;
-  join_runs<<<(unsigned)divide_up(count * team, THREADS), THREADS, 0, gpu_stream()>>>(
-      *pairs, totals, (int)plan.runs, team);
+  Job job = {
+      {pairs->a, pairs->b, dense_operand(totals, pairs->a.rows, pairs->b.rows, UNIT_TYPE), metric},
+      round_up(divide_up(pairs->a.cols, launch.runs), WARP),
+      count};
+  launch.runs = divide_up(pairs->a.cols, job.run_cols);
+  TRY(run_launch(job, launch));
+  int lanes = launch.runs > 2 * WARP ? WARP : 1;
+  join_runs<<<(unsigned)divide_up(count * lanes, THREADS), THREADS, 0, gpu_stream()>>>(
+      *pairs, totals, (int)launch.runs, lanes);
   return gpu_launched();
 }
 
 static CuStatus measure(const Pairs *pairs) {
-  Plan plan = choose_plan(pairs);
-  if (plan.runs == 1)
-    return launch({*pairs, pairs->a.cols, 0}, plan);
+  Launch launch = choose_launch(pairs);
+  if (launch.runs == 1)
+    return run_launch({*pairs, pairs->a.cols, 0}, launch);
   void *totals;
-  TRY(memory_allocate(pairs->a.device, plan.runs * pairs->a.rows * pairs->b.rows * sizeof(Scalar),
-                      &totals));
-  CuStatus status = measure_in_runs(pairs, plan, (Scalar *)totals);
-  memory_release(pairs->a.device, totals);
+  TRY(gpu_allocate(launch.runs * pairs->a.rows * pairs->b.rows * sizeof(Scalar), &totals));
+  CuStatus status = measure_in_runs(pairs, launch, (Scalar *)totals);
+  gpu_release(totals);
   return status;
 }
 

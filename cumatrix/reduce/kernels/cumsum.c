@@ -1,21 +1,16 @@
-/* A row is summed from left to right, in double. Transposing gives each lane a row of its own. */
-#include "cumatrix/reduce/kernels/cumsum.h"
-
-#if LANE_BITS == 64
-
-#include "cumatrix/element.h"
+/* Cumulative sums on the host. A row is summed from left to right, in double. LANES rows go side by
+   side, a transposed square at a time. */
+#include "base/threads.h"
 #include "cumatrix/kernels/transpose.h"
 #include "cumatrix/reduce/kernels/elements.h"
 #include "cumatrix/reduce/row_job.h"
 
-LANE_FN void finish_row(const RowJob *job, bool from_float, int64_t row, int64_t col, double sum) {
-  for (; col < job->cols; col++) {
-    int64_t from = row * job->src_stride + col, to = row * job->dst_stride + col;
-    sum += read_element(job->src, from, from_float ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE);
-    if (from_float)
-      ((float *)job->dst)[to] = (float)sum;
-    else
-      ((double *)job->dst)[to] = sum;
+enum { THREAD_GRAIN = 16384 }; /* elements */
+
+LANE_FN void finish_row(const RowJob *job, CuType type, int64_t row, int64_t col, double sum) {
+  for (; col < job->src.cols; col++) {
+    sum += load_element(job->src.data, row * job->src.row_step + col, type);
+    store_element(job->dst.data, row * job->dst.row_step + col, type, sum);
   }
 }
 
@@ -23,7 +18,8 @@ LANE_FN Real sum_square(const RowJob *job, bool from_float, int64_t row, int64_t
   Real square[LANES];
   UNROLL
   for (int i = 0; i < LANES; i++)
-    square[i] = load_elements(job->src, from_float, (row + i) * job->src_stride + col, LANES);
+    square[i] =
+        load_elements(job->src.data, from_float, (row + i) * job->src.row_step + col, LANES);
   transpose_square(square);
   UNROLL
   for (int i = 0; i < LANES; i++)
@@ -31,32 +27,38 @@ LANE_FN Real sum_square(const RowJob *job, bool from_float, int64_t row, int64_t
   transpose_square(square);
   UNROLL
   for (int i = 0; i < LANES; i++)
-    store_elements(job->dst, from_float, (row + i) * job->dst_stride + col, square[i]);
+    store_elements(job->dst.data, from_float, (row + i) * job->dst.row_step + col, square[i]);
   return sums;
 }
 
-LANE_FN void sum_rows(const void *context, bool from_float, int64_t row, int64_t end) {
-  const RowJob job = *(const RowJob *)context;
-  int64_t in_squares = job.cols / LANES * LANES;
+LANE_FN void sum_rows(RowJob job, CuType type, int64_t row, int64_t end) {
+  int64_t in_squares = job.src.cols / LANES * LANES;
   for (; in_squares > 0 && row + LANES <= end; row += LANES) {
     Real sums = splat(0);
     for (int64_t col = 0; col < in_squares; col += LANES)
-      sums = sum_square(&job, from_float, row, col, sums);
+      sums = sum_square(&job, type == CUMATRIX_FLOAT, row, col, sums);
     double of_row[LANES];
     store(of_row, sums);
     for (int i = 0; i < LANES; i++)
-      finish_row(&job, from_float, row + i, in_squares, of_row[i]);
+      finish_row(&job, type, row + i, in_squares, of_row[i]);
   }
   for (; row < end; row++)
-    finish_row(&job, from_float, row, 0, 0);
+    finish_row(&job, type, row, 0, 0);
 }
 
-void CUMSUM_TASK(32)(const void *context, int64_t begin, int64_t end) {
-  sum_rows(context, true, begin, end);
+static void rows_task(const void *context, int64_t begin, int64_t end) {
+  const RowJob *job = context;
+  if (computes_in_double(job->src.type))
+    sum_rows(*job, CUMATRIX_DOUBLE, begin, end);
+  else
+    sum_rows(*job, CUMATRIX_FLOAT, begin, end);
 }
 
-void CUMSUM_TASK(64)(const void *context, int64_t begin, int64_t end) {
-  sum_rows(context, false, begin, end);
+static CuStatus run(const RowJob *job) {
+  parallel_for(job->src.rows, divide_up(THREAD_GRAIN, job->src.cols + LANES), rows_task, job);
+  return CUMATRIX_OK;
 }
 
-#endif
+/* This file is compiled only for double, and serves both precisions. */
+const RowKernels UNIT_TABLE_OF(cumsum_kernels, LANE_BACKEND, 32) = {run};
+const RowKernels UNIT_TABLE_OF(cumsum_kernels, LANE_BACKEND, 64) = {run};

@@ -32,7 +32,8 @@ LANE_FN int bytes_of(bool from_float) {
   return from_float ? sizeof(float) : sizeof(double);
 }
 
-/* Vector `v` of those from element `at` on, unless it shares a cache line with the one before. */
+/* Prefetches the v-th vector from element `at` on, unless it shares a cache line with the one
+ * before. */
 LANE_FN void prefetch_vector(const void *data, bool from_float, int64_t at, int64_t v) {
   if (v * LANES * bytes_of(from_float) % CACHE_LINE == 0)
     prefetch(data, (at + v * LANES) * bytes_of(from_float));

@@ -4,7 +4,7 @@
 
 #include "base/lanes/lanes.h"
 
-/* The last is for numbers whose sign bits are clear. */
+/* LARGEST_OR_NAN is only for numbers whose sign bits are clear. */
 typedef enum Combination { ADDED, LARGEST, LARGEST_OR_NAN } Combination;
 
 /* Combines lanes 0 and 1, 2 and 3, ... of a followed by b. */
@@ -21,7 +21,7 @@ LANE_FN Real combine_lanes(Combination how, Real x) {
   return x;
 }
 
-/* Lane i gets the result for x[i], at far less cost. */
+/* Lane i gets the result for x[i], which costs far less than combine_lanes on each. */
 LANE_FN Real combine_each(Combination how, const Real x[LANES]) {
   Real tree[2 * LANES]; /* the children of node i are 2 i and 2 i + 1 */
   UNROLL

@@ -1,24 +1,21 @@
-/* The host's driver of reductions: it cuts lines into pieces, threads them and merges the parts. */
-#include "base/backend.h"
-
-#if LANE_BITS == 64
-
+/* The host's driver of reductions: it cuts lines into chunks, threads them and merges the parts. */
 #include "base/memory.h"
 #include "base/threads.h"
-#include "cumatrix/reduce/kernels/folds.h"
+#include "cumatrix/reduce/kernels/loops.h"
 #include <limits.h>
 
 enum {
-  THREAD_GRAIN = 32768, /* elements */
-  REREAD_PIECE = 8192,  /* stays in the cache while each of a few columns is read */
-  MERGE_GRAIN = 4096,   /* fields, which other threads have just written */
+  THREAD_GRAIN = 32768,     /* elements */
+  FEW_COLUMNS_CHUNK = 8192, /* stays in the cache while the columns are read one by one */
+  MERGE_GRAIN = 4096,       /* fields of partial states */
+  MERGED_LINES = 32,
   ENOUGH_TASKS = 256,
-  LONGEST_CENTRED_PIECE = 2048, /* bounds what cancels if a piece starts with an outlier */
-  SHORT_LINES_TILE = 1024,      /* stays in the first cache until its results are written */
+  LONGEST_CENTRED_CHUNK = 2048, /* bounds what cancels if a chunk starts with an outlier */
+  SHORT_LINES_TILE = 1024,      /* stays in L1 until its results are written */
   WIDEST_PACKED_TILE = 256,
   NARROWEST_PACKED_TILE = 32,
-  NARROWEST_SHARED_TILE = 128,
-  FEWEST_IN_SHARED_TILES = 1 << 18 /* elements */
+  NARROWEST_BALANCED_TILE = 128,
+  FEWEST_TO_BALANCE = 1 << 18 /* elements */
 };
 
 /* States in memory. Field f of state i is values[f * pitch + i]. */
@@ -27,18 +24,18 @@ typedef struct States {
   int64_t pitch;
 } States;
 
-typedef struct Folds {
-  void (*along)(const Reduction *job, const Piece *pieces, int count, Tile *tile, int64_t item);
-  void (*across)(const Reduction *job, Piece piece, int64_t lines, Tile *tile);
+typedef struct Loops {
+  void (*inner)(const Reduction *job, const Chunk *chunks, int count, Tile *tile, int64_t item);
+  void (*outer)(const Reduction *job, Chunk chunk, int64_t lines, Tile *tile);
   void (*merge)(const Reduction *job, States states, int64_t count, int64_t apart);
   void (*write)(const Reduction *job, States states, int64_t line, int64_t count);
-} Folds;
+} Loops;
 
 LANE_FN State empty_state(Reducer reducer, const Reduction *job) {
-  return start_state(reducer, &job->settings, job->type == CUMATRIX_FLOAT, splat(0));
+  return start_state(reducer, &job->settings, !computes_in_double(job->x.type), splat(0));
 }
 
-/* The vector of states from `first` on. Those from `end` on are `filler`. */
+/* Loads the states from `first` on. The lanes from `end` on are those of `filler`. */
 LANE_FN State load_states(Reducer reducer, State filler, States states, int64_t first,
                           int64_t end) {
   State s = filler;
@@ -61,8 +58,8 @@ LANE_FN void store_states(Reducer reducer, States states, int64_t first, int64_t
   }
 }
 
-/* One level of the tree, in place. Each of `count` states takes in the one `apart` further on. If
-   that is 0, neighbours merge, which leaves half as many. */
+/* One level of the tree, in place. Each of `count` states is merged with the one `apart` further
+   on; or, if `apart` is 0, neighbours are merged in pairs, which leaves half as many. */
 LANE_FN void merge_level(Reducer reducer, const Reduction *job, States states, int64_t count,
                          int64_t apart) {
   const Settings settings = job->settings;
@@ -79,10 +76,18 @@ LANE_FN void merge_level(Reducer reducer, const Reduction *job, States states, i
   }
 }
 
-// NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the folds have filled the tile
-static void write_each(Output out, int64_t line, const double *values, int64_t count) {
-  for (int64_t i = 0; i < count; i++)
-    write_result(&out, line + i, values[i]);
+// NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the loops have filled the tile
+/* `values` has room for a whole number of vectors. */
+static void write_results(Output out, int64_t line, double *values, int64_t count) {
+  if (out.beta != 0 || count < LANES) {
+    for (int64_t i = 0; i < count; i++)
+      write_result(&out, line + i, values[i]);
+    return;
+  }
+  for (int64_t i = 0; out.alpha != 1 && i < count; i += LANES)
+    store(values + i, load(values + i) * splat(out.alpha));
+  const Operand to = {out.data, 1, line + count, 0, out.stride, out.type};
+  unpack_run(&to, line, count, values, CUMATRIX_DOUBLE);
 }
 
 /* One result at a time, so that none is computed unless it is wanted. No reducer has more results
@@ -94,210 +99,206 @@ LANE_FN void write_lines(Reducer reducer, const Reduction *job, States states, i
   _Alignas(CACHE_LINE) double values[TILE_VALUES];
   UNROLL
   for (int r = 0; r < MAX_RESULTS; r++) {
-    const Output out = job->outputs[r];
-    if (r >= fields_of(reducer) || !out.data)
+    if (r >= fields_of(reducer) || !job->outputs[r].data)
       continue;
-    bool is_plain = out.stride == 1 && out.beta == 0 && out.type != CUMATRIX_INT32;
-    int64_t stored = is_plain ? count / LANES * LANES : 0;
-    for (int64_t i = 0; i < stored; i += LANES) {
-      Results found =
-          finish_state(reducer, &settings, load_states(reducer, empty, states, i, i + LANES));
-      store_elements(out.data, out.type == CUMATRIX_FLOAT, line + i,
-                     found.value[r] * splat(out.alpha));
-    }
-    for (int64_t i = stored; i < count; i += LANES)
+    for (int64_t i = 0; i < count; i += LANES)
       store(
           values + i,
           finish_state(reducer, &settings, load_states(reducer, empty, states, i, count)).value[r]);
-    write_each(out, line + stored, values + stored, count - stored);
+    write_results(job->outputs[r], line, values, count);
   }
 }
 // NOLINTEND(clang-analyzer-core.*)
 
-#define DEFINE_FOLDS_FROM(name, type, from_float)                                                  \
-  static void along_##name##_##type(const Reduction *job, const Piece *pieces, int count,          \
+#define DEFINE_LOOPS_FROM(name, type, from_float)                                                  \
+  static void inner_##name##_##type(const Reduction *job, const Chunk *chunks, int count,          \
                                     Tile *tile, int64_t item) {                                    \
     set_tile_state(REDUCE_##name, tile, item,                                                      \
                    REDUCE_##name == REDUCE_EXTREME                                                 \
-                       ? search_along(job, pieces, count)                                          \
-                       : fold_along(REDUCE_##name, from_float, job, pieces, count));               \
+                       ? argmax_inner(job, chunks, count)                                          \
+                       : reduce_inner(REDUCE_##name, from_float, job, chunks, count));             \
   }                                                                                                \
-  static void across_##name##_##type(const Reduction *job, Piece piece, int64_t lines,             \
-                                     Tile *tile) {                                                 \
+  static void outer_##name##_##type(const Reduction *job, Chunk chunk, int64_t lines,              \
+                                    Tile *tile) {                                                  \
     if (SERVES_LINES(REDUCE_##name))                                                               \
-      fold_across(REDUCE_##name, from_float, job, piece, lines, tile);                             \
+      reduce_outer(REDUCE_##name, from_float, job, chunk, lines, tile);                            \
   }
-#define DEFINE_FOLDS(name, fields, operands)                                                       \
+#define DEFINE_LOOPS(name, fields, operands)                                                       \
   static void merge_##name(const Reduction *job, States states, int64_t count, int64_t apart) {    \
     merge_level(REDUCE_##name, job, states, count, apart);                                         \
   }                                                                                                \
   static void write_##name(const Reduction *job, States states, int64_t line, int64_t count) {     \
     write_lines(REDUCE_##name, job, states, line, count);                                          \
   }                                                                                                \
-  DEFINE_FOLDS_FROM(name, double, false) DEFINE_FOLDS_FROM(name, float, true)
-#define LIST_FOLDS(name, fields, operands)                                                         \
-  {{along_##name##_double, across_##name##_double, merge_##name, write_##name},                    \
-   {along_##name##_float, across_##name##_float, merge_##name, write_##name}},
+  DEFINE_LOOPS_FROM(name, double, false) DEFINE_LOOPS_FROM(name, float, true)
+#define LIST_LOOPS(name, fields, operands)                                                         \
+  {{inner_##name##_double, outer_##name##_double, merge_##name, write_##name},                     \
+   {inner_##name##_float, outer_##name##_float, merge_##name, write_##name}},
 
-EACH_REDUCER(DEFINE_FOLDS) // NOLINT(readability-identifier-naming)
+EACH_REDUCER(DEFINE_LOOPS) // NOLINT(readability-identifier-naming)
 
 /* Indexed by [reducer][from_float]. */
-static const Folds folds[][2] = {EACH_REDUCER(LIST_FOLDS)};
+static const Loops loops[][2] = {EACH_REDUCER(LIST_LOOPS)};
 
-typedef struct Plan {
+typedef struct Schedule {
   const Reduction *job;
-  const Folds *folds;
-  int64_t piece_length, pieces; /* of a line */
-  int part_bits;     /* a part is 2^part_bits pieces; only a lone line has more than one */
-  int64_t tile;      /* the lines that are folded across together */
-  Partials partials; /* with no data if each line is one piece */
-} Plan;
+  const Loops *loops;
+  int64_t chunk_length, chunks; /* of a line */
+  int part_bits;                /* a part is 2^part_bits chunks; 0 unless there is only one line */
+  int64_t tile;                 /* the lines in one outer reduction */
+  Partials partials;            /* with no data if each line is one chunk */
+} Schedule;
 
-static Plan new_plan(const Reduction *job) {
-  return (Plan){job, &folds[job->reducer][job->type == CUMATRIX_FLOAT], .tile = 1};
+static Schedule new_schedule(const Reduction *job) {
+  return (Schedule){job, &loops[job->reducer][!computes_in_double(job->x.type)], .tile = 1};
 }
 
 static States states_in(const Reduction *job, Tile *tile) {
   return (States){tile->values, tile_width(job->reducer)};
 }
 
-/* Item number part * lines + line is that part of that line. */
-static States states_from(const Plan *plan, int64_t item) {
-  return (States){plan->partials.data + item, plan->partials.parts * plan->job->lines};
+/* The partial states from `item` on, where item = part * lines + line. */
+static States states_from(const Schedule *schedule, int64_t item) {
+  return (States){schedule->partials.data + item, schedule->partials.parts * schedule->job->lines};
 }
 
-static void deliver(const Plan *plan, States found, int64_t item, int64_t count) {
-  if (!plan->partials.data) {
-    plan->folds->write(plan->job, found, item, count);
+/* Writes the results if the states are final, and otherwise keeps the states. */
+static void write_or_keep(const Schedule *schedule, States found, int64_t item, int64_t count) {
+  if (!schedule->partials.data) {
+    schedule->loops->write(schedule->job, found, item, count);
     return;
   }
-  States kept = states_from(plan, item);
-  for (int f = 0; f < fields_of(plan->job->reducer); f++)
+  States kept = states_from(schedule, item);
+  for (int f = 0; f < fields_of(schedule->job->reducer); f++)
     memcpy(kept.values + f * kept.pitch, found.values + f * found.pitch,
            (size_t)count * sizeof(double));
 }
 
 /* Merges neighbours `levels` times, and gives how many states that leaves. */
-static int64_t climb_tree(const Plan *plan, States states, int64_t count, int levels) {
+static int64_t merge_neighbours(const Schedule *schedule, States states, int64_t count,
+                                int levels) {
   for (; levels > 0 && count > 1; levels--, count = divide_up(count, 2))
-    plan->folds->merge(plan->job, states, count, 0);
+    schedule->loops->merge(schedule->job, states, count, 0);
   return count;
 }
 
-static Piece piece_of(const Plan *plan, int64_t number, int64_t line) {
-  int64_t begin = number * plan->piece_length;
-  return (Piece){line, begin, smaller(begin + plan->piece_length, plan->job->length)};
+static Chunk chunk_of(const Schedule *schedule, int64_t number, int64_t line) {
+  int64_t begin = number * schedule->chunk_length;
+  return (Chunk){line, begin, smaller(begin + schedule->chunk_length, schedule->job->length)};
 }
 
-static void along_task(const void *context, int64_t first_item, int64_t end_item) {
-  const Plan *plan = context;
-  int64_t lines = plan->job->lines, begin = first_item << plan->part_bits;
-  int64_t end = smaller(end_item << plan->part_bits, plan->pieces * lines);
+static void inner_task(const void *context, int64_t first_item, int64_t end_item) {
+  const Schedule *schedule = context;
+  int64_t lines = schedule->job->lines, begin = first_item << schedule->part_bits;
+  int64_t end = smaller(end_item << schedule->part_bits, schedule->chunks * lines);
   int64_t number = begin / lines, line = begin % lines;
   Tile tile;
-  States found = states_in(plan->job, &tile);
+  States found = states_in(schedule->job, &tile);
   for (int64_t first = begin; first < end; first += WIDEST_PACKED_TILE) {
-    int64_t folded = smaller(end - first, WIDEST_PACKED_TILE);
-    for (int64_t at = 0; at < folded; at += LANES) {
-      Piece pieces[LANES];
-      int count = (int)smaller(folded - at, LANES);
+    int64_t reduced = smaller(end - first, WIDEST_PACKED_TILE);
+    for (int64_t at = 0; at < reduced; at += LANES) {
+      Chunk chunks[LANES];
+      int count = (int)smaller(reduced - at, LANES);
       for (int i = 0; i < count; i++) {
-        pieces[i] = piece_of(plan, number, line);
+        chunks[i] = chunk_of(schedule, number, line);
         if (++line == lines) {
           line = 0;
           number++;
         }
       }
-      plan->folds->along(plan->job, pieces, count, &tile, at);
+      schedule->loops->inner(schedule->job, chunks, count, &tile, at);
     }
-    deliver(plan, found, first >> plan->part_bits,
-            climb_tree(plan, found, folded, plan->part_bits));
+    write_or_keep(schedule, found, first >> schedule->part_bits,
+                  merge_neighbours(schedule, found, reduced, schedule->part_bits));
   }
 }
 
-static void across_task(const void *context, int64_t begin, int64_t end) {
-  const Plan *plan = context;
-  int64_t tiles = divide_up(plan->job->lines, plan->tile);
+static void outer_task(const void *context, int64_t begin, int64_t end) {
+  const Schedule *schedule = context;
+  int64_t tiles = divide_up(schedule->job->lines, schedule->tile);
   Tile tile;
   for (int64_t task = begin; task < end; task++) {
-    int64_t part = task / tiles, line = task % tiles * plan->tile;
-    int64_t count = smaller(plan->job->lines - line, plan->tile);
-    plan->folds->across(plan->job, piece_of(plan, part, line), count, &tile);
-    deliver(plan, states_in(plan->job, &tile), part * plan->job->lines + line, count);
+    int64_t part = task / tiles, line = task % tiles * schedule->tile;
+    int64_t count = smaller(schedule->job->lines - line, schedule->tile);
+    schedule->loops->outer(schedule->job, chunk_of(schedule, part, line), count, &tile);
+    write_or_keep(schedule, states_in(schedule->job, &tile), part * schedule->job->lines + line,
+                  count);
   }
 }
 
-/* Its items are groups of WAYS lines. */
-static void conclude_task(const void *context, int64_t begin, int64_t end) {
-  const Plan *plan = context;
-  const Reduction *job = plan->job;
-  int64_t parts = plan->partials.parts, end_line = smaller(end * WAYS, job->lines);
-  for (int64_t line = begin * WAYS; line < end_line; line += WIDEST_PACKED_TILE) {
+/* Merges and writes the lines from begin * MERGED_LINES to end * MERGED_LINES. */
+static void merge_parts_task(const void *context, int64_t begin, int64_t end) {
+  const Schedule *schedule = context;
+  const Reduction *job = schedule->job;
+  int64_t parts = schedule->partials.parts, end_line = smaller(end * MERGED_LINES, job->lines);
+  for (int64_t line = begin * MERGED_LINES; line < end_line; line += WIDEST_PACKED_TILE) {
     int64_t count = smaller(end_line - line, WIDEST_PACKED_TILE);
     if (job->lines == 1)
-      parts = climb_tree(plan, states_from(plan, 0), parts, INT_MAX);
+      parts = merge_neighbours(schedule, states_from(schedule, 0), parts, INT_MAX);
     for (int64_t span = 1; span < parts; span *= 2)
       for (int64_t part = 0; part + span < parts; part += 2 * span)
-        plan->folds->merge(job, states_from(plan, part * job->lines + line), count,
-                           span * job->lines);
-    plan->folds->write(job, states_from(plan, line), line, count);
+        schedule->loops->merge(job, states_from(schedule, part * job->lines + line), count,
+                               span * job->lines);
+    schedule->loops->write(job, states_from(schedule, line), line, count);
   }
 }
 
-static void conclude(const Reduction *job, Partials partials) {
-  Plan plan = new_plan(job);
-  plan.partials = partials;
-  int64_t values = WAYS * larger(partials.parts * fields_of(job->reducer), 1);
-  parallel_for(divide_up(job->lines, WAYS), divide_up(MERGE_GRAIN, values), conclude_task, &plan);
+static void merge_parts(const Reduction *job, Partials partials) {
+  Schedule schedule = new_schedule(job);
+  schedule.partials = partials;
+  int64_t values = MERGED_LINES * larger(partials.parts * fields_of(job->reducer), 1);
+  parallel_for(divide_up(job->lines, MERGED_LINES), divide_up(MERGE_GRAIN, values),
+               merge_parts_task, &schedule);
 }
 
-static void write_empty_lines(const Plan *plan) {
-  State empty = empty_state(plan->job->reducer, plan->job);
-  for (int64_t line = 0; line < plan->job->lines; line += LANES)
-    plan->folds->write(plan->job, (States){(double *)empty.field, LANES}, line,
-                       smaller(plan->job->lines - line, LANES));
+static void write_empty_lines(const Schedule *schedule) {
+  State empty = empty_state(schedule->job->reducer, schedule->job);
+  for (int64_t line = 0; line < schedule->job->lines; line += LANES)
+    schedule->loops->write(schedule->job, (States){(double *)empty.field, LANES}, line,
+                           smaller(schedule->job->lines - line, LANES));
 }
 
-static int64_t along_piece_length(const Reduction *job) {
+static int64_t inner_chunk_length(const Reduction *job) {
   if (job->direction == WHOLE && job->reducer != REDUCE_EXTREME)
-    return piece_length_for(job->length, MOST_PIECES);
+    return chunk_length_for(job->length, MOST_CHUNKS);
   if (job->lines > 1 && job->direction != ROWS)
-    return REREAD_PIECE;
-  return larger(THREAD_GRAIN, piece_length_for(job->length, divide_up(ENOUGH_TASKS, job->lines)));
+    return FEW_COLUMNS_CHUNK;
+  return larger(THREAD_GRAIN, chunk_length_for(job->length, divide_up(ENOUGH_TASKS, job->lines)));
 }
 
-/* The order of the sums follows from the shape alone; the strides decide only the tile. */
-static int64_t across_piece_length(const Reduction *job) {
+/* This decides the order of the sums, so it depends on neither strides nor threads. */
+static int64_t outer_chunk_length(const Reduction *job) {
   int64_t most_parts = divide_up(ENOUGH_TASKS, divide_up(job->lines, tile_width(job->reducer)));
   int64_t shortest = larger(256, THREAD_GRAIN / job->lines);
   return larger(shortest, divide_up(job->length, most_parts));
 }
 
-/* Where there are few pieces, each is cut into as many tiles as give the threads equal shares. */
-static int64_t shared_tile(const Reduction *job, int64_t pieces, int64_t widest) {
-  if (job->lines * job->length < FEWEST_IN_SHARED_TILES)
+/* With few chunks, the tiles are narrowed until the threads get equal numbers of them. */
+static int64_t balanced_tile(const Reduction *job, int64_t chunks, int64_t widest) {
+  if (job->lines * job->length < FEWEST_TO_BALANCE)
     return widest;
   int64_t threads = cu_cpu_threads(), tiles = divide_up(job->lines, widest);
-  while (pieces * tiles % threads != 0 && pieces * tiles < 4 * threads)
+  while (chunks * tiles % threads != 0 && chunks * tiles < 4 * threads)
     tiles++;
-  return larger(round_up(divide_up(job->lines, tiles), WAYS), NARROWEST_SHARED_TILE);
+  return larger(round_up(divide_up(job->lines, tiles), ACCUMULATORS), NARROWEST_BALANCED_TILE);
 }
 
-static int64_t across_tile(const Reduction *job, int64_t pieces) {
-  if (!needs_packing_across(job))
-    return shared_tile(job, pieces,
-                       job->length > ROWS_AT_ONCE
-                           ? tile_width(job->reducer)
-                           : smaller(tile_width(job->reducer), SHORT_LINES_TILE));
+static int64_t outer_tile(const Reduction *job, int64_t chunks) {
+  if (!needs_outer_packing(job))
+    return balanced_tile(job, chunks,
+                         job->length > ROWS_AT_ONCE
+                             ? tile_width(job->reducer)
+                             : smaller(tile_width(job->reducer), SHORT_LINES_TILE));
   int64_t tile = WIDEST_PACKED_TILE;
   while (tile > NARROWEST_PACKED_TILE && tile * job->length > PACKED_ELEMENTS)
     tile /= 2;
   return tile;
 }
 
-/* The dearer the merging of a row's states, and the cheaper its turning, the longer it must be. */
-static int shortest_along(const Reduction *job) {
-  bool is_float = job->type == CUMATRIX_FLOAT;
+/* The shortest line that is worth an inner reduction. Below this, transposing a tile costs less
+   than merging each line's accumulators. */
+static int shortest_inner(const Reduction *job) {
+  bool is_float = !computes_in_double(job->x.type);
   if (operands_of(job->reducer) == 2 && job->direction == ROWS)
     return is_float ? 32 : 16;
   if (fields_of(job->reducer) == 1 || (job->reducer == REDUCE_SQUARES && is_float))
@@ -305,31 +306,31 @@ static int shortest_along(const Reduction *job) {
   return is_float ? 64 : 48;
 }
 
-/* Short rows are folded side by side, as columns are. But a few columns leave most lanes idle,
-   which costs some folds more than gathering each column does. */
-static bool folds_along(const Reduction *job) {
-  if (job->length < shortest_along(job))
+/* Columns and short rows get an outer reduction. But very few columns would leave most lanes idle,
+   and some reducers then do better to pack each column. */
+static bool is_inner(const Reduction *job) {
+  if (job->length < shortest_inner(job))
     return job->lines == 1;
-  int few = job->direction == CROSSED ? 6 : job->reducer == REDUCE_EXTREME ? 3 : 1;
+  int few = job->direction == ROWS_BY_COLUMNS ? 6 : job->reducer == REDUCE_EXTREME ? 3 : 1;
   return job->direction == ROWS || job->lines <= few;
 }
 
 static CuStatus reduce(const Reduction *job) {
-  Plan plan = new_plan(job);
+  Schedule schedule = new_schedule(job);
   if (job->length == 0) {
-    write_empty_lines(&plan);
+    write_empty_lines(&schedule);
     return CUMATRIX_OK;
   }
-  bool along = folds_along(job);
-  plan.piece_length = along ? along_piece_length(job) : across_piece_length(job);
+  bool inner = is_inner(job);
+  schedule.chunk_length = inner ? inner_chunk_length(job) : outer_chunk_length(job);
   if (job->reducer == REDUCE_VARIANCE)
-    plan.piece_length = smaller(plan.piece_length, LONGEST_CENTRED_PIECE);
-  plan.pieces = divide_up(job->length, plan.piece_length);
-  if (!along)
-    plan.tile = across_tile(job, plan.pieces);
+    schedule.chunk_length = smaller(schedule.chunk_length, LONGEST_CENTRED_CHUNK);
+  schedule.chunks = divide_up(job->length, schedule.chunk_length);
+  if (!inner)
+    schedule.tile = outer_tile(job, schedule.chunks);
   else if (job->lines == 1)
-    plan.part_bits = bits_for(divide_up(plan.pieces, MOST_WHOLE_PARTS), PART_BITS);
-  int64_t parts = plan.partials.parts = divide_up(plan.pieces, 1 << plan.part_bits);
+    schedule.part_bits = ceil_log2(divide_up(schedule.chunks, MOST_WHOLE_PARTS), PART_BITS);
+  int64_t parts = schedule.partials.parts = divide_up(schedule.chunks, 1 << schedule.part_bits);
 
   _Alignas(CACHE_LINE) double few_partials[MAX_FIELDS * MOST_WHOLE_PARTS];
   size_t bytes = (size_t)(fields_of(job->reducer) * parts * job->lines) * sizeof(double);
@@ -337,18 +338,16 @@ static CuStatus reduce(const Reduction *job) {
   if (parts > 1 && bytes > sizeof few_partials)
     TRY(memory_allocate(CUMATRIX_HOST, bytes, &allocated));
   if (parts > 1)
-    plan.partials.data = allocated ? allocated : few_partials;
+    schedule.partials.data = allocated ? allocated : few_partials;
 
-  int64_t task_elements =
-      smaller(plan.piece_length << plan.part_bits, job->length) * smaller(plan.tile, job->lines);
-  parallel_for(parts * divide_up(job->lines, plan.tile), divide_up(THREAD_GRAIN, task_elements),
-               along ? along_task : across_task, &plan);
+  int64_t task_elements = smaller(schedule.chunk_length << schedule.part_bits, job->length) *
+                          smaller(schedule.tile, job->lines);
+  parallel_for(parts * divide_up(job->lines, schedule.tile), divide_up(THREAD_GRAIN, task_elements),
+               inner ? inner_task : outer_task, &schedule);
   if (parts > 1)
-    conclude(job, plan.partials);
+    merge_parts(job, schedule.partials);
   memory_release(CUMATRIX_HOST, allocated);
   return CUMATRIX_OK;
 }
 
-const CpuReduceKernels UNIT_TABLE(reduce_kernels) = {reduce, conclude};
-
-#endif
+const CpuReduceKernels UNIT_TABLE(reduce_kernels) = {reduce, merge_parts};

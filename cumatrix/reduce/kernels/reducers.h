@@ -1,11 +1,12 @@
 /* The formula of each reduction, on lanes of doubles. A state starts, steps over elements, merges
    with the state of later elements, and finishes as results. A state that has seen nothing changes
-   no bit of one that it is merged with. Hot loops pass a constant `reducer`. */
+   no bit of one that it is merged with. Hot loops pass a constant `reducer`. `from_float` says that
+   the elements were floats, whose squares need no scaling. */
 #ifndef CUMATRIX_REDUCE_KERNELS_REDUCERS_H
 #define CUMATRIX_REDUCE_KERNELS_REDUCERS_H
 
 #include "cumatrix/kernels/power.h"
-#include "cumatrix/reduce/kernels/keys.h"
+#include "cumatrix/reduce/kernels/extremes.h"
 
 #ifdef __CUDACC__
 #define OUTLINED_FN static __device__ __noinline__
@@ -21,16 +22,16 @@ typedef struct Results {
   Real value[MAX_RESULTS];
 } Results;
 
-/* The fields: of the plain sums, of SQUARES (DISTANCE has two such pairs), and so on. The moments
-   begin with such a pair, for the squared deviations. */
-enum { TOTAL };
-enum { SCALED_SUM, SCALE, SQUARES_FIELDS };
-enum { RATIO_SUM, PEAK };
-enum { BEST, POSITION };
+/* The fields of each reducer's state. */
+enum { TOTAL };                             /* the plain sums */
+enum { SCALED_SUM, SCALE, SQUARES_FIELDS }; /* SQUARES; DISTANCE has two such pairs */
+enum { RATIO_SUM, PEAK };                   /* POWERS */
+enum { BEST, POSITION };                    /* EXTREME */
+/* VARIANCE and MOMENTS begin as SQUARES does, for the squared deviations. */
 enum { COUNT = SQUARES_FIELDS, CENTRE, DEVIATIONS, PLAIN_SUM, LOWEST, HIGHEST };
 
 LANE_FN Real add_element(Real total, Real x, bool from_float) {
-  return from_float ? add_aside(x, total) : total + x;
+  return from_float ? add_by_fma(x, total) : total + x;
 }
 
 /* Sums of squares, after Blue (1978): of scale * x, where the scale falls from 2^600 through 1 to
@@ -60,7 +61,7 @@ LANE_FN bool is_too_large(Real scaled) {
   return __builtin_expect(any_lane(less(splat(LARGEST_SCALED), magnitude(scaled))), 0);
 }
 
-LANE_FN void make_room_for_square(Real *squares, Real x) {
+LANE_FN void rescale_for_square(Real *squares, Real x) {
   if (is_too_large(x * squares[SCALE]))
     lower_scale(squares, scale_for(x));
 }
@@ -139,7 +140,7 @@ LANE_FN void lower_scale_of_moments(Real *moments, Real limit) {
   moments[PLAIN_SUM] *= ratio;
 }
 
-LANE_FN void make_room_for_deviation(Real *moments, Real x) {
+LANE_FN void rescale_for_deviation(Real *moments, Real x) {
   Real deviation = deviation_of(moments, x, false);
   if (is_too_large(deviation))
     lower_scale_of_moments(moments, pick(less(splat(LARGEST_SCALED), magnitude(deviation)),
@@ -207,7 +208,7 @@ LANE_FN bool has_centre(Reducer reducer) {
   return reducer == REDUCE_VARIANCE || reducer == REDUCE_MOMENTS;
 }
 
-/* `first` is the first element of the piece, or 0 if it has none. */
+/* `first` is the first element of the chunk, or 0 if it has none. */
 LANE_FN State start_state(Reducer reducer, const Settings *settings, bool from_float, Real first) {
   State s = {{splat(0), splat(0), splat(0), splat(0), splat(0), splat(0), splat(0), splat(0)}};
   if (reducer == REDUCE_SQUARES || reducer == REDUCE_DISTANCE) {
@@ -236,7 +237,7 @@ LANE_FN void count_elements(Reducer reducer, State *s, Real count) {
     s->field[COUNT] += count;
 }
 
-/* Adds the squares that a step would, which show whether the scale must fall first. */
+/* Adds to `sum` the squares that the next step would add. If they are large, rescale first. */
 LANE_FN Real add_coming_squares(Reducer reducer, Real sum, const State *s, Real x, Real y) {
   Real scaled = has_centre(reducer) ? deviation_of(s->field, x, false)
                                     : x * s->field[fields_of(reducer) - SQUARES_FIELDS + SCALE];
@@ -245,16 +246,16 @@ LANE_FN Real add_coming_squares(Reducer reducer, Real sum, const State *s, Real 
   return reducer == REDUCE_DISTANCE ? mul_add(difference, difference, sum) : sum;
 }
 
-LANE_FN void make_room(Reducer reducer, State *s, Real x, Real y) {
+LANE_FN void rescale(Reducer reducer, State *s, Real x, Real y) {
   if (reducer == REDUCE_DISTANCE)
-    make_room_for_square(s->field, difference_of(x, y));
+    rescale_for_square(s->field, difference_of(x, y));
   if (has_centre(reducer))
-    make_room_for_deviation(s->field, x);
+    rescale_for_deviation(s->field, x);
   else
-    make_room_for_square(s->field + fields_of(reducer) - SQUARES_FIELDS, x);
+    rescale_for_square(s->field + fields_of(reducer) - SQUARES_FIELDS, x);
 }
 
-/* A step for which there is room at the present scale. */
+/* A step for an element whose square cannot overflow at the present scale. */
 LANE_FN State step_at_scale(Reducer reducer, const Settings *settings, bool from_float, State s,
                             Real x, Real y, Real position) {
   switch (reducer) {
@@ -299,7 +300,7 @@ LANE_FN State step_at_scale(Reducer reducer, const Settings *settings, bool from
 LANE_FN State step_state(Reducer reducer, const Settings *settings, bool from_float, State s,
                          Real x, Real y, Real position) {
   if (has_scale(reducer, from_float))
-    make_room(reducer, &s, x, y);
+    rescale(reducer, &s, x, y);
   return step_at_scale(reducer, settings, from_float, s, x, y, position);
 }
 

@@ -5,12 +5,11 @@
 #define CUMATRIX_REDUCE_KERNELS_SOFTMAX_H
 
 #include "cumatrix/kernels/elementary.h"
-#include "cumatrix/reduce/kernels/keys.h"
 #include "cumatrix/reduce/row_job.h"
 
 #define LEAST_SHIFT (-SCALAR_MAX)
 
-/* `largest` is that of LEAST_SHIFT and the elements. */
+/* `largest` is the maximum of LEAST_SHIFT and the elements. */
 LANE_FN Real shift_for(Real largest) {
   return minimum(largest, splat(SCALAR_MAX));
 }
@@ -28,14 +27,15 @@ LANE_FN Real shifted_exp(Real x, Real shift) {
 }
 
 /* A sum of shifted_exp. The largest term is 1, beside which small ones would round away, so the
-   logarithm also needs the sum of the terms below 1. */
+   logarithms also need the sum of the terms below 1. */
 typedef struct ExpSum {
   Real all, below_one;
 } ExpSum;
 
-LANE_FN void add_term(ExpSum *sum, Real term) {
+LANE_FN void add_term(RowOperation operation, ExpSum *sum, Real term) {
   sum->all += term;
-  sum->below_one = pick(less(term, splat(1)), sum->below_one + term, sum->below_one);
+  if (operation != SOFTMAX)
+    sum->below_one = pick(less(term, splat(1)), sum->below_one + term, sum->below_one);
 }
 
 /* The same sum under a shift that is no lower. */
@@ -51,16 +51,17 @@ LANE_FN Real log_of_sum(ExpSum sum) {
   return full_log(sum.all) + pick(less(sum.all, splat(1.5)), lost, splat(0));
 }
 
-/* What turns an element into its result. It is NaN if the row has no distribution. */
+/* The reciprocal of the sum, or its logarithm. A sum that is 0 or infinite gives a row of NaN. */
 LANE_FN Real normaliser(RowOperation operation, ExpSum sum) {
-  sum.all = pick(less(splat(0), sum.all) & is_finite(sum.all), sum.all, splat(NAN));
+  if (operation != LOG_SUM_EXP)
+    sum.all = pick(less(splat(0), sum.all) & is_finite(sum.all), sum.all, splat(NAN));
   return operation == SOFTMAX ? splat(1) / sum.all : log_of_sum(sum);
 }
 
 /* For SOFTMAX, x is already shifted_exp of the element. Otherwise the shift is taken first, which
    keeps the digits of a small logarithm beside large elements. */
-LANE_FN Real normalised(RowOperation operation, Real x, Real shift, Real by) {
-  return operation == SOFTMAX ? x * by : x - shift - by;
+LANE_FN Real normalised(RowOperation operation, Real x, Real shift, Real norm) {
+  return operation == SOFTMAX ? x * norm : x - shift - norm;
 }
 
 #endif

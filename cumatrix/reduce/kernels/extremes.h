@@ -1,6 +1,6 @@
-/* How reductions classify and rank values, in either precision. */
-#ifndef CUMATRIX_REDUCE_KERNELS_KEYS_H
-#define CUMATRIX_REDUCE_KERNELS_KEYS_H
+/* How reductions rank values, in either precision. */
+#ifndef CUMATRIX_REDUCE_KERNELS_EXTREMES_H
+#define CUMATRIX_REDUCE_KERNELS_EXTREMES_H
 
 #include "base/lanes/lanes.h"
 #include "cumatrix/reduce/reduction.h"
@@ -9,13 +9,12 @@ LANE_FN Mask is_number(Real x) {
   return equal(x, x);
 }
 
-/* a + b on a processor's multipliers, for loops whose comparisons or conversions fill its adders.
- */
-LANE_FN Real add_aside(Real a, Real b) {
+/* a + b on the multiply-add units, for loops whose comparisons or conversions fill the adders. */
+LANE_FN Real add_by_fma(Real a, Real b) {
   return LANES > 1 ? mul_add(a, splat(1), b) : a + b;
 }
 
-/* x, -x or |x|: the wanted extreme has the largest key. The key of that key is its value. */
+/* x, -x or |x|: the wanted extreme has the largest key. Applied again, it gives back the value. */
 LANE_FN Real extreme_key(Real x, const Settings *settings) {
   ScalarWord keep = ~(SIGN_BIT * settings->of_magnitudes), flip = SIGN_BIT * settings->least;
   return real_from_bits((bits_of(x) & keep) ^ flip);

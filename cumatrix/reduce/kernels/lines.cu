@@ -1,0 +1,280 @@
+/* Reductions of rows and columns on the GPU. A group of threads reduces one chunk of one line. If
+   lines have several chunks, a second launch merges them. */
+#include "cumatrix/reduce/kernels/accumulator.cuh"
+
+namespace {
+
+constexpr int THREAD_BITS = 8, THREADS = 1 << THREAD_BITS;
+constexpr int ONE_WAVE = 528, MOST_BLOCKS = 4096, MOST_LINE_CHUNKS = 2048;
+constexpr int LONGEST_SHORT_LINE = 8, SHORT_LINES_A_THREAD = 2;
+
+/* Neighbouring threads read neighbouring memory. Along a row they are of one group. For columns the
+   groups are interleaved: neighbours have the same rank in the groups of neighbouring lines. */
+struct Partition {
+  int group_bits;
+  bool interleaved;
+  int64_t chunk_length;
+  Partials partials; /* with no data if the results are final */
+  Walk x, y;
+};
+
+struct LineGroup {
+  int64_t line;
+  int rank;
+};
+
+LANE_FN LineGroup own_group(const Partition &p) {
+  int line_bits = THREAD_BITS - p.group_bits, thread = threadIdx.x;
+  int64_t first_line = int64_t{blockIdx.x} << line_bits;
+  if (p.interleaved)
+    return {first_line + (thread & ((1 << line_bits) - 1)), thread >> line_bits};
+  return {first_line + (thread >> p.group_bits), thread & ((1 << p.group_bits) - 1)};
+}
+
+/* Merges the group's states as a binary tree, whose root is at rank 0. */
+template <Reducer R> LANE_FN State merge_group(const Reduction &job, const Partition &p, State s) {
+  __shared__ double exchange[MAX_FIELDS][THREADS];
+  int nearest = p.interleaved ? THREADS >> p.group_bits : 1;
+  int end = nearest << p.group_bits;
+#pragma unroll 1
+  for (int distance = min(end, WARP) / 2; distance >= nearest; distance /= 2)
+    s = merge_in_warp<R>(job.settings, s, distance);
+#pragma unroll 1
+  for (int distance = max(nearest, WARP); distance < end; distance *= 2) {
+    int branch = threadIdx.x & (2 * distance - nearest); /* 0 receives, and `distance` sends */
+    for (int f = 0; f < fields_of(R) && branch == distance; f++)
+      exchange[f][threadIdx.x] = s.field[f];
+    __syncthreads();
+    if (branch == 0) {
+      State later = s;
+      for (int f = 0; f < fields_of(R); f++)
+        later.field[f] = exchange[f][threadIdx.x + distance];
+      s = merge_states(R, &job.settings, s, later);
+    }
+  }
+  return s;
+}
+
+template <Reducer R> LANE_FN void write_line(const Reduction &job, int64_t line, State s) {
+  Results results = finish_state(R, &job.settings, s);
+#pragma unroll
+  for (int result = 0; result < MAX_LINE_RESULTS; result++)
+    if (job.outputs[result].data)
+      write_result(&job.outputs[result], line, results.value[result]);
+}
+
+template <Reducer R>
+LANE_FN void write_chunk(const Reduction &job, const Partition &p, LineGroup group, State s) {
+  s = merge_group<R>(job, p, s);
+  if (group.rank != 0 || group.line >= job.lines)
+    return;
+  if (!p.partials.data)
+    return write_line<R>(job, group.line, s);
+  for (int f = 0; f < fields_of(R); f++)
+    p.partials.data[(f * p.partials.parts + blockIdx.y) * job.lines + group.line] = s.field[f];
+}
+
+template <Reducer R, CuType T>
+__global__ void __launch_bounds__(THREADS, 4)
+    reduce_chunks(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
+  constexpr int BATCH = Accumulator<R, T>::BATCH;
+  __builtin_assume(!p.x.wraps && !p.y.wraps);
+  LineGroup group = own_group(p);
+  int64_t begin = blockIdx.y * p.chunk_length, first = begin + group.rank;
+  int64_t length = group.line < job.lines ? smaller(job.length - begin, p.chunk_length) : 0;
+  int size = 1 << p.group_bits, count = (length - group.rank + size - 1) >> p.group_bits;
+  Accumulator<R, T> own = {{p.x, group.line, first},
+                           {p.y, group.line, first},
+                           static_cast<double>(first),
+                           static_cast<double>(size)};
+  double centre = length > 0 ? load_element(Cursor(p.x, group.line, begin).address, 0, T) : 0;
+  own.state = start_state(R, &job.settings, own.FROM_FLOAT, centre);
+#pragma unroll 1
+  for (; count >= BATCH; count -= BATCH) {
+    own.load(p.x, p.y, BATCH);
+    own.accumulate(job.settings, BATCH);
+  }
+  if (count > 0) {
+    own.load(p.x, p.y, count);
+    own.accumulate(job.settings, count);
+  }
+  write_chunk<R>(job, p, group, own.state);
+}
+
+/* Rows of x times columns of y. Each matrix is read along its own rows, a tile at a time, and the
+   tile of x is transposed through shared memory. */
+template <CuType T>
+__global__ void __launch_bounds__(THREADS, 3)
+    reduce_rows_by_columns(const __grid_constant__ Reduction job,
+                           const __grid_constant__ Partition p) {
+  constexpr int BATCH_BITS = computes_in_double(T) ? 3 : 4, BATCH = 1 << BATCH_BITS;
+  __shared__ Computed<T> staged[THREADS * (BATCH + 1)];
+  __builtin_assume(!p.y.wraps);
+  LineGroup group = own_group(p);
+  int size = 1 << p.group_bits, width_bits = p.group_bits + BATCH_BITS, width = 1 << width_bits;
+  int64_t first_line = int64_t{blockIdx.x} << (THREAD_BITS - p.group_bits);
+  int64_t begin = blockIdx.y * p.chunk_length;
+  int lines = smaller(job.lines - first_line, THREADS / size), own_line = group.line - first_line;
+  const char *x = Cursor(p.x, first_line, begin).address;
+  Cursor y(p.y, group.line, begin + group.rank);
+  State s = {};
+#pragma unroll 1
+  for (int left = smaller(job.length - begin, p.chunk_length); left > 0; left -= width) {
+    Computed<T> xs[BATCH], ys[BATCH];
+    y.load<T>(p.y, ys, own_line < lines ? (left - group.rank + size - 1) >> p.group_bits : 0);
+#pragma unroll
+    for (int i = 0, at = threadIdx.x; i < BATCH; i++, at += THREADS) {
+      int line = at >> width_bits, col = at & (width - 1);
+      xs[i] = line < lines && col < left ? load_element(x, line * job.x.row_step + col, T) : 0;
+    }
+    x += width * element_bytes(T);
+#pragma unroll
+    for (int i = 0, at = threadIdx.x; i < BATCH; i++, at += THREADS)
+      staged[at + (at >> width_bits)] = xs[i];
+    __syncthreads();
+#pragma unroll
+    for (int i = 0, at = own_line * (width + 1) + group.rank; i < BATCH; i++, at += size)
+      s = step_state(REDUCE_PRODUCTS, &job.settings, false, s, staged[at], ys[i], 0);
+    __syncthreads();
+  }
+  write_chunk<REDUCE_PRODUCTS>(job, p, group, s);
+}
+
+template <Reducer R>
+__global__ void __launch_bounds__(THREADS)
+    merge_chunks(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
+  LineGroup group = own_group(p);
+  State s = start_state(R, &job.settings, !computes_in_double(job.x.type), 0), later = s;
+  int64_t parts = group.line < job.lines ? p.partials.parts : 0;
+#pragma unroll 1
+  for (int64_t part = group.rank; part < parts; part += 1 << p.group_bits) {
+    for (int f = 0; f < fields_of(R); f++)
+      later.field[f] = p.partials.data[(f * parts + part) * job.lines + group.line];
+    s = part == group.rank ? later : merge_states(R, &job.settings, s, later);
+  }
+  s = merge_group<R>(job, p, s);
+  if (group.rank == 0 && group.line < job.lines)
+    write_line<R>(job, group.line, s);
+}
+
+/* Short lines need no group, but a thread must take several to have enough loads in flight. */
+template <Reducer R, CuType T>
+__global__ void __launch_bounds__(THREADS)
+    reduce_short_lines(const __grid_constant__ Reduction job, const __grid_constant__ Partition) {
+  constexpr int LINES = SHORT_LINES_A_THREAD, BATCH = R == REDUCE_POWERS ? 1 : 4;
+  int64_t first_line = int64_t{blockIdx.x} * (THREADS * LINES) + threadIdx.x;
+  int length = job.length;
+  auto element = [&](const Operand &x, int k, int col) {
+    int64_t line = smaller(first_line + k * THREADS, job.lines - 1);
+    return load_element(x.data, line * x.row_step + min(col, length - 1) * x.col_step, T);
+  };
+  State s[LINES];
+#pragma unroll 1
+  for (int at = 0; at < length; at += BATCH) {
+    Computed<T> xs[LINES][BATCH], ys[LINES][BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) {
+#pragma unroll
+      for (int k = 0; k < LINES; k++) {
+        xs[k][i] = element(job.x, k, at + i);
+        ys[k][i] = operands_of(R) == 2 ? element(job.y, k, at + i) : 0;
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < LINES; k++) {
+      if (at == 0)
+        s[k] = start_state(R, &job.settings, !computes_in_double(T), xs[k][0]);
+#pragma unroll
+      for (int i = 0; i < BATCH; i++)
+        if (at + i < length)
+          s[k] = step_state(R, &job.settings, !computes_in_double(T), s[k], xs[k][i], ys[k][i],
+                            at + i);
+    }
+  }
+#pragma unroll
+  for (int k = 0; k < LINES; k++) {
+    count_elements(R, &s[k], length);
+    if (first_line + k * THREADS < job.lines)
+      write_line<R>(job, first_line + k * THREADS, s[k]);
+  }
+}
+
+using Kernel = void (*)(Reduction, Partition);
+
+struct Kernels {
+  Kernel chunks, short_lines, merge, rows_by_columns;
+};
+
+template <Reducer R, CuType T> constexpr Kernels kernels_of() {
+  if constexpr (SERVES_LINES(R))
+    return {reduce_chunks<R, T>, reduce_short_lines<R, T>, merge_chunks<R>,
+            reduce_rows_by_columns<T>};
+  else
+    return {};
+}
+
+#define LIST_KERNELS(name, fields, operands) kernels_of<REDUCE_##name, T>(),
+template <CuType T> constexpr Kernels kernels[] = {EACH_REDUCER(LIST_KERNELS)};
+
+int64_t line_blocks_of(const Reduction *job, const Partition &p) {
+  return divide_up(job->lines, THREADS >> p.group_bits);
+}
+
+CuStatus launch(Kernel kernel, const Reduction *job, const Partition &p, dim3 grid) {
+  kernel<<<grid, THREADS, 0, gpu_stream()>>>(*job, p);
+  return gpu_launched();
+}
+
+/* Merging is costly, so each thread takes as many elements as still leaves the GPU full. */
+Partition partition(const Reduction *job) {
+  int64_t elements = job->lines * job->length, per_thread = smaller(larger(elements >> 16, 4), 64);
+  Partition p = {};
+  p.interleaved = job->direction != ROWS;
+  p.group_bits = ceil_log2(divide_up(job->length, per_thread), THREAD_BITS);
+  if (p.interleaved) {
+    /* Blocks of 64 lines read memory best; those of 8 spare a small matrix the second launch. */
+    int line_bits = ceil_log2(job->lines, elements < 1 << 21 ? 3 : 6);
+    p.group_bits = smaller(p.group_bits, THREAD_BITS - line_bits);
+  } else { /* 4 or 8 threads coalesce their loads, if the row has a full batch for each */
+    int64_t bytes = job->length * element_bytes(job->x.type);
+    p.group_bits = larger(p.group_bits, ceil_log2(bytes / 64, bytes < 512 ? 2 : 3));
+  }
+  /* More blocks finish more evenly, but leave more to merge. If rounding down would leave a wave
+     far from full, there are two. */
+  int64_t blocks = smaller(larger(elements >> 17, ONE_WAVE), MOST_BLOCKS);
+  int64_t chunks = blocks / line_blocks_of(job, p), length = larger(job->length, 1);
+  if (chunks < 4)
+    chunks = divide_up(2 * blocks, line_blocks_of(job, p));
+  p.chunk_length =
+      round_up(divide_up(length, smaller(chunks, MOST_LINE_CHUNKS)), 64 << p.group_bits);
+  p.partials.parts = divide_up(length, p.chunk_length);
+  p.x = plan_straight_walk(job->x, 0, 1 << p.group_bits);
+  p.y = plan_straight_walk(job->y, 0, 1 << p.group_bits);
+  return p;
+}
+
+} // namespace
+
+CuStatus gpu_reduce_lines(const Reduction *job) {
+  Kernels chosen = {};
+  WITH_CONSTANT_TYPE(T, job->x.type, chosen = kernels<T>[job->reducer])
+  if (job->length > 0 && job->length <= LONGEST_SHORT_LINE)
+    return launch(chosen.short_lines, job, {},
+                  divide_up(job->lines, THREADS * SHORT_LINES_A_THREAD));
+  Partition p = partition(job);
+  int64_t parts = p.partials.parts;
+  dim3 grid(line_blocks_of(job, p), parts);
+  Kernel kernel = job->direction == ROWS_BY_COLUMNS ? chosen.rows_by_columns : chosen.chunks;
+  if (parts == 1)
+    return launch(kernel, job, p, grid);
+  void *memory;
+  TRY(gpu_allocate(fields_of(job->reducer) * parts * job->lines * sizeof(double), &memory));
+  p.partials.data = static_cast<double *>(memory);
+  CuStatus status = launch(kernel, job, p, grid);
+  p.interleaved = true;
+  p.group_bits = ceil_log2(parts, THREAD_BITS);
+  if (status == CUMATRIX_OK)
+    status = launch(chosen.merge, job, p, line_blocks_of(job, p));
+  gpu_release(memory);
+  return status;
+}

@@ -1,0 +1,65 @@
+/* A group of neighbouring GPU threads that holds one row, or one tile of it, in registers. */
+#ifndef CUMATRIX_REDUCE_KERNELS_ROW_GROUP_CUH
+#define CUMATRIX_REDUCE_KERNELS_ROW_GROUP_CUH
+
+#include "base/gpu_runtime.h"
+#include "base/lanes/lanes.h"
+#include "cumatrix/reduce/row_job.h"
+
+constexpr int THREAD_BITS = 8, THREADS = 1 << THREAD_BITS;
+
+/* The elements that a thread holds of a short, a medium or a long row. */
+constexpr int SHORT_ITEMS = 4, MEDIUM_ITEMS = 64 / sizeof(Scalar), LONG_ITEMS = 2 * MEDIUM_ITEMS;
+constexpr int TILE = THREADS * LONG_ITEMS;
+
+/* A thread's view of its group. Of each tile, it holds elements rank, rank + size, and so on. */
+struct RowGroup {
+  int size, rank;
+  int64_t row, cols; /* a group past the last row has no columns, but joins in the barriers */
+  const Scalar *src;
+  Scalar *dst;
+
+  __device__ RowGroup(const RowJob &job, int size_bits, int64_t its_row)
+      : size(1 << size_bits), rank(threadIdx.x & (size - 1)), row(its_row),
+        cols(row < job.src.rows ? job.src.cols : 0),
+        src(static_cast<const Scalar *>(job.src.data) + row * job.src.row_step + rank),
+        dst(static_cast<Scalar *>(job.dst.data) + row * job.dst.row_step + rank) {}
+
+  /* The grid's groups take one row each. */
+  __device__ RowGroup(const RowJob &job, int size_bits)
+      : RowGroup(job, size_bits, (int64_t{blockIdx.x} * blockDim.x + threadIdx.x) >> size_bits) {}
+
+  /* How many elements this thread holds of the tile that starts at `col`. */
+  __device__ int count(int64_t col, int items) const {
+    int length = smaller(cols - col, items * size);
+    return (length - rank + size - 1) >> (__ffs(size) - 1);
+  }
+
+  template <int N>
+  __device__ __forceinline__ void load(Scalar (&items)[N], int64_t col, Scalar padding) const {
+    const Scalar *from = src + col;
+#pragma unroll
+    for (int i = 0, end = count(col, N); i < N; i++, from += size)
+      items[i] = i < end ? *from : padding;
+    __syncwarp(); /* or the compiler may wait for the first loads before it issues the last */
+  }
+
+  template <int N>
+  __device__ __forceinline__ void store(const Scalar (&items)[N], int64_t col) const {
+    Scalar *to = dst + col;
+#pragma unroll
+    for (int i = 0, end = count(col, N); i < N; i++, to += size)
+      if (i < end)
+        *to = items[i];
+  }
+};
+
+/* For rows of up to THREADS * MEDIUM_ITEMS. Short items let a group span a cache line of a narrow
+   row, and let a small matrix fill the GPU. Gives the bits of the group's size. */
+static int group_bits_for(Operand x, int narrow_bytes, bool *has_short_items) {
+  *has_short_items = x.cols * element_bytes(x.type) <= narrow_bytes ||
+                     (x.cols <= SHORT_ITEMS * THREADS && x.rows * x.cols <= 1 << 19);
+  return ceil_log2(divide_up(x.cols, *has_short_items ? SHORT_ITEMS : MEDIUM_ITEMS), THREAD_BITS);
+}
+
+#endif

@@ -27,17 +27,35 @@ LANE_FN void copy_rows(Operand to, Operand from, bool repeat) {
     copy_row(row_of(to, r), row_of(from, r), to.cols, repeat);
 }
 
-/* Takes squares of LANES x LANES. The last one each way overlaps the one before. */
-static void copy_transposed(Operand to, Operand from) {
+/* Takes blocks of `rows` x `cols`, at most LANES each. The last one each way overlaps the one
+ * before. */
+LANE_FN void transpose_blocks(Operand to, Operand from, int rows, int cols) {
   for (int64_t r = 0; r < to.rows; r += LANES)
     for (int64_t c = 0; c < to.cols; c += LANES) {
-      int64_t row = smaller(r, to.rows - LANES), col = smaller(c, to.cols - LANES);
+      int64_t row = smaller(r, to.rows - rows), col = smaller(c, to.cols - cols);
+      const Scalar *source = (Scalar *)from.data + col * from.col_step + row;
+      Scalar *destination = row_of(to, row) + col;
       Real square[LANES];
-      load_transposed(square, (Scalar *)from.data + col * from.col_step + row, from.col_step);
       UNROLL
-      for (int i = 0; i < LANES; i++)
-        store(row_of(to, row + i) + col, square[i]);
+      for (int i = 0; i < LANES; source += ++i < cols ? from.col_step : 0)
+        square[i] = rows == LANES ? load(source) : load_part(source, rows);
+      transpose_square(square);
+      UNROLL
+      for (int i = 0; i < LANES; i++, destination += i < rows ? to.row_step : 0)
+        if (i < rows && cols == LANES)
+          store(destination, square[i]);
+        else if (i < rows)
+          store_part(destination, square[i], cols);
     }
+}
+
+static void copy_transposed(Operand to, Operand from) {
+  if (to.rows < LANES)
+    transpose_blocks(to, from, (int)to.rows, LANES);
+  else if (to.cols < LANES)
+    transpose_blocks(to, from, LANES, (int)to.cols);
+  else
+    transpose_blocks(to, from, LANES, LANES);
 }
 
 /* With a constant count of rows, the compiler turns this into shuffles. */
@@ -76,7 +94,8 @@ void COPY_BITS(LANE_BITS)(const Operand *destination, const Operand *source) {
     copy_rows(to, from, false);
   else if (has_rows && from.col_step == 0)
     copy_rows(to, from, true);
-  else if (has_rows && from.row_step == 1 && smaller(to.rows, to.cols) >= LANES)
+  else if (has_rows && from.row_step == 1 && smaller(to.rows, to.cols) >= LANES / 4 &&
+           larger(to.rows, to.cols) >= LANES)
     copy_transposed(to, from);
   else
     copy_elements(to, UNIT_TYPE, from, UNIT_TYPE);

@@ -46,7 +46,8 @@ static CuStatus reduce_whole_on_gpu(const Reduction *job, const CpuReduceKernels
   TRY(gpu_check_may_wait());
   PinnedBuffer *buffer;
   TRY(pinned_buffer_acquire(&buffer));
-  Partials partials = {buffer->values, gpu_whole_parts(job)};
+  int64_t part_length = chunk_length_for(job->length, MOST_CHUNKS) << PART_BITS;
+  Partials partials = {buffer->values, divide_up(job->length, part_length)};
   int64_t count = partials.parts * fields_of(job->reducer);
   pinned_buffer_mark_pending(buffer, count);
   CuStatus status = gpu_reduce_whole(job, partials);

@@ -89,7 +89,7 @@ static inline int ceil_log2(int64_t count, int most) {
 }
 
 /* States that are still to be merged. A part is one chunk of a line or, if there is only one line,
-   up to 2^PART_BITS chunks or a GPU block's. */
+   up to 2^PART_BITS chunks. */
 typedef struct Partials {
   double *data; /* indexed by [field][part][line] */
   int64_t parts;
@@ -103,12 +103,10 @@ typedef struct CpuReduceKernels {
 
 INTERNAL CuStatus gpu_reduce_lines(const Reduction *job);
 
-/* Queues all but the last merges, and leaves gpu_whole_parts() parts. */
+/* Queues all but the last merges, and leaves a part for each 2^PART_BITS chunks. */
 INTERNAL CuStatus gpu_reduce_whole(const Reduction *job, Partials partials);
 
 enum { PART_BITS = 3, MOST_WHOLE_PARTS = MOST_CHUNKS >> PART_BITS };
-
-INTERNAL int64_t gpu_whole_parts(const Reduction *job);
 
 /* Each gives the reduction of `m`, with no outputs yet. */
 INTERNAL Reduction reduction_of(Reducer reducer, const CuMatrix *m, Direction direction);

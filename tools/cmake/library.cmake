@@ -9,9 +9,8 @@
 set(cumatrix_double_only_kernels
   cumatrix/kernels/convert.c
   cumatrix/reduce/kernels/cumsum.c
-  cumatrix/reduce/kernels/lines.cu
   cumatrix/reduce/kernels/reduce.c
-  cumatrix/reduce/kernels/whole.cu
+  cumatrix/reduce/kernels/reduce.cu
 )
 
 find_package(OpenMP REQUIRED COMPONENTS C)

@@ -9,7 +9,10 @@ enum {
   VECTOR_WIDTH = 16 / sizeof(Scalar), /* the elements in the widest access */
   STAGE_COLS = 4 * VECTOR_WIDTH,
   PITCH = STAGE_COLS + VECTOR_WIDTH, /* the padding keeps a warp's rows in different banks */
-  WARP_ROWS = 8,                     /* of a */
+  WARP_ROWS = 8, /* a warp takes these rows of a, and each of its threads PER_LANE rows of b */
+  PER_LANE = 4,
+  A_ROWS = THREADS / WARP * WARP_ROWS, /* of a block's tile */
+  B_ROWS = WARP * PER_LANE,
   FEWEST_RUN_COLS = 128,
   MOST_PAIRS_WITHOUT_TILES = 256
 };
@@ -17,18 +20,6 @@ enum {
 struct alignas(16) Vector {
   Scalar element[VECTOR_WIDTH];
 };
-
-/* A block has DOWN warps over a's rows and the rest over b's. A thread takes LANE_ROWS of b's. */
-template <int DOWN, int LANE_ROWS> struct TileShape {
-  enum {
-    WARPS_DOWN = DOWN,
-    PER_LANE = LANE_ROWS,
-    A_ROWS = DOWN * WARP_ROWS,
-    B_ROWS = THREADS / DOWN * LANE_ROWS
-  };
-};
-typedef TileShape<4, 4> LargeTile;
-typedef TileShape<1, 1> ThinTile;
 
 /* Where there are too few pairs to fill the GPU, the columns are cut into runs, one for each
    blockIdx.y. Run r writes its totals `r * run_step` elements further on. */
@@ -62,7 +53,7 @@ LANE_FN void stage(Scalar (*to)[PITCH], const Scalar *from, int64_t stride, int 
     stage_vectors<ROWS, 1>(to, from, stride, rows, cols);
 }
 
-template <CuMetric METRIC, int PER_LANE>
+template <CuMetric METRIC>
 LANE_FN void add_stage(Real (&totals)[WARP_ROWS][PER_LANE], const Scalar (*a)[PITCH],
                        const Scalar (*b)[PITCH], int cols) {
 #pragma unroll 1
@@ -85,53 +76,51 @@ LANE_FN void add_stage(Real (&totals)[WARP_ROWS][PER_LANE], const Scalar (*a)[PI
 }
 
 /* Where a block's tile lies, and where a thread's part of it starts. */
-template <typename Tile> struct TilePosition {
+struct TilePosition {
   int64_t top, left;
   int a_rows, b_rows, my_top, my_left;
 
   __device__ TilePosition(const Pairs &pairs, unsigned bands) {
-    int warp = threadIdx.x / WARP;
-    top = (int64_t)(blockIdx.x % bands) * Tile::A_ROWS;
-    left = (int64_t)(blockIdx.x / bands) * Tile::B_ROWS;
-    a_rows = (int)smaller(Tile::A_ROWS, pairs.a.rows - top);
-    b_rows = (int)smaller(Tile::B_ROWS, pairs.b.rows - left);
-    my_top = warp % Tile::WARPS_DOWN * WARP_ROWS;
-    my_left = warp / Tile::WARPS_DOWN * WARP * Tile::PER_LANE + threadIdx.x % WARP;
+    top = (int64_t)(blockIdx.x % bands) * A_ROWS;
+    left = (int64_t)(blockIdx.x / bands) * B_ROWS;
+    a_rows = (int)smaller(A_ROWS, pairs.a.rows - top);
+    b_rows = (int)smaller(B_ROWS, pairs.b.rows - left);
+    my_top = threadIdx.x / WARP * WARP_ROWS;
+    my_left = threadIdx.x % WARP;
   }
 
   /* Visits the thread's totals that lie inside the result, with their row and column in the tile.
    */
   template <typename Visit>
-  __device__ __forceinline__ void each(Real (&totals)[WARP_ROWS][Tile::PER_LANE],
-                                       Visit visit) const {
+  __device__ __forceinline__ void each(Real (&totals)[WARP_ROWS][PER_LANE], Visit visit) const {
     UNROLL
     for (int i = 0; i < WARP_ROWS; i++) {
       UNROLL
-      for (int j = 0; j < Tile::PER_LANE; j++)
+      for (int j = 0; j < PER_LANE; j++)
         if (my_top + i < a_rows && my_left + j * WARP < b_rows)
           visit(totals[i][j], my_top + i, my_left + j * WARP);
     }
   }
 };
 
-template <typename Tile> union alignas(Vector) Shared {
+union alignas(Vector) Shared {
   struct {
-    Scalar a[Tile::A_ROWS][PITCH], b[Tile::B_ROWS][PITCH];
+    Scalar a[A_ROWS][PITCH], b[B_ROWS][PITCH];
   } stages[2];
-  Scalar transposed[Tile::B_ROWS][Tile::A_ROWS + 1];
+  Scalar transposed[B_ROWS][A_ROWS + 1];
 };
 
-template <CuMetric METRIC, typename Tile>
+template <CuMetric METRIC>
 static __global__ void __launch_bounds__(THREADS)
     measure_tiles(const __grid_constant__ Job job, unsigned bands) {
-  __shared__ Shared<Tile> shared;
+  __shared__ Shared shared;
   const Pairs &pairs = job.pairs;
-  const TilePosition<Tile> position(pairs, bands);
+  const TilePosition position(pairs, bands);
   int64_t start = blockIdx.y * job.run_cols, to_stage = smaller(job.run_cols, pairs.a.cols - start);
   const Scalar *next_a = row_start(&pairs.a, position.top) + start;
   const Scalar *next_b = row_start(&pairs.b, position.left) + start;
 
-  Real totals[WARP_ROWS][Tile::PER_LANE] = {};
+  Real totals[WARP_ROWS][PER_LANE] = {};
   int ready_cols = 0;
   for (int buffer = 0; ready_cols > 0 || to_stage > 0; buffer ^= 1) {
     auto &next = shared.stages[buffer], &ready = shared.stages[buffer ^ 1];
@@ -139,8 +128,8 @@ static __global__ void __launch_bounds__(THREADS)
     __pipeline_wait_prior(0);
     __syncthreads();
     if (cols > 0) {
-      stage<Tile::A_ROWS>(next.a, next_a, pairs.a.row_step, position.a_rows, cols);
-      stage<Tile::B_ROWS>(next.b, next_b, pairs.b.row_step, position.b_rows, cols);
+      stage<A_ROWS>(next.a, next_a, pairs.a.row_step, position.a_rows, cols);
+      stage<B_ROWS>(next.b, next_b, pairs.b.row_step, position.b_rows, cols);
       __pipeline_commit();
     }
     if (position.my_top < position.a_rows)
@@ -162,9 +151,9 @@ static __global__ void __launch_bounds__(THREADS)
   __syncthreads();
   position.each(totals, [&](Real total, int i, int j) { shared.transposed[j][i] = total; });
   __syncthreads();
-  int i = threadIdx.x % Tile::A_ROWS;
-  for (int j = threadIdx.x / Tile::A_ROWS; i < position.a_rows && j < position.b_rows;
-       j += THREADS / Tile::A_ROWS)
+  int i = threadIdx.x % A_ROWS;
+  for (int j = threadIdx.x / A_ROWS; i < position.a_rows && j < position.b_rows;
+       j += THREADS / A_ROWS)
     out[i + j * pairs.out.col_step] = shared.transposed[j][i];
 }
 
@@ -206,40 +195,27 @@ static __global__ void join_runs(const __grid_constant__ Pairs pairs, const Scal
         pairs.metric == CUMATRIX_EUCLIDEAN ? euclidean_from(total, &pairs, i, j, 1) : total;
 }
 
-enum Method { BY_LARGE_TILES, BY_THIN_TILES, BY_PAIRS };
-
+/* With no bands of tiles, each block is a warp that measures one pair. */
 struct Launch {
-  Method method;
   int64_t bands, blocks, runs;
 };
 
-template <typename Tile> static Launch tiled_launch(Method method, const Pairs *pairs) {
-  int64_t bands = divide_up(pairs->a.rows, Tile::A_ROWS);
-  return {method, bands, bands * divide_up(pairs->b.rows, Tile::B_ROWS), 1};
-}
-
 static Launch choose_launch(const Pairs *pairs) {
-  int64_t count = pairs->a.rows * pairs->b.rows, size = gpu_multiprocessors();
+  int64_t count = pairs->a.rows * pairs->b.rows, multiprocessors = gpu_multiprocessors();
   int64_t most_runs = pairs->a.cols < 4 * FEWEST_RUN_COLS ? 1 : pairs->a.cols / FEWEST_RUN_COLS;
   if (count <= MOST_PAIRS_WITHOUT_TILES)
-    return {BY_PAIRS, 1, count, smaller(divide_up(most_runs, 8), divide_up(32 * size, count))};
-  Launch launch = tiled_launch<LargeTile>(BY_LARGE_TILES, pairs);
-  if (pairs->a.rows <= WARP_ROWS || launch.blocks * most_runs < 2 * size)
-    launch = tiled_launch<ThinTile>(BY_THIN_TILES, pairs);
-  launch.runs = smaller(most_runs, larger(1, 6 * size / launch.blocks));
-  return launch;
+    return {0, count, smaller(divide_up(most_runs, 8), divide_up(32 * multiprocessors, count))};
+  int64_t bands = divide_up(pairs->a.rows, A_ROWS),
+          blocks = bands * divide_up(pairs->b.rows, B_ROWS);
+  return {bands, blocks, smaller(most_runs, larger(1, 6 * multiprocessors / blocks))};
 }
 
 template <CuMetric METRIC> static void launch_metric(const Job &job, const Launch &launch) {
   dim3 grid((unsigned)launch.blocks, (unsigned)launch.runs);
-  if (launch.method == BY_PAIRS)
+  if (launch.bands == 0)
     measure_pair<METRIC><<<grid, WARP, 0, gpu_stream()>>>(job);
-  else if (launch.method == BY_THIN_TILES)
-    measure_tiles<METRIC, ThinTile>
-        <<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
   else
-    measure_tiles<METRIC, LargeTile>
-        <<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
+    measure_tiles<METRIC><<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
 }
 
 static CuStatus run_launch(const Job &job, const Launch &launch) {

@@ -126,7 +126,7 @@ template <int N> LANE_FN void scan_tile(const RowGroup &group, int tile, TileSta
 
 template <int N>
 __global__ void __launch_bounds__(THREADS, 4) scan_rows(RowJob job, int group_bits) {
-  scan_tile<N>(RowGroup(job, N == LONG_ITEMS ? THREAD_BITS : group_bits), 0, nullptr);
+  scan_tile<N>(RowGroup::of_grid(job, N == LONG_ITEMS ? THREAD_BITS : group_bits), 0, nullptr);
 }
 
 /* CUDA does not promise to start blocks in order, so they take tiles from a counter that starts at

@@ -25,9 +25,12 @@ struct RowGroup {
         src(static_cast<const Scalar *>(job.src.data) + row * job.src.row_step + rank),
         dst(static_cast<Scalar *>(job.dst.data) + row * job.dst.row_step + rank) {}
 
-  /* The grid's groups take one row each. */
-  __device__ RowGroup(const RowJob &job, int size_bits)
-      : RowGroup(job, size_bits, (int64_t{blockIdx.x} * blockDim.x + threadIdx.x) >> size_bits) {}
+  /* The grid's groups take one row each, in blocks of 2^block_bits threads. */
+  static __device__ RowGroup of_grid(const RowJob &job, int size_bits,
+                                     int block_bits = THREAD_BITS) {
+    int in_block = size_bits == block_bits ? 0 : threadIdx.x >> size_bits;
+    return {job, size_bits, (int64_t{blockIdx.x} << (block_bits - size_bits)) + in_block};
+  }
 
   /* How many elements this thread holds of the tile that starts at `col`. */
   __device__ int count(int64_t col, int items) const {
@@ -35,18 +38,24 @@ struct RowGroup {
     return (length - rank + size - 1) >> (__ffs(size) - 1);
   }
 
+  /* The branch keeps the compiler from using the first items before it has asked for the last. */
   template <int N>
   __device__ __forceinline__ void load(Scalar (&items)[N], int64_t col, Scalar padding) const {
     const Scalar *from = src + col;
+    int end = count(col, N);
+    auto load_each = [&](bool all) {
 #pragma unroll
-    for (int i = 0, end = count(col, N); i < N; i++, from += size)
-      items[i] = i < end ? *from : padding;
-    __syncwarp(); /* or the compiler may wait for the first loads before it issues the last */
+      for (int i = 0; i < N; i++, from += size)
+        items[i] = all || i < end ? *from : padding;
+    };
+    end == N ? load_each(true) : load_each(false);
   }
 
   template <int N>
   __device__ __forceinline__ void store(const Scalar (&items)[N], int64_t col) const {
     Scalar *to = dst + col;
+    asm("" : "+l"(to)); /* or the compiler would work the address out afresh for each item */
+    __builtin_assume(__isGlobal(to));
 #pragma unroll
     for (int i = 0, end = count(col, N); i < N; i++, to += size)
       if (i < end)

@@ -87,7 +87,8 @@ LANE_FN void write_tile(const RowJob &job, const RowGroup &group, Scalar (&items
 template <RowOperation OPERATION, int N, int BLOCK_BITS = THREAD_BITS>
 __global__ void __launch_bounds__(1 << BLOCK_BITS, 1024 >> BLOCK_BITS)
     softmax_in_registers(RowJob job, int group_bits) {
-  const RowGroup group(job, N == LONG_ITEMS ? BLOCK_BITS : group_bits);
+  const RowGroup group =
+      RowGroup::of_grid(job, N == LONG_ITEMS ? BLOCK_BITS : group_bits, BLOCK_BITS);
   Scalar items[N];
   group.load(items, 0, -INFINITY);
   Scalar shift = group_max(shift_of(items), group.size);
@@ -115,7 +116,7 @@ struct PartialSum {
 /* Block (r, p) sums part p of row r, which is every gridDim.y-th tile. */
 template <RowOperation OPERATION>
 __global__ void __launch_bounds__(THREADS, 4) sum_parts(RowJob job, PartialSum *partials) {
-  const RowGroup group(job, THREAD_BITS);
+  const RowGroup group(job, THREAD_BITS, blockIdx.x);
   PartialSum own;
 #pragma unroll 1
   for (int64_t col = blockIdx.y * TILE; col < group.cols; col += gridDim.y * TILE) {
@@ -133,7 +134,7 @@ __global__ void __launch_bounds__(THREADS, 4) sum_parts(RowJob job, PartialSum *
 template <RowOperation OPERATION>
 __global__ void __launch_bounds__(THREADS, 4)
     normalise_parts(RowJob job, const PartialSum *partials, int parts) {
-  const RowGroup group(job, THREAD_BITS);
+  const RowGroup group(job, THREAD_BITS, blockIdx.x);
   PartialSum row;
 #pragma unroll 1
   for (int part = group.rank; part < parts; part += THREADS)

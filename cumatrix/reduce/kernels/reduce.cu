@@ -1,17 +1,23 @@
-/* Reductions of rows and columns on the GPU. A group of threads reduces one chunk of one line. If
-   lines have several chunks, a second launch merges them. */
-#include "cumatrix/reduce/kernels/accumulator.cuh"
+/* The GPU's driver of reductions. A group of threads reduces one part of one line. If lines have
+   several parts, a second launch merges them or, for a whole view, the host does. */
+#include "base/gpu_runtime.h"
+#include "cumatrix/kernels/walk.cuh"
+#include "cumatrix/reduce/kernels/reducers.h"
 
 namespace {
 
 constexpr int THREAD_BITS = 8, THREADS = 1 << THREAD_BITS;
 constexpr int ONE_WAVE = 528, MOST_BLOCKS = 4096, MOST_LINE_CHUNKS = 2048;
 constexpr int LONGEST_SHORT_LINE = 8, SHORT_LINES_A_THREAD = 2;
+constexpr int WIDEST_LINE_BITS =
+    6; /* a block of interleaved groups reads memory best with 64 lines */
+static_assert(ACCUMULATORS == WARP && PART_BITS == THREAD_BITS - WARP_BITS);
 
 /* Neighbouring threads read neighbouring memory. Along a row they are of one group. For columns the
    groups are interleaved: neighbours have the same rank in the groups of neighbouring lines. */
 struct Partition {
   int group_bits;
+  int chunk_bits; /* of the threads that share a chunk: the group, or for a whole view a warp */
   bool interleaved;
   int64_t chunk_length;
   Partials partials; /* with no data if the results are final */
@@ -37,8 +43,12 @@ template <Reducer R> LANE_FN State merge_group(const Reduction &job, const Parti
   int nearest = p.interleaved ? THREADS >> p.group_bits : 1;
   int end = nearest << p.group_bits;
 #pragma unroll 1
-  for (int distance = min(end, WARP) / 2; distance >= nearest; distance /= 2)
-    s = merge_in_warp<R>(job.settings, s, distance);
+  for (int distance = min(end, WARP) / 2; distance >= nearest; distance /= 2) {
+    State later = s;
+    for (int f = 0; f < fields_of(R); f++)
+      later.field[f] = __shfl_xor_sync(WHOLE_WARP, s.field[f], distance);
+    s = merge_states(R, &job.settings, s, later);
+  }
 #pragma unroll 1
   for (int distance = max(nearest, WARP); distance < end; distance *= 2) {
     int branch = threadIdx.x & (2 * distance - nearest); /* 0 receives, and `distance` sends */
@@ -64,7 +74,7 @@ template <Reducer R> LANE_FN void write_line(const Reduction &job, int64_t line,
 }
 
 template <Reducer R>
-LANE_FN void write_chunk(const Reduction &job, const Partition &p, LineGroup group, State s) {
+LANE_FN void write_part(const Reduction &job, const Partition &p, LineGroup group, State s) {
   s = merge_group<R>(job, p, s);
   if (group.rank != 0 || group.line >= job.lines)
     return;
@@ -74,75 +84,108 @@ LANE_FN void write_chunk(const Reduction &job, const Partition &p, LineGroup gro
     p.partials.data[(f * p.partials.parts + blockIdx.y) * job.lines + group.line] = s.field[f];
 }
 
+/* Only a whole view's walk can wrap. */
+LANE_FN Cursor cursor_at(const Walk &walk, int64_t line, int64_t position) {
+  return walk.wraps ? Cursor(walk, position) : Cursor(walk, line, position);
+}
+
+/* Steps over `count` elements, up to N. It loads them all first, so that the loads overlap. */
+template <Reducer R, CuType T, int N>
+LANE_FN State step_batch(const Settings &settings, const Partition &p, State s, Cursor &x,
+                         Cursor &y, double &position, int count) {
+  constexpr bool FROM_FLOAT = !computes_in_double(T);
+  /* Floats find their range in a third of the instructions before they become doubles. */
+  constexpr bool RANGE_IN_FLOAT = R == REDUCE_MOMENTS && FROM_FLOAT;
+  Computed<T> xs[N], ys[N] = {};
+  x.load<T>(p.x, xs, count);
+  if (operands_of(R) == 2)
+    y.load<T>(p.y, ys, count);
+  float lowest = INFINITY, highest = -INFINITY;
+#pragma unroll
+  for (int i = 0; i < N; i++, position += 1 << p.chunk_bits) {
+    if (i < count) {
+      s = step_state(RANGE_IN_FLOAT ? REDUCE_VARIANCE : R, &settings, FROM_FLOAT, s, xs[i], ys[i],
+                     position);
+      lowest = fminf(lowest, xs[i]);
+      highest = fmaxf(highest, xs[i]);
+    }
+  }
+  count_elements(R, &s, count);
+  if (RANGE_IN_FLOAT)
+    widen_range(s.field, lowest, highest);
+  return s;
+}
+
 template <Reducer R, CuType T>
 __global__ void __launch_bounds__(THREADS, 4)
-    reduce_chunks(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
-  constexpr int BATCH = Accumulator<R, T>::BATCH;
-  __builtin_assume(!p.x.wraps && !p.y.wraps);
+    reduce_parts(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
+  /* These two would run out of registers with a full batch of each operand. */
+  constexpr bool HALVED = R == REDUCE_DISTANCE || (R == REDUCE_PRODUCTS && !computes_in_double(T));
+  constexpr int BATCH = R == REDUCE_POWERS ? 2 : (HALVED ? 32 : 64) / sizeof(Computed<T>);
   LineGroup group = own_group(p);
-  int64_t begin = blockIdx.y * p.chunk_length, first = begin + group.rank;
-  int64_t length = group.line < job.lines ? smaller(job.length - begin, p.chunk_length) : 0;
-  int size = 1 << p.group_bits, count = (length - group.rank + size - 1) >> p.group_bits;
-  Accumulator<R, T> own = {{p.x, group.line, first},
-                           {p.y, group.line, first},
-                           static_cast<double>(first),
-                           static_cast<double>(size)};
-  double centre = length > 0 ? load_element(Cursor(p.x, group.line, begin).address, 0, T) : 0;
-  own.state = start_state(R, &job.settings, own.FROM_FLOAT, centre);
+  int spacing = 1 << p.chunk_bits, offset = group.rank & (spacing - 1);
+  int64_t chunk = (blockIdx.y << (p.group_bits - p.chunk_bits)) + (group.rank >> p.chunk_bits);
+  int64_t begin = chunk * p.chunk_length, length = smaller(job.length - begin, p.chunk_length);
+  State s = start_state(R, &job.settings, !computes_in_double(T), 0);
+  if (group.line < job.lines && length > 0) {
+    double first = load_element(cursor_at(p.x, group.line, begin).address, 0, T);
+    s = start_state(R, &job.settings, !computes_in_double(T), first);
+    Cursor x = cursor_at(p.x, group.line, begin + offset),
+           y = cursor_at(p.y, group.line, begin + offset);
+    double position = begin + offset;
+    int count = (length - offset + spacing - 1) >> p.chunk_bits;
 #pragma unroll 1
-  for (; count >= BATCH; count -= BATCH) {
-    own.load(p.x, p.y, BATCH);
-    own.accumulate(job.settings, BATCH);
+    for (; count >= BATCH; count -= BATCH)
+      s = step_batch<R, T, BATCH>(job.settings, p, s, x, y, position, BATCH);
+    if (count > 0)
+      s = step_batch<R, T, BATCH>(job.settings, p, s, x, y, position, count);
   }
-  if (count > 0) {
-    own.load(p.x, p.y, count);
-    own.accumulate(job.settings, count);
-  }
-  write_chunk<R>(job, p, group, own.state);
+  write_part<R>(job, p, group, s);
 }
 
 /* Rows of x times columns of y. Each matrix is read along its own rows, a tile at a time, and the
-   tile of x is transposed through shared memory. */
+   tile of x is transposed through shared memory. A constant shape saves registers. */
 template <CuType T>
-__global__ void __launch_bounds__(THREADS, 3)
+__global__ void __launch_bounds__(THREADS, 4)
     reduce_rows_by_columns(const __grid_constant__ Reduction job,
                            const __grid_constant__ Partition p) {
-  constexpr int BATCH_BITS = computes_in_double(T) ? 3 : 4, BATCH = 1 << BATCH_BITS;
-  __shared__ Computed<T> staged[THREADS * (BATCH + 1)];
+  constexpr int LINES = 1 << WIDEST_LINE_BITS, GROUP = THREADS / LINES;
+  constexpr int BATCH = 64 / sizeof(Computed<T>), WIDTH = GROUP * BATCH;
+  __shared__ Computed<T> staged[LINES][WIDTH + 1];
   __builtin_assume(!p.y.wraps);
   LineGroup group = own_group(p);
-  int size = 1 << p.group_bits, width_bits = p.group_bits + BATCH_BITS, width = 1 << width_bits;
-  int64_t first_line = int64_t{blockIdx.x} << (THREAD_BITS - p.group_bits);
-  int64_t begin = blockIdx.y * p.chunk_length;
-  int lines = smaller(job.lines - first_line, THREADS / size), own_line = group.line - first_line;
-  const char *x = Cursor(p.x, first_line, begin).address;
+  int64_t first_line = int64_t{blockIdx.x} * LINES, begin = blockIdx.y * p.chunk_length;
+  int lines = smaller(job.lines - first_line, LINES), own_line = threadIdx.x % LINES;
+  int x_line = threadIdx.x / WIDTH, x_col = threadIdx.x % WIDTH;
+  const char *x = Cursor(p.x, first_line + x_line, begin + x_col).address;
   Cursor y(p.y, group.line, begin + group.rank);
   State s = {};
 #pragma unroll 1
-  for (int left = smaller(job.length - begin, p.chunk_length); left > 0; left -= width) {
+  for (int left = smaller(job.length - begin, p.chunk_length); left > 0; left -= WIDTH) {
     Computed<T> xs[BATCH], ys[BATCH];
-    y.load<T>(p.y, ys, own_line < lines ? (left - group.rank + size - 1) >> p.group_bits : 0);
+    y.load<T>(p.y, ys, own_line < lines ? (left - group.rank + GROUP - 1) / GROUP : 0);
 #pragma unroll
-    for (int i = 0, at = threadIdx.x; i < BATCH; i++, at += THREADS) {
-      int line = at >> width_bits, col = at & (width - 1);
-      xs[i] = line < lines && col < left ? load_element(x, line * job.x.row_step + col, T) : 0;
-    }
-    x += width * element_bytes(T);
+    for (int i = 0, down = 0; i < BATCH; i++, down += THREADS / WIDTH)
+      xs[i] = x_line + down < lines && x_col < left
+                  ? (Computed<T>)load_element(x + down * p.x.row_bytes, 0, T)
+                  : 0;
+    x += WIDTH * element_bytes(T);
 #pragma unroll
-    for (int i = 0, at = threadIdx.x; i < BATCH; i++, at += THREADS)
-      staged[at + (at >> width_bits)] = xs[i];
+    for (int i = 0; i < BATCH; i++)
+      staged[x_line + i * (THREADS / WIDTH)][x_col] = xs[i];
     __syncthreads();
 #pragma unroll
-    for (int i = 0, at = own_line * (width + 1) + group.rank; i < BATCH; i++, at += size)
-      s = step_state(REDUCE_PRODUCTS, &job.settings, false, s, staged[at], ys[i], 0);
+    for (int i = 0; i < BATCH; i++)
+      s = step_state(REDUCE_PRODUCTS, &job.settings, false, s,
+                     staged[own_line][group.rank + i * GROUP], ys[i], 0);
     __syncthreads();
   }
-  write_chunk<REDUCE_PRODUCTS>(job, p, group, s);
+  write_part<REDUCE_PRODUCTS>(job, p, group, s);
 }
 
 template <Reducer R>
 __global__ void __launch_bounds__(THREADS)
-    merge_chunks(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
+    merge_parts(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
   LineGroup group = own_group(p);
   State s = start_state(R, &job.settings, !computes_in_double(job.x.type), 0), later = s;
   int64_t parts = group.line < job.lines ? p.partials.parts : 0;
@@ -202,19 +245,28 @@ __global__ void __launch_bounds__(THREADS)
 using Kernel = void (*)(Reduction, Partition);
 
 struct Kernels {
-  Kernel chunks, short_lines, merge, rows_by_columns;
+  Kernel parts, short_lines, merge, rows_by_columns;
 };
 
 template <Reducer R, CuType T> constexpr Kernels kernels_of() {
   if constexpr (SERVES_LINES(R))
-    return {reduce_chunks<R, T>, reduce_short_lines<R, T>, merge_chunks<R>,
+    return {reduce_parts<R, T>, reduce_short_lines<R, T>, merge_parts<R>,
             reduce_rows_by_columns<T>};
   else
-    return {};
+    return {reduce_parts<R, T>, nullptr, nullptr, nullptr};
 }
 
 #define LIST_KERNELS(name, fields, operands) kernels_of<REDUCE_##name, T>(),
 template <CuType T> constexpr Kernels kernels[] = {EACH_REDUCER(LIST_KERNELS)};
+
+Kernels kernels_for(const Reduction *job) {
+  WITH_CONSTANT_TYPE(T, job->x.type, return kernels<T>[job->reducer])
+  __builtin_unreachable();
+}
+
+bool transposes_tiles(const Reduction *job) {
+  return job->direction == ROWS_BY_COLUMNS && job->lines >= WARP && job->length >= WARP;
+}
 
 int64_t line_blocks_of(const Reduction *job, const Partition &p) {
   return divide_up(job->lines, THREADS >> p.group_bits);
@@ -231,14 +283,16 @@ Partition partition(const Reduction *job) {
   Partition p = {};
   p.interleaved = job->direction != ROWS;
   p.group_bits = ceil_log2(divide_up(job->length, per_thread), THREAD_BITS);
-  if (p.interleaved) {
-    /* Blocks of 64 lines read memory best; those of 8 spare a small matrix the second launch. */
-    int line_bits = ceil_log2(job->lines, elements < 1 << 21 ? 3 : 6);
+  if (transposes_tiles(job)) {
+    p.group_bits = THREAD_BITS - WIDEST_LINE_BITS;
+  } else if (p.interleaved) { /* blocks of 8 lines spare a small matrix the second launch */
+    int line_bits = ceil_log2(job->lines, elements < 1 << 21 ? 3 : WIDEST_LINE_BITS);
     p.group_bits = smaller(p.group_bits, THREAD_BITS - line_bits);
   } else { /* 4 or 8 threads coalesce their loads, if the row has a full batch for each */
     int64_t bytes = job->length * element_bytes(job->x.type);
     p.group_bits = larger(p.group_bits, ceil_log2(bytes / 64, bytes < 512 ? 2 : 3));
   }
+  p.chunk_bits = p.group_bits;
   /* More blocks finish more evenly, but leave more to merge. If rounding down would leave a wave
      far from full, there are two. */
   int64_t blocks = smaller(larger(elements >> 17, ONE_WAVE), MOST_BLOCKS);
@@ -255,16 +309,26 @@ Partition partition(const Reduction *job) {
 
 } // namespace
 
+CuStatus gpu_reduce_whole(const Reduction *job, Partials partials) {
+  Partition p = {THREAD_BITS,
+                 WARP_BITS,
+                 false,
+                 chunk_length_for(job->length, MOST_CHUNKS),
+                 partials,
+                 plan_walk(job->x, WARP),
+                 plan_walk(job->y, WARP)};
+  return launch(kernels_for(job).parts, job, p, dim3(1, partials.parts));
+}
+
 CuStatus gpu_reduce_lines(const Reduction *job) {
-  Kernels chosen = {};
-  WITH_CONSTANT_TYPE(T, job->x.type, chosen = kernels<T>[job->reducer])
+  const Kernels chosen = kernels_for(job);
   if (job->length > 0 && job->length <= LONGEST_SHORT_LINE)
     return launch(chosen.short_lines, job, {},
                   divide_up(job->lines, THREADS * SHORT_LINES_A_THREAD));
   Partition p = partition(job);
   int64_t parts = p.partials.parts;
   dim3 grid(line_blocks_of(job, p), parts);
-  Kernel kernel = job->direction == ROWS_BY_COLUMNS ? chosen.rows_by_columns : chosen.chunks;
+  Kernel kernel = transposes_tiles(job) ? chosen.rows_by_columns : chosen.parts;
   if (parts == 1)
     return launch(kernel, job, p, grid);
   void *memory;

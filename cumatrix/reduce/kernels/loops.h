@@ -100,7 +100,7 @@ LANE_FN void step_states(Reducer reducer, const Settings *settings, bool from_fl
 LANE_FN void step_accumulators(Reducer reducer, const Settings *settings, bool from_float,
                                State *accumulators, const void *x, const void *y, int64_t position,
                                int64_t count) {
-  int64_t at = 0;
+  int64_t at = 0, steps = count / ACCUMULATORS;
   Real base = splat((double)position) + lane_indexes();
   for (; at + ACCUMULATORS <= count; at += ACCUMULATORS) {
     UNROLL_ACCUMULATORS
@@ -122,7 +122,7 @@ LANE_FN void step_accumulators(Reducer reducer, const Settings *settings, bool f
   }
   UNROLL_ACCUMULATORS
   for (int64_t v = 0; v < ACCUMULATOR_VECTORS; v++, at += LANES) {
-    count_elements(reducer, &accumulators[v], splat((double)(count / ACCUMULATORS)));
+    count_elements(reducer, &accumulators[v], splat((double)steps));
     if (at < count) {
       int left = (int)smaller(count - at, LANES);
       State stepped = step_state(
@@ -180,8 +180,8 @@ LANE_FN State reduce_chunks(Reducer reducer, bool from_float, bool dense, const 
           dense ? address_at(job->x, chunks[i].line, chunks[i].begin)
                 : address_of_index(job->x, chunks[i].line * job->length + chunks[i].begin);
       s = start_state(reducer, &settings, from_float, splat(load_element(first, 0, job->x.type)));
-      State accumulators[ACCUMULATOR_VECTORS],
-          tree[ACCUMULATOR_VECTORS]; /* the copy lets `accumulators` stay in registers */
+      /* Merging a copy lets the accumulators stay in registers. */
+      State accumulators[ACCUMULATOR_VECTORS], tree[ACCUMULATOR_VECTORS];
       UNROLL_ACCUMULATORS
       for (int v = 0; v < ACCUMULATOR_VECTORS; v++)
         accumulators[v] = s;
@@ -214,6 +214,7 @@ LANE_FN State reduce_inner(Reducer reducer, bool from_float, const Reduction *jo
 static State argmax_inner(const Reduction *job, const Chunk *chunks, int count) {
   bool from_float = !computes_in_double(job->x.type), dense = has_dense_lines(job, &job->x);
   Argmax *argmax = from_float ? ARGMAX(32) : ARGMAX(64);
+  /* Dense lines that are one chunk each are searched in one call. */
   int together = dense && job->length == chunks[0].end - chunks[0].begin ? count : 1;
   Packed buffer;
   State found = start_state(REDUCE_EXTREME, &job->settings, from_float, splat(0));
@@ -259,7 +260,7 @@ typedef struct Batch {
   bool is_first, prefetches;
 } Batch;
 
-/* StepInputs `vectors` vectors of `count` lines each, from `line` on, down the rows of a batch. */
+/* Steps `vectors` vectors of `count` lines each, from `line` on, down the rows of a batch. */
 LANE_FN void step_down(Reducer reducer, const Settings *settings, bool from_float, Tile *tile,
                        const Batch *batch, int64_t line, int vectors, int count) {
   Operand x = batch->x, y = batch->y;

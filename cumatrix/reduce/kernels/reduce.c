@@ -1,4 +1,4 @@
-/* The host's driver of reductions: it cuts lines into chunks, threads them and merges the parts. */
+/* The host's driver of reductions: it cuts lines into chunks for the threads, and merges them. */
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cumatrix/reduce/kernels/loops.h"
@@ -77,7 +77,7 @@ LANE_FN void merge_level(Reducer reducer, const Reduction *job, States states, i
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the loops have filled the tile
-/* `values` has room for a whole number of vectors. */
+/* `values` has room for complete vectors. */
 static void write_results(Output out, int64_t line, double *values, int64_t count) {
   if (out.beta != 0 || count < LANES) {
     for (int64_t i = 0; i < count; i++)

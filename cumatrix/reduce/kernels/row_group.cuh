@@ -63,8 +63,9 @@ struct RowGroup {
   }
 };
 
-/* For rows of up to THREADS * MEDIUM_ITEMS. Short items let a group span a cache line of a narrow
-   row, and let a small matrix fill the GPU. Gives the bits of the group's size. */
+/* Chooses between SHORT_ITEMS and MEDIUM_ITEMS, and gives the log2 of the group's size. Fewer items
+   make a larger group, which coalesces better on a narrow row and fills the GPU with a small
+   matrix. */
 static int group_bits_for(Operand x, int narrow_bytes, bool *has_short_items) {
   *has_short_items = x.cols * element_bytes(x.type) <= narrow_bytes ||
                      (x.cols <= SHORT_ITEMS * THREADS && x.rows * x.cols <= 1 << 19);

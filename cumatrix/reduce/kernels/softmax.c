@@ -110,7 +110,7 @@ LANE_FN void run_short_rows(RowOperation operation, const RowJob *job, int64_t f
   }
   store(norms,
         normaliser(operation, (ExpSum){combine_each(ADDED, all), combine_each(ADDED, below_one)}));
-  for (int64_t i = 0; i < rows; i++)
+  for (int64_t i = 0; i < LANES && i < rows; i++)
     write_part(operation, job, first + i, 0, cols, splat(shifts[i]), splat(norms[i]));
 }
 

@@ -33,7 +33,7 @@ static CuType packed_type(const Operand *x) {
 }
 
 LANE_FN Real lane_indexes(void) {
-  return real_from_word(lane_numbers());
+  return load((const double[]){0, 1, 2, 3, 4, 5, 6, 7});
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares f
@@ -147,10 +147,10 @@ static bool has_dense_lines(const Reduction *job, const Operand *x) {
 }
 
 /* A constant `dense` keeps calls, and so register spills, out of the caller's loop. */
-LANE_FN const void *pack_chunk(bool dense, Packed *buffer, const Reduction *job, const Operand *x,
-                               Chunk chunk) {
+LANE_FN const void *pack_chunk(bool dense, bool from_float, Packed *buffer, const Reduction *job,
+                               const Operand *x, Chunk chunk) {
   if (dense)
-    return address_at(*x, chunk.line, chunk.begin);
+    return (char *)x->data + (chunk.line * x->row_step + chunk.begin) * bytes_of(from_float);
   return pack_run(buffer, packed_type(x), x, chunk.line * job->length + chunk.begin,
                   chunk.end - chunk.begin);
 }
@@ -158,14 +158,16 @@ LANE_FN const void *pack_chunk(bool dense, Packed *buffer, const Reduction *job,
 LANE_FN void step_chunk(Reducer reducer, const Settings *settings, bool from_float, bool dense,
                         const Reduction *job, Chunk chunk, State *accumulators) {
   Packed x_buffer, y_buffer;
-  for (Chunk run = chunk; run.begin < chunk.end; run.begin = run.end) {
+  Chunk run = chunk;
+  do {
     run.end = dense ? chunk.end : smaller(chunk.end, run.begin + PACKED_ELEMENTS);
-    const void *x = pack_chunk(dense, &x_buffer, job, &job->x, run), *y = x;
+    const void *x = pack_chunk(dense, from_float, &x_buffer, job, &job->x, run), *y = x;
     if (operands_of(reducer) == 2)
-      y = pack_chunk(dense, &y_buffer, job, &job->y, run);
+      y = pack_chunk(dense, from_float, &y_buffer, job, &job->y, run);
     step_accumulators(reducer, settings, from_float, accumulators, x, y, run.begin,
                       run.end - run.begin);
-  }
+    run.begin = run.end;
+  } while (run.begin < chunk.end);
 }
 
 LANE_FN State reduce_chunks(Reducer reducer, bool from_float, bool dense, const Reduction *job,
@@ -177,7 +179,7 @@ LANE_FN State reduce_chunks(Reducer reducer, bool from_float, bool dense, const 
     State s = start_state(reducer, &settings, from_float, splat(0));
     if (i < count) {
       const void *first =
-          dense ? address_at(job->x, chunks[i].line, chunks[i].begin)
+          dense ? pack_chunk(true, from_float, NULL, job, &job->x, chunks[i])
                 : address_of_index(job->x, chunks[i].line * job->length + chunks[i].begin);
       s = start_state(reducer, &settings, from_float, splat(load_element(first, 0, job->x.type)));
       /* Merging a copy lets the accumulators stay in registers. */
@@ -224,7 +226,8 @@ static State argmax_inner(const Reduction *job, const Chunk *chunks, int count) 
         less_equal(splat(i), lane_indexes()) & less(lane_indexes(), splat(i + together));
     for (int64_t at = chunks[i].begin, length; at < chunks[i].end; at += length) {
       length = smaller(chunks[i].end - at, dense ? ARGMAX_MOST_ELEMENTS : PACKED_ELEMENTS);
-      argmax(pack_chunk(dense, &buffer, job, &job->x, (Chunk){chunks[i].line, at, at + length}),
+      argmax(pack_chunk(dense, from_float, &buffer, job, &job->x,
+                        (Chunk){chunks[i].line, at, at + length}),
              job->x.row_step, together, length, &job->settings, values + i, indices + i);
       Real key = extreme_key(load(values), &job->settings);
       keep_extreme(found.field, in_lanes & beats(key, found.field[BEST]), key,

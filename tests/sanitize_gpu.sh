@@ -27,10 +27,7 @@ runs_of() {
   local program wanted=$kernel_tests
   if [ "$1" = memcheck ]; then wanted='_test$'; fi
   for program in $(find "$folder" -type f | grep -E "$wanted" | grep -vE "$unsuited"); do
-    if [[ $1 == racecheck && $program == */reduce_rows_test ]]; then
-      # The sanitizer itself crashes on a launch of clusters that comes after its count has run out.
-      cases_of "$program" | sed "s|.*|$1 0 $program &*|"
-    elif [ "$1" = racecheck ]; then
+    if [ "$1" = racecheck ]; then
       cases_of "$program" | sed "s|.*|$1 ${RACECHECK_LAUNCHES:-30} $program &*|"
     else
       echo "$1 0 $program *"

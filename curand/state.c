@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define FAMILY "cumatrix"
-#define VERSION "1"
 #define WHITE_SPACE " \t\r\n"
 
 CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size) {
@@ -16,9 +15,8 @@ CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size) {
   if (rng->engine)
     return FAIL(CUMATRIX_UNSUPPORTED, "rng is on a cuRAND engine, whose state cannot be saved");
   char state[CUMATRIX_RAND_STATE_BYTES];
-  int length =
-      snprintf(state, sizeof state, FAMILY VERSION "-%016" PRIx64 "-%08" PRIx32 "-%016" PRIx64,
-               rng->seed, rng->stream, rng->position);
+  int length = snprintf(state, sizeof state, FAMILY "1-%016" PRIx64 "-%08" PRIx32 "-%016" PRIx64,
+                        rng->seed, rng->stream, rng->position);
   REQUIRE(size > (size_t)length, "size is %zu; the state needs %d bytes", size, length + 1);
   memcpy(text, state, (size_t)length + 1);
   return CUMATRIX_OK;
@@ -42,15 +40,15 @@ CuStatus cu_rand_load(CuRand *rng, const char *text) {
     return FAIL(CUMATRIX_BAD_FORMAT, "text is \"%.64s\", which is not a generator's state", text);
   const char *version = text + strlen(FAMILY);
   const char *cursor = version + strspn(version, "0123456789");
-  if (cursor > version && strncmp(version, VERSION, (size_t)(cursor - version)) != 0)
+  if (cursor > version && (cursor > version + 1 || !strchr("12", *version)))
     return FAIL(CUMATRIX_UNSUPPORTED,
-                "the state \"%.64s\" is not of version " VERSION
-                ", which is the one that this library reads",
-                text);
-  uint64_t seed, stream, position;
+                "the state \"%.64s\" is not of version 1 or 2, which this library reads", text);
+  uint64_t seed, stream, position, children; /* version 2 adds the count of Python's spawn */
   if (cursor == version || !take_field(&cursor, 16, &seed) || !take_field(&cursor, 8, &stream) ||
-      !take_field(&cursor, 16, &position) || cursor[strspn(cursor, WHITE_SPACE)] != '\0')
-    return FAIL(CUMATRIX_BAD_FORMAT, "the state \"%.64s\" is cut short or damaged", text);
+      !take_field(&cursor, 16, &position) ||
+      (*version == '2' && !take_field(&cursor, 16, &children)) ||
+      cursor[strspn(cursor, WHITE_SPACE)] != '\0')
+    return FAIL(CUMATRIX_BAD_FORMAT, "the state \"%.80s\" is cut short or damaged", text);
   *rng = (CuRand){.seed = seed, .position = position, .stream = (uint32_t)stream};
   return CUMATRIX_OK;
 }

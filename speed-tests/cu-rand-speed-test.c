@@ -1,10 +1,11 @@
 /* Times the random fills, and checks the mean and standard deviation of what they give. */
-#include "speed-tests/distributions.h"
+#include "speed-tests/fill_cases.h"
 #include "speed-tests/report.h"
 #include "speed-tests/timing.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef enum Form { OWNER, PACKED, VIEW, VECTOR, BEYOND_CACHE } Form;
 
@@ -12,7 +13,7 @@ typedef struct Shape {
   const char *name;
   Form form;
   int rows, cols;
-  bool for_all; /* or only for the main distributions */
+  bool for_all; /* or only for the main cases */
 } Shape;
 
 static const Shape shapes[] = {
@@ -22,58 +23,47 @@ static const Shape shapes[] = {
     {"large", BEYOND_CACHE, 0, 1, false}};
 
 /* A right sampler is this many standard errors out in fewer than one line in a million. */
-static const double STANDARD_ERRORS = 6;
+static const double STANDARD_ERRORS = 6, LARGEST_KURTOSIS = 30;
 
-typedef struct Job {
-  const Distribution *distribution;
-  CuMatrix storage, x;
-  Inputs inputs;
-  CuRand rng;
-} Job;
-
-static Job make_job(const Distribution *distribution, const Shape *shape, CuType type) {
-  Job job = {.distribution = distribution};
-  int64_t margin = shape->form == VIEW ? 3 : 0;
-  int64_t rows = shape->rows ? shape->rows : beyond_cache_bytes() / (int64_t)cu_type_size(type);
-  unsigned flags =
-      CUMATRIX_UNDEFINED | (shape->form == PACKED || shape->cols == 1 ? CUMATRIX_PACKED : 0);
-  must(cu_matrix_init(&job.storage, rows + 2 * margin, shape->cols + 2 * margin, type, flags));
-  job.x = cu_matrix_range(&job.storage, margin, rows, margin, shape->cols);
-  job.inputs = make_inputs(distribution, &job.x);
-  job.rng = cu_rand_seed(shape->rows + shape->form);
-  return job;
-}
+/* These come first, and in every shape. */
+static const char *const main_cases[] = {"uniform", "gaussian", "gamma(2)"};
+enum { MAIN_CASES = sizeof main_cases / sizeof *main_cases };
 
 static void fill(void *context) {
-  Job *job = context;
-  must(job->distribution->fill(&job->rng, &job->x, job->distribution, &job->inputs));
+  FillJob *job = context;
+  must(job->what.fill(job));
 }
 
-static void measure_moments(const CuMatrix *x, double *mean, double *stddev) {
+static double mean_of(const CuMatrix *x) {
+  double sum;
+  must(cu_sum(x, &sum));
+  return sum / (double)(x->rows * x->cols);
+}
+
+/* Gives the moments, and whether they agree with theory. The error of a standard deviation depends
+   on the kurtosis, which is measured too. */
+static bool measure_moments(const CuMatrix *x, const CuExample *theory, double *mean,
+                            double *stddev) {
   CuMatrix copy;
-  double count = (double)(x->rows * x->cols), sum;
   must(cu_matrix_init(&copy, x->rows, x->cols, x->type,
                       CUMATRIX_UNDEFINED | (x->cols == 1 ? CUMATRIX_PACKED : 0)));
   must(cu_copy(&copy, x));
-  must(cu_sum(&copy, &sum));
-  *mean = sum / count;
+  *mean = mean_of(&copy);
   must(cu_add(&copy, -*mean));
   must(cu_apply_pow(&copy, 2));
-  must(cu_sum(&copy, &sum));
-  *stddev = sqrt(sum / count);
+  *stddev = sqrt(mean_of(&copy));
+  must(cu_apply_pow(&copy, 2));
+  double kurtosis = fmin(mean_of(&copy) / pow(*stddev, 4), LARGEST_KURTOSIS);
   cu_matrix_free(&copy);
+  double tolerance = STANDARD_ERRORS * theory->stddev / sqrt((double)(x->rows * x->cols));
+  return fabs(*mean - theory->mean) <= tolerance &&
+         fabs(*stddev - theory->stddev) <= tolerance * sqrt(kurtosis) / 2;
 }
 
-static bool agrees(const Distribution *theory, double count, double mean, double stddev) {
-  double tolerance = STANDARD_ERRORS * theory->stddev / sqrt(count);
-  return fabs(mean - theory->mean) <= tolerance &&
-         fabs(stddev - theory->stddev) <= tolerance * sqrt((theory->kurtosis - 1) / 4);
-}
-
-static void test_line(const Options *options, const char *label, Job *job, double bandwidth) {
+static void test_line(const Options *options, const char *label, FillJob *job, double bandwidth) {
   double count = (double)(job->x.rows * job->x.cols), mean, stddev;
   fill(job);
-  measure_moments(&job->x, &mean, &stddev);
+  bool agrees = measure_moments(&job->x, &job->what.example, &mean, &stddev);
   double rate = count / seconds_per_call(options, fill, job);
   double share = 100 * rate * (double)cu_type_size(job->x.type) / bandwidth;
   Figure figures[] = {{"rand_elems_per_second", " %9.3e rand_elems/s", rate},
@@ -81,44 +71,63 @@ static void test_line(const Options *options, const char *label, Job *job, doubl
                       {"stddev", "  std-dev %9.6g", stddev},
                       {"percent_of_write_bandwidth", "  %.0f%% of write bandwidth", share},
                       {"write_gigabytes_per_second", " (%.0f GB/s)", bandwidth * 1e-9}};
-  report_line(options, label, figures, sizeof figures / sizeof figures[0],
-              agrees(job->distribution, count, mean, stddev));
+  report_line(options, label, figures, sizeof figures / sizeof figures[0], agrees);
 }
 
 /* `bandwidth` is measured when a line first needs it. */
 static void test_if_selected(const Options *options, const char *where, CuType type,
-                             const Distribution *distribution, const Shape *shape,
-                             double *bandwidth) {
+                             const FillCase *what, const Shape *shape, double *bandwidth) {
   char label[LABEL_BYTES];
   bool large = shape->form == BEYOND_CACHE;
-  snprintf(label, sizeof label, "%s %-6s %-23s %s", where, real_type_name(type), distribution->name,
+  snprintf(label, sizeof label, "%s %-6s %-34s %s", where, real_type_name(type), what->name,
            shape->name);
   if (!is_selected(options, label))
     return;
   if (large && isnan(*bandwidth))
     *bandwidth = write_bandwidth(options);
-  Job job = make_job(distribution, shape, type);
+  int64_t margin = shape->form == VIEW ? 3 : 0;
+  int64_t rows = large ? beyond_cache_bytes() / (int64_t)cu_type_size(type) : shape->rows;
+  bool packed = shape->form == PACKED || shape->cols == 1;
+  CuMatrix storage;
+  must(cu_matrix_init(&storage, rows + 2 * margin, shape->cols + 2 * margin, type,
+                      CUMATRIX_UNDEFINED | (packed ? CUMATRIX_PACKED : 0)));
+  FillJob job = {*what, cu_matrix_range(&storage, margin, rows, margin, shape->cols),
+                 .rng = cu_rand_seed(shape->rows + shape->form)};
+  make_inputs(&job);
   test_line(options, label, &job, large ? *bandwidth : NAN);
-  free_inputs(&job.inputs);
-  cu_matrix_free(&job.storage);
+  free_inputs(&job);
+  cu_matrix_free(&storage);
+}
+
+/* Its place among the main cases, or else their number. */
+static int rank_of(const FillCase *what) {
+  int rank = 0;
+  while (rank < MAIN_CASES && strcmp(what->name, main_cases[rank]) != 0)
+    rank++;
+  return rank;
+}
+
+static void test_case(const Options *options, const char *where, CuType type, const FillCase *what,
+                      double *bandwidth) {
+  char name[48];
+  snprintf(name, sizeof name, "%" PRId64 "x%" PRId64, what->rows, what->cols);
+  if (what->rows)
+    test_if_selected(options, where, type, what,
+                     &(Shape){name, PACKED, (int)what->rows, (int)what->cols, false}, bandwidth);
+  for (const Shape *shape = shapes; shape < shapes + sizeof shapes / sizeof *shapes; shape++)
+    if (!what->rows && (rank_of(what) < MAIN_CASES || shape->for_all ||
+                        (shape->form == BEYOND_CACHE && where[0] == 'g')))
+      test_if_selected(options, where, type, what, shape, bandwidth);
 }
 
 static void test_device(const Options *options, const char *where) {
   double bandwidth = NAN;
-  for (CuType type = CUMATRIX_FLOAT; type <= CUMATRIX_DOUBLE; type++) {
-    for (int d = 0; d < distribution_count; d++)
-      for (const Shape *shape = shapes; shape < shapes + sizeof shapes / sizeof *shapes; shape++)
-        if (d < MAIN_DISTRIBUTIONS || shape->for_all ||
-            (shape->form == BEYOND_CACHE && where[0] == 'g'))
-          test_if_selected(options, where, type, &distributions[d], shape, &bandwidth);
-    for (int d = 0; d < joint_distribution_count; d++) {
-      const JointDistribution *joint = &joint_distributions[d];
-      char name[48];
-      snprintf(name, sizeof name, "%" PRId64 "x%" PRId64, joint->rows, joint->cols);
-      Shape shape = {name, PACKED, joint->rows, joint->cols, false};
-      test_if_selected(options, where, type, &joint->distribution, &shape, &bandwidth);
-    }
-  }
+  FillCase what;
+  for (CuType type = CUMATRIX_FLOAT; type <= CUMATRIX_DOUBLE; type++)
+    for (int rank = 0; rank <= MAIN_CASES; rank++)
+      for (int i = 0; fill_case_at(i, &what); i++)
+        if (rank_of(&what) == rank)
+          test_case(options, where, type, &what, &bandwidth);
 }
 
 int main(int argc, char **argv) {

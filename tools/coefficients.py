@@ -40,13 +40,13 @@ def after_one(function: Function, lo: Number, hi: Number, terms: int) -> list[Nu
     return [mp.mpf(1), *rest]
 
 
-def show(name: str, values: list[Number], bits: int, storage: str = "LANE_TABLE") -> None:
+def show(name: str, values: list[Number], bits: int, declared: str = "LANE_TABLE Scalar") -> None:
     with mp.workprec(24 if bits == 32 else 53):
         texts = [float(+value).hex() for value in values]
     short = [
         text.split("p")[0].rstrip("0").rstrip(".") + "p" + text.split("p")[1] for text in texts
     ]
-    print(f"{storage} Scalar {name}[] = {{{', '.join(short)}}};")
+    print(f"{declared} {name}[] = {{{', '.join(short)}}};")
 
 
 def sine_over_angle(square: Number) -> Number:
@@ -86,8 +86,9 @@ def main() -> None:
     show_precision(32, log_terms=9, exp_terms=6, trig_terms=4)
     print("#else")
     show_precision(64, log_terms=8, exp_terms=11, trig_terms=7)
-    show("stirling_errors", [stirling_error(k + 1) for k in range(16)], 64)
-    print("#endif\n\n#endif")
+    print("#endif")
+    show("stirling_errors", [stirling_error(k + 1) for k in range(16)], 64, "LANE_TABLE double")
+    print("\n#endif")
 
 
 if __name__ == "__main__":

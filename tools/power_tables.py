@@ -21,7 +21,7 @@ def show_precision(bits: int, digits: int, log_places: int) -> None:
     # A number's bits fall by j / 16 of a binade; below 1, that is half as far in value.
     lowered = [nearest(root, digits) - mp.mpf(j) / SIZE for j, root in enumerate(roots)]
     lowered = [(1 + value) / 2 if value < 1 else value for value in lowered]
-    show("power_tables", short + rests + lowered + errors, bits, "LOOK_UP_TABLE")
+    show("power_tables", short + rests + lowered + errors, bits, "LOOK_UP_TABLE Scalar")
 
 
 def main() -> None:

@@ -42,11 +42,11 @@ LANE_TABLE Scalar cosine_series[] = {0x1p+0,
                                      0x1.e1f4fb8447f8dp-3,
                                      -0x1.a6c9ca51764e5p-6,
                                      0x1.f3dcefe04ae8dp-10};
-LANE_TABLE Scalar stirling_errors[] = {
+#endif
+LANE_TABLE double stirling_errors[] = {
     0x1.4c071bcda0a5bp-4, 0x1.52a9b923ea649p-5, 0x1.c579a268d80b3p-6, 0x1.54a2662fd78a9p-6,
     0x1.10b4e513fcbedp-6, 0x1.c6b167bebdf36p-7, 0x1.85d4d612e4a86p-7, 0x1.552805e7b3076p-7,
     0x1.2f4871b12ab64p-7, 0x1.10f9d4c0743a7p-7, 0x1.f0593088014f8p-8, 0x1.c7018733aa9c6p-8,
     0x1.a40514700f36cp-8, 0x1.86076c002d4a7p-8, 0x1.6c08f6f194a1p-8,  0x1.5549f7dd113bcp-8};
-#endif
 
 #endif

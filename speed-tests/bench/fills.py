@@ -13,10 +13,10 @@ from native import Array, CuMatrix, Matrix, library
 from samplers import Fill
 from timing import Implementation, python_loop
 
-STANDARD_ERRORS = 6
+STANDARD_ERRORS, LARGEST_KURTOSIS = 6, 30
 FEWEST_TO_CHECK = 4096
 
-# p.rng, p.x and p.shape; the parameters p.a and p.b; p.flat, the arguments of a fill in place.
+# p.rng, p.x and p.shape; the parameters p.all, from p.a and p.b on; p.flat, the arguments of a fill in place.
 Draw = Callable[[SimpleNamespace], Any]
 
 
@@ -50,7 +50,6 @@ NUMPY: dict[str, Draw] = {
     "lognormal": lambda p: np.exp(numpy_gaussian(p), out=p.flat["out"]),
     "exponential": lambda p: affine(p.rng.standard_exponential(**p.flat), 0, p.a),
     "bernoulli": lambda p: p.rng.random(**p.flat) < p.a,
-    "binarize": lambda p: p.rng.random(**p.flat) < p.a,
     "integers": lambda p: p.rng.integers(p.a, p.b, p.shape, np.int32),
     "choice": lambda p: p.rng.choice(len(p.a), p.shape, p=p.a),
     "add-noise": lambda p: np.add(
@@ -65,7 +64,9 @@ NUMPY: dict[str, Draw] = {
 
 SCIPY: dict[str, Draw] = {
     "log-gamma": lambda p: p.stats.loggamma.rvs(p.a, size=p.shape, random_state=p.rng),
-    "truncated": lambda p: p.stats.truncnorm.rvs(p.a, p.b, size=p.shape, random_state=p.rng),
+    "truncated-gaussian": lambda p: p.stats.truncnorm.rvs(
+        *p.all[2:], size=p.shape, random_state=p.rng
+    ),
 }
 
 # p.ta and p.tb are the parameters as tensors of x's shape, where they have one value an element.
@@ -82,11 +83,11 @@ TORCH: dict[str, Draw] = {
     "chi-square": lambda p: p.distributions.Chi2(p.ta, validate_args=False).sample(),
     "beta": lambda p: p.distributions.Beta(p.ta, p.tb, validate_args=False).sample(),
     "student-t": lambda p: p.distributions.StudentT(p.ta, validate_args=False).sample(),
-    "truncated(-2,2)": lambda p: p.torch.nn.init.trunc_normal_(p.x, a=p.a, b=p.b),
+    "truncated-gaussian(0,1,-2,2)": lambda p: p.torch.nn.init.trunc_normal_(p.x, *p.all),
     "poisson": lambda p: p.torch.poisson(p.ta),
     "binomial": lambda p: p.torch.binomial(p.ta, p.tb),
     "bernoulli": lambda p: p.x.bernoulli_(p.a),
-    "binarize": lambda p: p.x.bernoulli_(p.ta),
+    "bernoulli-each": lambda p: p.x.bernoulli_(p.ta),
     "integers": lambda p: p.x.random_(int(p.a), int(p.b)),
     "integers-each": lambda p: p.torch.lerp(p.ta, p.tb, p.x.uniform_(), out=p.x).floor_(),
     "choice": lambda p: p.torch.multinomial(p.a[:, 0], p.x.numel(), replacement=True),
@@ -119,7 +120,7 @@ def convert_integers(work: str, p: SimpleNamespace, convert: Callable[[Any], Any
 
 def method_call(work: str, p: SimpleNamespace, **where: Any) -> Callable[[], Any]:
     method = getattr(p.rng, METHODS[family(work)])
-    arguments = (p.a,) if isinstance(p.b, (int, float)) and not p.b else (p.a, p.b)
+    arguments = (p.a, p.b)[: len(p.all)]
     return lambda: method(*arguments, **where)
 
 
@@ -139,7 +140,8 @@ class FillJob:
         """A small sample, or one whose moments are not in the table, need only be free of NaN."""
         if sample.size < FEWEST_TO_CHECK or self.task.parameters:
             return not np.isnan(sample).any()
-        mean, stddev, kurtosis = self.fill.moments
+        mean, stddev = self.fill.case.mean, self.fill.case.stddev
+        kurtosis = min(np.mean(((sample - mean) / stddev) ** 4), LARGEST_KURTOSIS)
         tolerance = STANDARD_ERRORS * stddev / math.sqrt(sample.size)
         return bool(
             abs(sample.mean() - mean) <= tolerance
@@ -170,9 +172,10 @@ class FillJob:
         return [Implementation(name, python_loop(work, self.task.manner == task.WAITING), check)]
 
     def arguments(self, view_as: Callable[[CuMatrix], Any], **more: Any) -> SimpleNamespace:
-        a, b, *_ = (view_as(v) if isinstance(v, CuMatrix) else v for v in self.fill.parameters)
+        values = [view_as(v) if isinstance(v, CuMatrix) else v for v in self.fill.parameters]
+        a, b, *_ = *values, 0, 0
         return SimpleNamespace(
-            x=view_as(self.x), shape=(self.x.rows, self.x.cols), a=a, b=b, **more
+            x=view_as(self.x), shape=(self.x.rows, self.x.cols), all=values, a=a, b=b, **more
         )
 
     def ours(self) -> list[Implementation]:

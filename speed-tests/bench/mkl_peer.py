@@ -111,7 +111,7 @@ def worker(override: bool) -> ProcessPoolExecutor:
 def variants(job: FillJob, name: str, engines: list[str]) -> list[Implementation]:
     if not machine.mkl_path():
         return []
-    distribution, (a, b, *_) = family(job.task.work), job.fill.parameters
+    distribution, (a, b, *_) = family(job.task.work), [*job.fill.parameters, 0]
     dtype = "int32" if distribution == "poisson" else job.task.dtype
     stem, methods = FUNCTIONS[distribution]
     function = "v" + {"float": "s", "double": "d", "int32": "i"}[dtype] + "Rng" + stem

@@ -1,28 +1,21 @@
-/* Ways to call one of the fills of cu-rand-speed-test. samplers.py mirrors the struct. */
+/* Ways to call one of the fills of cu-rand-speed-test. */
 #include "speed-tests/bench/calls.h"
-#include "speed-tests/distributions.h"
-
-typedef struct Fill {
-  Distribution distribution;
-  CuMatrix x;
-  Inputs inputs;
-  CuRand rng;
-} Fill;
+#include "speed-tests/fill_cases.h"
 
 void fill_once(void *context) {
-  Fill *fill = context;
-  must(fill->distribution.fill(&fill->rng, &fill->x, &fill->distribution, &fill->inputs));
+  FillJob *job = context;
+  must(job->what.fill(job));
 }
 
 void seed_and_fill(void *context) {
-  Fill *fill = context;
-  fill->rng = cu_rand_seed(fill->rng.seed + 1);
-  fill_once(fill);
+  FillJob *job = context;
+  job->rng = cu_rand_seed(job->rng.seed + 1);
+  fill_once(job);
 }
 
+/* The last parameter is never a count. */
 void change_parameters_and_fill(void *context) {
-  Fill *fill = context;
-  fill->distribution.a *= 1 + 1e-9;
-  fill->distribution.b *= 1 + 1e-9;
-  fill_once(fill);
+  FillJob *job = context;
+  job->what.example.parameters[job->what.parameter_count - 1] *= 1 + 1e-9;
+  fill_once(job);
 }

@@ -7,7 +7,7 @@ from itertools import product
 import machine
 from native import Layout
 from operations import operations
-from samplers import distributions, joint_distributions, layout_for
+from samplers import all_cases, layout_for
 from task import (
     CUBLAS,
     CURAND,
@@ -31,7 +31,7 @@ DTYPES = ("float", "double")
 MAIN_FILLS = ("uniform", "gaussian", "gamma(2)", "poisson(5.5)")
 PUBLISHED_FILLS = [
     *product(MAIN_FILLS[:3], DTYPES),
-    *product(("lognormal", "poisson(5.5)", "poisson(1234.5)"), ["float"]),
+    *product(("lognormal(0,0.5)", "poisson(5.5)", "poisson(1234.5)"), ["float"]),
 ]
 IN_CACHE = Layout(1, 1 << 18)
 PYTHON_GAMMA = Task("gamma(2)", "float", Layout(1, 65536), parameters=(2, 2), manner=WAITING)
@@ -84,7 +84,7 @@ def threads() -> Iterator[Row]:
 
 
 def every_sampler(on_gpu: bool, elements: int) -> Iterator[Row]:
-    for work, dtype in product([*distributions(), *joint_distributions()], DTYPES):
+    for work, dtype in product(all_cases(), DTYPES):
         yield Row(Task(work, dtype, layout_for(work, elements), on_gpu), (NUMPY, TORCH, MEMORY))
 
 

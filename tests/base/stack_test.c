@@ -31,7 +31,7 @@ static void *fill_all(void *unused) {
   CuRand rng = cu_rand_seed(1);
   EACH_FILL_AND_TYPE (fill, type) {
     CuMatrix x = guarded_view(30, 301, type).view;
-    RUN(fill->call(&rng, &x, fill->a, fill->b));
+    RUN(call_test_fill(fill, &rng, &x));
     release_scratch();
   }
   return unused;

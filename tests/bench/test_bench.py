@@ -79,7 +79,9 @@ def test_results_replace_only_their_own_part_of_the_page(bench, tmp_path):
     after = page.read_text()
     assert part.sub("", after) == part.sub("", before)
     (row,) = rows_of(tmp_path / "out.json", "cpu")
-    cells = re.search(r"\| lognormal float 262144 \| (\S+) \| NumPy (\S+) \| (\S+)x \|", after)
+    cells = re.search(
+        r"\| lognormal\(0,0.5\) float 262144 \| (\S+) \| NumPy (\S+) \| (\S+)x \|", after
+    )
     ours, theirs = (0.000262144 / one["seconds"] for one in (row["ours"], *row["others"]))
     assert list(map(float, cells.groups())) == pytest.approx([ours, theirs, ours / theirs], 0.01)
 

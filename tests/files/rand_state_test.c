@@ -25,6 +25,12 @@ static void a_damaged_state_changes_nothing(void **state) {
   }
   assert_fails(cu_rand_load(&rng, SAVED "0"), CUMATRIX_BAD_FORMAT, "damaged");
   assert_fails(cu_rand_load(&rng, SAVED " x"), CUMATRIX_BAD_FORMAT, "damaged");
+  CuRand spawned;
+  assert_ok(cu_rand_load(&spawned,
+                         "cumatrix2-0000000000000007-00000001-0000000000000009-0000000000000003"));
+  assert_true(spawned.seed == 7 && spawned.stream == 1 && spawned.position == 9);
+  assert_fails(cu_rand_load(&spawned, "cumatrix2-0000000000000007-00000001-0000000000000009"),
+               CUMATRIX_BAD_FORMAT, "cut short");
   assert_fails(cu_rand_load(&rng, "cumatrix12-0"), CUMATRIX_UNSUPPORTED, "version");
   assert_refused(cu_rand_load(&rng, NULL), "text is NULL");
   assert_int_equal(rng.seed, 5);

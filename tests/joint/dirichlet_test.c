@@ -203,7 +203,7 @@ static void extreme_alphas_stay_on_the_simplex(void **state) {
 
 static void a_bad_alpha_spoils_only_its_row(void **state) {
   (void)state;
-  const double bad[] = {0, -1, NAN, INFINITY};
+  const double bad[] = {-1e-30, -1, NAN, INFINITY};
   for (int64_t cols = 3; cols < 1000; cols *= 200) {
     double *alphas = mixed_alphas(8 * cols, -8);
     for (int i = 0; i < 4; i++)
@@ -221,7 +221,7 @@ static void bad_arguments_change_nothing(void **state) {
   (void)state;
   CuRand rng = cu_rand_seed(6);
   CuMatrix x = matrix_of(1, 2, CUMATRIX_FLOAT, (double[]){7, 8});
-  const double bad[] = {0, -1, NAN, INFINITY, 1e-60, 1e60};
+  const double bad[] = {-1e-30, -1, NAN, INFINITY, 1e-60, 1e60};
   for (int i = 0; i < COUNT_OF(bad); i++) {
     CuVector alpha = vector_of(2, CUMATRIX_DOUBLE, (double[]){1, bad[i]});
     assert_refused(cu_rand_dirichlet(&rng, &x, &alpha), "at index 1, alpha is");

@@ -1,6 +1,7 @@
 # The probes are compiled like the library's kernels, for each back end and precision.
 add_library(lane_probe STATIC ${CMAKE_CURRENT_LIST_DIR}/probe.c)
 target_link_libraries(lane_probe PUBLIC test_support)
+target_include_directories(lane_probe PUBLIC ${generated})
 target_compile_definitions(lane_probe PUBLIC HAVE_CUDA=$<BOOL:${cumatrix_with_cuda}>)
 foreach(instruction_set ${cumatrix_instruction_sets})
   cumatrix_add_kernels(lane_probe ${instruction_set} ${CMAKE_CURRENT_LIST_DIR}/kernels/probe_cpu.c)

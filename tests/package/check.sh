@@ -128,11 +128,11 @@ check_manual_commands() {
   PATH=$prefix/$BINDIR:$PATH bash -e -o pipefail commands
 }
 
-# The manual names every function, the README lists every page, and every link has its file.
+# The manual names every function (NAME stands for NAME_each), the README lists every page, and every link has its file.
 check_manual_index() {
   local name page link
   for name in $(nm --dynamic --defined-only --format=posix "$library" | cut -d' ' -f1); do
-    grep -qw "$name" "${pages[@]}" || fail "the manual lacks $name"
+    grep -qw "${name%_each}" "${pages[@]}" || fail "the manual lacks $name"
   done
   for page in "$SOURCE"/docs/*.md; do
     grep -q "^| .*(docs/${page##*/})" "$SOURCE/README.md" || fail "the README lacks $page"

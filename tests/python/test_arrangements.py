@@ -211,7 +211,7 @@ def test_what_cannot_be_changed_is_not_shuffled(x):
         (lambda g: g.choice([], 2), "no entries"),
         (lambda g: g.choice([1, 2], axis=1), "axis is 1"),
         (lambda g: g.shuffle(np.eye(2), axis=-3), "axis is -3"),
-        (lambda g: g.dirichlet([1, 0]), "alpha"),
+        (lambda g: g.dirichlet([0, 0]), "alpha"),
         (lambda g: g.dirichlet([[1, 1], [1, -1]]), "alpha"),
         (lambda g: g.dirichlet([[1, 1], [1, 1e-50]], dtype="float32"), "as float32"),
         (lambda g: g.dirichlet([[1, 1], [1, 1e50]], dtype="float32"), "as float32"),

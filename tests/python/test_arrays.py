@@ -92,7 +92,7 @@ def test_no_layout_of_out_and_parameters_changes_the_values(method):
 
 def test_a_failed_fill_leaves_out_alone():
     out = np.zeros(3, np.int64)
-    with pytest.raises(ValueError, match="cu_rand_integers"):
+    with pytest.raises(ValueError, match="at index 2, lo is 9, hi is 7"):
         Generator(1).integers([5, 5, 9], 7, out=out)
     with pytest.raises(ValueError, match="stddev is -1"):
         Generator(1).truncated_normal(9, np.array([1.0, 1, -1]), out=out.view(float))

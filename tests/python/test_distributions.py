@@ -133,22 +133,22 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (lambda g: g.gamma(-1.0, size=3), ValueError, "cu_rand_gamma: shape is -1"),
+        (lambda g: g.gamma(-1.0, size=3), ValueError, "shape is -1"),
         (lambda g: g.gamma([1, -1]), ValueError, "shape is -1"),
         (lambda g: g.gamma(2, np.array([1.0, -1])), ValueError, "scale is -1"),
         (lambda g: g.normal(np.zeros(2), np.ones(3)), ValueError, "broadcast"),
         (lambda g: g.normal([0, np.nan]), ValueError, "mean is -?nan"),
         (lambda g: g.poisson([1, np.inf]), ValueError, "lambda is inf"),
-        (lambda g: g.uniform([0, 5], [1, 2]), ValueError, "cu_rand_uniform"),
-        (lambda g: g.uniform([0, 5, 8], [1, 5, 9]), ValueError, "lo is 5 and hi is 5"),
-        (lambda g: g.uniform([[0], [3]], [9, 2, 9]), ValueError, "lo is 3 and hi is 2"),
+        (lambda g: g.uniform([0, 5], [1, 2]), ValueError, "at index 1, lo is 5, hi is 2"),
+        (lambda g: g.uniform([0, 5, 8], [1, 4.999, 9]), ValueError, "lo is 5, hi is 4.999"),
+        (lambda g: g.uniform([[0], [3]], [9, 2, 9]), ValueError, "lo is 3, hi is 2"),
         (lambda g: g.uniform([0, 1, 8], [1, 1 + 1e-9, 9], dtype="f"), ValueError, "too close"),
         (lambda g: g.uniform([0, -np.inf], 1), ValueError, "lo is -inf"),
         (lambda g: g.lognormal(0, [1, -1]), ValueError, "log_stddev is -1"),
-        (lambda g: g.exponential([1, 0]), ValueError, "scale is 0"),
+        (lambda g: g.exponential([1, -1e-300]), ValueError, "scale is -1e-300"),
         (lambda g: g.log_gamma([1, np.nan]), ValueError, "shape is -?nan"),
         (lambda g: g.chisquare([1, -2]), ValueError, "df is -2"),
-        (lambda g: g.standard_t([1, np.inf]), ValueError, "df is inf"),
+        (lambda g: g.standard_t([1, 0]), ValueError, "df is 0"),
         (lambda g: g.gamma([0.5, 2, 3], [3e37, 1, 4e37], dtype="f"), ValueError, "overflow"),
         (lambda g: g.standard_exponential(method="polar"), ValueError, "method is 'polar'"),
         (lambda g: g.bernoulli(dtype=bool, device="cuda"), TypeError, "on the host"),
@@ -166,15 +166,15 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.normal(size=2, dtype=">f8"), TypeError, "dtype is >f8"),
         (lambda g: g.normal(size=2, device="tpu"), ValueError, 'device is "tpu"'),
         (lambda g: g.normal(size=2, device="cuda:99"), RuntimeError, "GPU|CUDA|driver"),
-        (lambda g: g.binomial(2.5, 0.5), ValueError, "whole"),
-        (lambda g: g.binomial([2, np.nan], 0.5), ValueError, "n must hold whole"),
-        (lambda g: g.integers(0, np.float32([3, 2.5])), ValueError, "high must hold whole"),
-        (lambda g: g.integers([3, 2**60]), ValueError, "cu_rand_integers"),
+        (lambda g: g.binomial(2.5, 0.5), ValueError, "must be an integer"),
+        (lambda g: g.binomial([2, np.nan], 0.5), ValueError, "trials is nan"),
+        (lambda g: g.integers(0, np.float32([3, 2.5])), ValueError, "hi is 2.5"),
+        (lambda g: g.integers([3, 2**60]), ValueError, r"2\^53"),
         (lambda g: g.integers([3, 257], dtype=np.uint8), ValueError, "uint8 cannot hold"),
-        (lambda g: g.binomial(np.inf, 0.5), ValueError, "n must hold whole"),
-        (lambda g: g.integers(0.5, 3), ValueError, "whole"),
-        (lambda g: g.integers(3, 3), ValueError, "cu_rand_integers"),
-        (lambda g: g.integers([0, 4, 8], [1, 4, 9]), ValueError, "lo is 4 and hi is 4"),
+        (lambda g: g.binomial(np.inf, 0.5), ValueError, "trials is inf"),
+        (lambda g: g.integers(0.5, 3), ValueError, "must be an integer"),
+        (lambda g: g.integers(3, 3), ValueError, "lo must be less than hi"),
+        (lambda g: g.integers([0, 4, 8], [1, 4, 9]), ValueError, "lo is 4, hi is 4"),
         (lambda g: g.integers([1, 2**32], dtype=np.int32), ValueError, "for int32"),
         (lambda g: g.integers(2**60), ValueError, r"2\*\*53"),
         (lambda g: g.integers(257, dtype=np.uint8), ValueError, "uint8 cannot hold"),
@@ -190,7 +190,7 @@ def test_a_bad_call_raises_and_leaves_the_generator(call, error, words):
 def test_host_parameters_are_checked_for_a_gpu_too(gpu):
     with pytest.raises(ValueError, match="shape is -1"):
         Generator(1).gamma([1, -1], device=gpu)
-    with pytest.raises(ValueError, match="lo is 5 and hi is 4"):
+    with pytest.raises(ValueError, match="lo is 5, hi is 4"):
         Generator(1).uniform([0, 5, 8], [1, 4, 9], device=gpu)
     with pytest.raises(ValueError, match="scale is -1"):
         Generator(1).gamma(Matrix([1, 2], gpu), -1)
@@ -249,3 +249,32 @@ def test_an_endpoint_that_a_double_would_drop_is_refused():
     for high in 2**53, [2**53]:
         with pytest.raises(ValueError, match=r"2\*\*53"):
             Generator(1).integers(2**53 - 1, high, endpoint=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_parameter_at_its_edge_gives_the_limit(device, dtype):
+    rng = Generator(1, device=device)
+
+    def values(result):
+        return np.asarray(result if device == "cpu" else result.numpy())
+
+    gammas = values(rng.gamma([0, 1], dtype=dtype))
+    assert gammas[0] == 0 < gammas[1]
+    assert not values(rng.gamma(1, 0, 3, dtype)).any()
+    assert not values(rng.exponential(0, 3, dtype)).any()
+    assert_array_equal(values(rng.uniform(25, 25, 3, dtype)), 25)
+    assert_array_equal(
+        values(rng.uniform([25, 0.7], [25, 0.7], None, dtype)), np.array([25, 0.7], dtype)
+    )
+    for alpha in [0, 1, 2], [[0, 1, 2], [0, 0, 1e-3]]:
+        shares = values(rng.dirichlet(alpha, dtype=dtype))
+        assert not shares[..., 0].any() and np.allclose(shares.sum(-1), 1)
+    assert rng.integers(0, 0, size=0).shape == rng.choice(0, size=0).shape == (0,)
+
+
+def test_truncated_arrays_equal_one_call_for_each_element(device):
+    loc, low = np.linspace(-3, 9, 35).reshape(5, 7), np.linspace(-1, 2, 7)
+    one, pairs = Generator(4), np.broadcast(loc, low)
+    expected = [one.truncated_normal(a, 0.7, b, 2.3, dtype="float32") for a, b in pairs]
+    drawn = Generator(4, device=device).truncated_normal(loc, 0.7, low, 2.3, dtype="float32")
+    assert_array_equal((drawn if device == "cpu" else drawn.numpy()).ravel(), expected)

@@ -1,5 +1,5 @@
 /* Reads the probabilities back out of alias tables, to far more digits than draws could show. */
-#include "curand/alias_table.h"
+#include "curand/fill/alias_table.h"
 #include "tests/support/fills.h"
 #include <float.h>
 
@@ -45,8 +45,9 @@ static void count_laws_are_weighed_to_their_last_digits(void **state) {
     double mean = pow(32768, random_between(-1, 1)), n = ceil(mean * random_between(1, 9));
     double p = mean / n, *at_mode = weights + COUNT_REACH;
     bool poisson = trial % 2;
-    CountLaw law = poisson ? (CountLaw){mean, POISSON_TRIALS, (int64_t)mean}
-                           : (CountLaw){p / (1 - p), n, (int64_t)fmin((n + 1) * p, n)};
+    CountDistribution law =
+        poisson ? (CountDistribution){mean, INFINITY, (int64_t)mean}
+                : (CountDistribution){p / (1 - p), n, (int64_t)fmin((n + 1) * p, n)};
     int64_t below, above;
     alias_kernels_scalar_64.weigh_counts(&law, at_mode, &below, &above);
     assert_true(below <= law.mode && law.mode + above - 1 <= law.trials);

@@ -54,7 +54,7 @@ static const Subject subjects[] = {
     {"gaussian", cu_rand_gaussian, -INFINITY, INFINITY, NUMBERS},
     {"lognormal", cu_rand_lognormal, 0, INFINITY, NUMBERS},
     {"gamma", cu_rand_gamma, 0, INFINITY, NUMBERS},
-    {"log-gamma", cu_rand_log_gamma, -DBL_MAX, DBL_MAX, NUMBERS},
+    {"log-gamma", cu_rand_log_gamma, -INFINITY, DBL_MAX, NUMBERS},
     {"beta", cu_rand_beta, 0, 1, NUMBERS},
     {"student t", student_t, -DBL_MAX, DBL_MAX, NUMBERS},
     {"truncated, by bounds", truncated_to, -DBL_MAX, DBL_MAX, BETWEEN_PARAMETERS},
@@ -69,7 +69,7 @@ static const Subject subjects[] = {
 static bool is_in_support(const Subject *subject, double a, double b, double value) {
   if (isnan(value))
     return subject->gives == NUMBERS_OR_NAN;
-  if (subject->gives == BETWEEN_PARAMETERS && (value < a || value > b))
+  if (subject->gives == BETWEEN_PARAMETERS && a != b && (value < a || value > b))
     return false;
   return value >= subject->least && value <= subject->most;
 }

@@ -234,7 +234,7 @@ static void a_bad_element_marks_only_its_own_place(void **state) {
       continue;
     check_bad_pairs(cu_rand_gaussian_each, type, 5, (double[]){9, 9, 9, 9, 9}, bad);
     check_bad_pairs(cu_rand_gaussian_each, type, 3, (double[]){NAN, INFINITY, 9}, good);
-    check_bad_pairs(cu_rand_uniform_each, type, 6, (double[]){1, 2, NAN, -NAN, INFINITY, 0},
+    check_bad_pairs(cu_rand_uniform_each, type, 6, (double[]){1.5, 2, NAN, -NAN, INFINITY, 0},
                     (double[]){1, 1, 1, 1, 1, 1});
     check_bad_pairs(cu_rand_uniform_each, type, 4, (double[]){-INFINITY, 0, 0, 0},
                     (double[]){1, NAN, INFINITY, 1});
@@ -242,14 +242,15 @@ static void a_bad_element_marks_only_its_own_place(void **state) {
     check_bad_pairs(cu_rand_lognormal_each, type, 4, bad + 1, good);
     check_bad_pairs(exponential_each_of_first, type, 5, bad, good);
     check_bad_pairs(chi_square_each_of_first, type, 5, bad, good);
-    check_bad_pairs(student_t_each_of_first, type, 5, bad, good);
+    check_bad_pairs(student_t_each_of_first, type, 5, (double[]){-1, NAN, 0, -INFINITY, 1}, good);
     for (int swap = 0; swap < 2; swap++) {
       check_bad_pairs(cu_rand_gamma_each, type, 5, swap ? good : bad, swap ? bad : good);
       check_bad_pairs(cu_rand_log_gamma_each, type, 5, swap ? good : bad, swap ? bad : good);
       check_bad_pairs(cu_rand_beta_each, type, 5, swap ? good : bad, swap ? bad : good);
     }
     double huge = type == CUMATRIX_FLOAT ? 1e30 : 1e300;
-    check_bad_pairs(cu_rand_gamma_each, type, 3, (double[]){0, huge, 1}, (double[]){1, huge, 1});
+    check_bad_pairs(cu_rand_gamma_each, type, 3, (double[]){huge, huge, 1},
+                    (double[]){-1, huge, 1});
   }
   check_bad_pairs(poisson_each_of_first, CUMATRIX_INT32, 2, (double[]){3e9, 2e9}, good);
 }

@@ -36,7 +36,7 @@ static void bad_parameters_change_nothing(void **state) {
     assert_refused(cu_rand_chi_square(&rng, &x, bad), "cu_rand_chi_square: df is");
     assert_refused(cu_rand_beta(&rng, &x, bad, 1), "a is");
     assert_refused(cu_rand_beta(&rng, &x, 1, bad), "b is");
-    assert_refused(cu_rand_student_t(&rng, &x, bad), "df is");
+    assert_refused(cu_rand_student_t(&rng, &x, isinf(bad) ? 0 : bad), "df is");
     assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, bad, -1, 1), "stddev is");
     assert_refused(cu_rand_add_gauss_noise(&rng, &x, bad), "stddev is");
     assert_refused(cu_rand_uniform(&rng, &x, 0, bad), "hi is");
@@ -47,14 +47,17 @@ static void bad_parameters_change_nothing(void **state) {
     assert_refused(cu_rand_binomial(&rng, &x, 5, bad), "p is");
     assert_refused(cu_rand_dropout(&rng, &x, bad), "p is");
   }
-  assert_refused(cu_rand_gamma(&rng, &x, 0, 1), "shape is 0");
-  assert_refused(cu_rand_chi_square(&rng, &x, 1e-45), "df / 2 is");
+  assert_refused(cu_rand_gamma(&rng, &x, -1e-60, 1), "shape is -1e-60");
+  assert_refused(cu_rand_gamma(&rng, &x, 1e30, 1e30),
+                 "shape is 1e+30, scale is 1e+30; shape * scale");
+  assert_refused(cu_rand_beta(&rng, &x, 0, 0), "cannot both be 0");
   assert_refused(cu_rand_gaussian(&rng, &x, NAN, 1), "mean is");
-  assert_refused(cu_rand_uniform(&rng, &x, 1, 1), "lo must be less than hi");
+  assert_refused(cu_rand_uniform(&rng, &x, 1, 1 - 1e-12), "lo cannot be above hi");
   assert_refused(cu_rand_uniform(&rng, &x, 1, 1 + 1e-12), "too close");
   assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 1, NAN, 1), "lo is");
   assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 1, 1e39, 1e40), "no float between");
-  assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 0, 1, 2), "stddev is 0");
+  assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 1, INFINITY, INFINITY),
+                 "no finite number");
   assert_refused(cu_rand_binomial(&rng, &x, -1, 0.5), "trials is -1");
   assert_refused(cu_rand_integers(&rng, &x, 3, 3), "lo must be less than hi");
   assert_refused(cu_rand_integers(&rng, &x, 0, (1 << 24) + 1), "2^24");
@@ -69,9 +72,11 @@ static void int32_refuses_what_it_cannot_hold(void **state) {
   CuRand rng = cu_rand_seed(1);
   CuMatrix x = new_matrix(3, 5, CUMATRIX_INT32), outside = cu_matrix_range(&x, 2, 2, 0, 1);
   assert_refused(cu_rand_gaussian(&rng, &x, 0, 1), "x is int32");
-  assert_refused(cu_rand_poisson(&rng, &x, 4.3e9), "lambda is 4.3e+09");
+  assert_refused(cu_rand_poisson(&rng, &x, 4.3e9), "lambda is 4300000000");
   assert_refused(cu_rand_binomial(&rng, &x, INT64_C(1) << 31, 0.5), "trials is");
   assert_refused(cu_rand_integers(&rng, &x, 0, 3000000000), "2^31");
+  CuMatrix wide = new_matrix(3, 5, CUMATRIX_DOUBLE);
+  assert_refused(cu_rand_integers(&rng, &wide, 0, (INT64_C(1) << 53) + 1), "2^53");
   assert_refused(cu_rand_bits(&rng, &outside), "range of rows");
 }
 
@@ -116,6 +121,86 @@ static void edge_parameters_give_the_constant(void **state) {
     assert_constant(cu_rand_add_gauss_noise(&rng, &x, 0), 3);
     assert_constant(cu_rand_dropout(&rng, &x, 0), 3);
     assert_constant(cu_rand_dropout(&rng, &x, 1), 0);
+  }
+}
+
+/* Draws with the parameters as numbers, as matrices of doubles, and as matrices of x's type. */
+static void check_limit(const char *name, const double *p, double limit) {
+  const CuDistribution *d = cu_distribution_named(name);
+  EACH_REAL_TYPE (type) {
+    for (int form = 0; form < 3; form++) {
+      CuRand rng = cu_rand_seed(1);
+      CuMatrix x = new_matrix(7, 301, type), matrices[CUMATRIX_MAX_PARAMETERS];
+      CuArgument arguments[CUMATRIX_MAX_PARAMETERS];
+      for (int i = 0; i < d->parameter_count; i++) {
+        matrices[i] = new_matrix(7, 301, form == 2 ? type : CUMATRIX_DOUBLE);
+        assert_ok(cu_set(&matrices[i], p[i]));
+        arguments[i] = (CuArgument){p[i], form ? &matrices[i] : NULL};
+      }
+      assert_constant(cu_rand_fill(&rng, &x, d, arguments),
+                      type == CUMATRIX_FLOAT ? (float)limit : limit);
+      release_scratch();
+    }
+  }
+}
+
+static void a_parameter_at_its_edge_gives_the_limiting_distribution(void **state) {
+  (void)state;
+  static const struct {
+    const char *name;
+    double parameters[CUMATRIX_MAX_PARAMETERS], limit;
+  } edges[] = {{"gamma", {0, 1}, 0},
+               {"gamma", {-0.0, 1e30}, 0},
+               {"gamma", {1, 0}, 0},
+               {"gamma", {0.3, 0}, 0},
+               {"gamma", {0, 0}, 0},
+               {"exponential", {0}, 0},
+               {"chi_square", {0}, 0},
+               {"log_gamma", {0, 1}, -INFINITY},
+               {"log_gamma", {2, 0}, -INFINITY},
+               {"beta", {0, 0.5}, 0},
+               {"beta", {3, 0}, 1},
+               {"uniform", {25, 25}, 25},
+               {"uniform", {0, 0}, 0},
+               {"uniform", {0.7, 0.7}, 0.7},
+               {"uniform", {-0.1, -0.1}, -0.1},
+               {"truncated_gaussian", {0, 1, 0.7, 0.7}, 0.7},
+               {"truncated_gaussian", {0, 0, 1, 2}, 1},
+               {"truncated_gaussian", {5, 0, 1, 2}, 2}};
+  for (int i = 0; i < COUNT_OF(edges); i++)
+    check_limit(edges[i].name, edges[i].parameters, edges[i].limit);
+
+  CuRand rng = cu_rand_seed(1);
+  CuMatrix x = new_matrix(1, COUNT, CUMATRIX_DOUBLE), none = new_matrix(0, 3, CUMATRIX_INT32);
+  CuMoments moments;
+  assert_ok(cu_rand_student_t(&rng, &x, INFINITY));
+  assert_ok(cu_moments(&x, &moments));
+  assert_near(moments.stddev, 1, 0.02);
+  assert_ok(cu_rand_integers(&rng, &none, 0, 0));
+}
+
+static void an_alpha_of_0_gets_no_share(void **state) {
+  (void)state;
+  enum { ROWS = 50, COLS = 700 }; /* a whole segment of zeros, and more */
+  EACH_REAL_TYPE (type) {
+    double alphas[COLS] = {[300] = 1e-3, [699] = 2};
+    CuRand rng = cu_rand_seed(1);
+    CuMatrix x = new_matrix(ROWS, COLS, type), first = cu_matrix_range(&x, 0, ROWS, 0, 3);
+    CuVector alpha = vector_of(COLS, type, alphas), zeros = cu_vector_range(&alpha, 0, 3);
+    assert_ok(cu_rand_dirichlet(&rng, &x, &alpha));
+    const double *values = values_of(&x);
+    for (int i = 0; i < ROWS * COLS; i++)
+      assert_true(alphas[i % COLS] > 0 || values[i] == 0);
+    for (int r = 0; r < ROWS; r++)
+      assert_near(values[r * COLS + 300] + values[r * COLS + 699], 1, 4 * epsilon_of(type));
+    assert_refused(cu_rand_dirichlet(&rng, &first, &zeros), "every alpha is 0");
+    /* A vector is a column: one alpha for each row. */
+    CuVector by_row = cu_vector_range(&alpha, COLS - ROWS, ROWS);
+    assert_ok(cu_rand_dirichlet_each(&rng, &first, &by_row));
+    values = values_of(&first);
+    assert_true(isnan(values[0]));
+    assert_near(values[3 * ROWS - 3] + values[3 * ROWS - 2] + values[3 * ROWS - 1], 1,
+                4 * epsilon_of(type));
   }
 }
 
@@ -209,6 +294,8 @@ int main(void) {
       cmocka_unit_test(int32_refuses_what_it_cannot_hold),
       cmocka_unit_test(bad_weights_are_refused),
       cmocka_unit_test(edge_parameters_give_the_constant),
+      cmocka_unit_test(a_parameter_at_its_edge_gives_the_limiting_distribution),
+      cmocka_unit_test(an_alpha_of_0_gets_no_share),
       cmocka_unit_test(uniform_never_returns_its_upper_bound),
       cmocka_unit_test(the_widest_and_narrowest_intervals_work),
       cmocka_unit_test(a_huge_scale_does_not_lift_what_should_underflow),

@@ -7,4 +7,4 @@ add_test(NAME digest_fast_math_test COMMAND digest_fast_math_test)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 target_include_directories(stream_test SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
-cumatrix_add_kernels(alias_table_test scalar ${PROJECT_SOURCE_DIR}/curand/kernels/alias_cpu.c)
+cumatrix_add_kernels(alias_table_test scalar ${PROJECT_SOURCE_DIR}/curand/fill/kernels/alias_cpu.c)

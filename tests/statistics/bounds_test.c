@@ -5,10 +5,10 @@
 
 #include "tests/statistics/subjects.h"
 
-#include "curand/count_tables.h"
-#include "curand/samplers/binomial.h"
-#include "curand/samplers/gamma.h"
-#include "curand/samplers/poisson.h"
+#include "curand/distributions/binomial.h"
+#include "curand/distributions/gamma.h"
+#include "curand/distributions/lognormal.h"
+#include "curand/distributions/poisson.h"
 #include <stdlib.h>
 
 /* The u of hat_point that lands `offset` from the hat's centre. */
@@ -23,15 +23,15 @@ static double slope_at(const Hat *hat, double u) {
 
 /* At each u that gives count k, the sampler accepts uniforms up to mass * slope. */
 static void assert_bounded(const Hat *hat, double k, double mass) {
-  double from = source_of(hat, k - hat->whole - hat->fraction);
-  double to = source_of(hat, k + 1 - hat->whole - hat->fraction);
+  double from = source_of(hat, k - hat->integer - hat->fraction);
+  double to = source_of(hat, k + 1 - hat->integer - hat->fraction);
   double most = mass * fmax(slope_at(hat, from), slope_at(hat, to));
   double least = mass * slope_at(hat, fmin(fmax(0, from), to));
-  double sure = hat->top - hat->dip / hat->span;
+  double squeeze = hat->top - hat->dip / hat->span;
   bool squeezed = from < 0.43 && to > -0.43;
-  if (!(most <= 1) || (squeezed && least < sure))
+  if (!(most <= 1) || (squeezed && least < squeeze))
     fail_msg("centre %.9g, count %.0f: accepts %.6f to %.6f, squeeze %.6f",
-             hat->whole + hat->fraction, k, least, most, sure);
+             hat->integer + hat->fraction, k, least, most, squeeze);
 }
 
 /* Small means, where the margins are thin and uneven, get most of the points. */
@@ -61,13 +61,13 @@ static void poisson_hat_and_squeeze_bound_the_masses(void **state) {
    1e12, rounding hides a margin that only grows in proportion. */
 static void large_poisson_chances_keep_within_their_margin(void **state) {
   (void)state;
-  const double reach = GAUSSIAN_REACH(false);
+  const double reach = GAUSSIAN_REACH;
   for (int64_t i = 0, points = points_wanted() / 5; i <= points; i++) {
     double lambda = LARGEST_TABLED_VARIANCE * pow(3e7, pow((double)i / (double)points, 4));
-    LargePoisson poisson = prepare_large_poisson(&lambda);
+    LargePoisson poisson = large_poisson_setup(lambda);
     double stddev = poisson.stddev;
     for (int step = -100; step <= 100; step++) {
-      double edge = large_poisson_count(&poisson, reach * step / 100) - poisson.whole;
+      double edge = large_poisson_count(&poisson, reach * step / 100) - poisson.integer;
       for (int side = 0; side < 2; side++) {
         double offset = edge + (side ? 1 - 1e-6 : 1e-6) - poisson.fraction;
         double z = 2 * offset / (stddev + sqrt(stddev * stddev + offset * 2 / 3));
@@ -85,7 +85,7 @@ static void large_poisson_chances_add_up_to_the_masses(void **state) {
   (void)state;
   for (int i = 0; i < 200; i++) {
     double lambda = LARGEST_TABLED_VARIANCE * pow(100, random_between(0, 1));
-    LargePoisson poisson = prepare_large_poisson(&lambda);
+    LargePoisson poisson = large_poisson_setup(lambda);
     double centre = random_between(-9, 9), k = large_poisson_count(&poisson, centre);
     double step = 1e-4 / poisson.stddev, sum = 0;
     for (int j = -11000; j <= 11000; j++) {
@@ -131,15 +131,15 @@ static void log_masses_are_right(void **state) {
   }
 }
 
-/* Finds the least exponential that the squeeze accepts for the draw's Gaussian, if any. */
-static bool lower_to_squeeze(const Gamma *gamma, Draw *draw) {
-  draw->word[2] = 0; /* the greatest */
+/* Finds the least exponential that the squeeze accepts for the attempt's Gaussian, if any. */
+static bool lower_to_squeeze(const Gamma *gamma, Attempt *attempt) {
+  attempt->word[2] = 0; /* the greatest */
   for (Word bit = SIGN_BIT; bit; bit >>= 1) {
-    draw->word[2] ^= bit;
-    if (!gamma_attempt(gamma, draw, 0, false).accepted)
-      draw->word[2] ^= bit;
+    attempt->word[2] ^= bit;
+    if (!propose_gamma(gamma, gamma_input(attempt, 0), false).accepted)
+      attempt->word[2] ^= bit;
   }
-  return gamma_attempt(gamma, draw, 0, false).accepted;
+  return propose_gamma(gamma, gamma_input(attempt, 0), false).accepted;
 }
 
 static void gamma_squeeze_accepts_only_what_the_density_does(void **state) {
@@ -148,13 +148,13 @@ static void gamma_squeeze_accepts_only_what_the_density_does(void **state) {
   for (int64_t i = 0; i < points; i++) {
     double shape = i % 4 ? pow(1e6, pow(random_between(0, 1), 3)) : 1;
     Gamma gamma = gamma_setup(shape, 1);
-    Draw draw = {.word = {random_word() >> (i % 3 ? 0 : random_below(64)), random_word()}};
-    set_radii(&draw, 1);
-    if (!lower_to_squeeze(&gamma, &draw))
+    Attempt attempt = {.word = {random_word() >> (i % 3 ? 0 : random_below(64)), random_word()}};
+    set_radii(&attempt, 1);
+    if (!lower_to_squeeze(&gamma, &attempt))
       continue;
-    Wide t = gamma_attempt(&gamma, &draw, 0, false).t, d = shape - 1.0L / 3;
+    Wide t = propose_gamma(&gamma, gamma_input(&attempt, 0), false).t, d = shape - 1.0L / 3;
     Wide cost = 3 * d * (t - t * t / 2 + t * t * t / 3 - log1pl(t));
-    Wide least = exponential_from(draw.word[2]);
+    Wide least = exponential_from(attempt.word[2]);
     assert_true(cost <= least + DBL_EPSILON + 1e-18L * d * fabsl(t));
     tight += least < 1.1 * cost;
   }

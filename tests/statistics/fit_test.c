@@ -12,7 +12,7 @@ static double try_point(const Subject *subject, int point, CuType type, double d
   const Bins *bins = bins_for(subject->law, p, type, draws < 1e5 ? 0.05 : 0.01, 0.01 / draws);
   int64_t drawn = 0;
   for (; (double)drawn < draws; drawn += x.rows * x.cols) {
-    assert_ok(subject->fill(&rng, &x, p));
+    assert_ok(fill_subject(subject, &rng, &x, p));
     count_values(&counts, bins, &x);
   }
   Fit fit = judge_fit(bins, values_of(&counts));

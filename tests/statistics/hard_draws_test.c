@@ -12,7 +12,7 @@ typedef struct Sample {
 static Sample sample_of(const char *name, CuType type, double a, double b, double c, double d) {
   CuRand rng = generator_for((int)type);
   CuMatrix x = new_matrix(1, on_slow_backend() ? 1 << 14 : 1 << 20, type);
-  assert_ok(subject_named(name)->fill(&rng, &x, (double[]){a, b, c, d}));
+  assert_ok(fill_subject(subject_named(name), &rng, &x, (double[]){a, b, c, d}));
   return (Sample){values_of(&x), x.cols};
 }
 

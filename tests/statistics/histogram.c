@@ -54,7 +54,7 @@ static void cut(Cutter *cutter, Place place) {
   Bins *bins = cutter->bins;
   assert_true(bins->count < MOST_BINS - 1);
   int64_t rank =
-      cutter->law->whole ? rank_of(cutter->type, (double)place.index + 0.5) : place.index;
+      cutter->law->discrete ? rank_of(cutter->type, (double)place.index + 0.5) : place.index;
   bins->edge[bins->count] = number_at(cutter->type, rank);
   Wide epsilon = cutter->type == CUMATRIX_FLOAT ? FLT_EPSILON : DBL_EPSILON;
   Wide stretch = cutter->law->from_lo ? 1 + epsilon : 1;
@@ -73,8 +73,8 @@ static void divide(Cutter *cutter, Place from, Place to) { /* NOLINT(misc-no-rec
   if (from.index + 1 < to.index && !fits_one_bin(cutter, from, to)) {
     Place middle = {from.index / 2 + to.index / 2, 0};
     middle.index = smaller(larger(middle.index, from.index + 1), to.index - 1);
-    middle.chance = cutter->law->whole ? cutter->law->at_most(cutter->p, middle.index)
-                                       : chance_at_rank(cutter, middle.index);
+    middle.chance = cutter->law->discrete ? cutter->law->at_most(cutter->p, middle.index)
+                                          : chance_at_rank(cutter, middle.index);
     assert_true(middle.chance > -1e-9L && middle.chance < 1 + 1e-9L);
     divide(cutter, from, middle);
     divide(cutter, middle, to);
@@ -86,7 +86,7 @@ static void divide(Cutter *cutter, Place from, Place to) { /* NOLINT(misc-no-rec
 const Bins *bins_for(const Law *law, const double *p, CuType type, double widest, double finest) {
   Bins *bins = scratch(1, sizeof *bins);
   bins->count = 0;
-  int64_t end = law->whole ? INT64_C(1) << 54 : top_rank(type);
+  int64_t end = law->discrete ? INT64_C(1) << 54 : top_rank(type);
   Cutter cutter = {law, p, type, widest, finest, {-end, 0}, bins};
   divide(&cutter, (Place){-end, 0}, (Place){end, 1});
   for (int i = bins->count; i < MOST_BINS; i++)

@@ -26,7 +26,7 @@ static const Bins *coarse_bins(const Subject *subject, CuType type) {
 }
 
 static void fill_everyday(const Subject *subject, CuRand *rng, const CuMatrix *x) {
-  assert_ok(subject->fill(rng, x, subject->law->grid[0].p));
+  assert_ok(fill_subject(subject, rng, x, subject->law->grid[0].p));
 }
 
 /* Adds a batch of pairs to the counts of each relation. */

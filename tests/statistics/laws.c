@@ -3,6 +3,7 @@
 #include "tests/statistics/laws.h"
 #include "base/integers.h"
 #include <math.h>
+#include <string.h>
 
 // clang-format off
 #define AT(...) {{__VA_ARGS__}, 0}
@@ -211,3 +212,26 @@ const Law dirichlet_law = {dirichlet, false, GRID(dirichlet_grid)};
 
 static const GridPoint unit_grid[] = {AT(0, 1)};
 const Law unit_law = {uniform, false, GRID(unit_grid)};
+
+const Law *law_named(const char *name) {
+  static const struct { const char *name; const Law *law; } laws[] = {
+      {"bernoulli", &bernoulli_law},
+      {"beta", &beta_law},
+      {"binomial", &binomial_law},
+      {"chi_square", &chi_square_law},
+      {"exponential", &exponential_law},
+      {"gamma", &gamma_law},
+      {"gaussian", &gaussian_law},
+      {"integers", &integers_law},
+      {"log_gamma", &log_gamma_law},
+      {"lognormal", &lognormal_law},
+      {"poisson", &poisson_law},
+      {"student_t", &student_law},
+      {"truncated_gaussian", &truncated_law},
+      {"uniform", &uniform_law},
+  };
+  for (int i = 0; i < COUNT_OF(laws); i++)
+    if (strcmp(laws[i].name, name) == 0)
+      return laws[i].law;
+  return NULL;
+}

@@ -18,8 +18,8 @@ typedef struct GridPoint {
 
 typedef struct Law {
   Wide (*at_most)(const double *p, Wide x); /* the distribution function */
-  bool whole;                               /* its values are whole numbers */
-  const GridPoint *grid;                    /* the first point is an everyday one */
+  bool discrete;
+  const GridPoint *grid; /* the first point is an everyday one */
   int points;
   bool from_lo; /* a value is lo plus a distance, which is rounded too */
 } Law;
@@ -27,6 +27,9 @@ typedef struct Law {
 extern const Law uniform_law, gaussian_law, truncated_law, lognormal_law, exponential_law,
     gamma_law, log_gamma_law, chi_square_law, beta_law, student_law, poisson_law, binomial_law,
     bernoulli_law, integers_law, bits_law;
+
+/* For a CuDistribution's name; NULL if it has none. */
+const Law *law_named(const char *name);
 
 /* Parameter p. DROPOUT_KEPT with chance 1 - p, or else 0. */
 extern const Law dropout_law;

@@ -35,35 +35,35 @@ plant() {
   printf '%s\n' "$source" >"$file"
 }
 
-plant "Gaussian scale off by 1e-3" curand/samplers/gaussian.h \
+plant "Gaussian scale off by 1e-3" curand/distributions/common/variates.h \
   'splat(SQRT_2)' 'splat(SQRT_2 * 1.001)' fit_test 'gaussian *' 1e9
 plant "first coefficient of log off by 1e-3" base/lanes/coefficients.h \
   'log_series[] = {0x1p+0' 'log_series[] = {1.001' fit_test 'exponential *' 2e9
-plant "gamma's 1/3 off by 1e-3" curand/samplers/gamma.h \
+plant "gamma's 1/3 off by 1e-3" curand/distributions/gamma.h \
   'splat(-1.0 / 3)' 'splat(-1.0 / 3 + 1e-3)' fit_test 'gamma *' 2e9
-plant "the paper's Poisson hat" curand/samplers/poisson.h \
+plant "the paper's Poisson hat" curand/distributions/poisson.h \
   'splat(1.2)' 'splat(1.1328)' bounds_test '*'
-plant "the paper's Poisson squeeze" curand/samplers/poisson.h \
+plant "the paper's Poisson squeeze" curand/distributions/poisson.h \
   'splat(3.72)' 'splat(3.6224)' bounds_test '*'
-plant "gamma's squeeze off by 1e-3" curand/samplers/gamma.h \
+plant "gamma's squeeze off by 1e-3" curand/distributions/gamma.h \
   'splat(0.75)' 'splat(0.749)' bounds_test '*'
-plant "counter not advanced" curand/fill.c \
+plant "counter not advanced" curand/fill/fill.c \
   'rng->position += (uint64_t)fill.count' 'rng->position += 0' independence_test 'uniform *'
-plant "counter without the stream's low bit" curand/fill.c \
+plant "counter without the stream's low bit" curand/fill/fill.c \
   '.stream = rng->stream' '.stream = rng->stream & ~1U' independence_test 'uniform *'
-plant "counter without the sampler" curand/counter.h \
-  'tag << 16' '(tag & 1) << 16' independence_test 'uniform *'
-plant "counter without the block" curand/counter.h \
+plant "counter without the sampler" curand/engines/philox.h \
+  'tag << 17' '(tag & 0) << 17' independence_test 'uniform *'
+plant "counter without the block" curand/engines/philox.h \
   'block << 8' '(block & 0) << 8' fit_test 'gamma *'
-plant "Gaussian tail cut at 5" curand/samplers/draw.h \
+plant "Gaussian tail cut at 5" curand/distributions/common/variates.h \
   'minus_logarithm(unit)' 'minimum(minus_logarithm(unit), splat(12.5))' \
   rare_draws_large_test '*gaussian*'
-plant "Gaussian tail cut at 5.77, as by a 24-bit uniform" curand/samplers/draw.h \
+plant "Gaussian tail cut at 5.77, as by a 24-bit uniform" curand/distributions/common/variates.h \
   'minus_logarithm(unit)' 'minimum(minus_logarithm(unit), splat(16.64))' \
   rare_draws_large_test '*5_8*' 5e9
-plant "Bernoulli from 24 bits" curand/samplers/coin.h \
-  'word_less(short_word(draw, k), coin->leading)' \
-  'word_less(short_word(draw, k) >> 8, (coin->leading >> 8) + 1)' rare_draws_large_test '*chance*'
-plant "integers never rejected" curand/samplers/integers.h \
+plant "Bernoulli from 24 bits" curand/distributions/bernoulli.h \
+  'word_less(short_word(attempt, slot), coin->leading)' \
+  'word_less(short_word(attempt, slot) >> 8, (coin->leading >> 8) + 1)' rare_draws_large_test '*chance*'
+plant "integers never rejected" curand/distributions/integers.h \
   '(0U - range) % range' '0' hard_draws_test '*3e9*'
 exit $missed

@@ -14,7 +14,7 @@ static void check_rate(const char *name, CuType type, const double *p, double li
   int64_t drawn = 0;
   for (; (double)drawn < draws; drawn += x.rows * x.cols) {
     double least, most;
-    assert_ok(subject_named(name)->fill(&rng, &x, p));
+    assert_ok(fill_subject(subject_named(name), &rng, &x, p));
     assert_ok(cu_min(&x, &least, NULL));
     assert_ok(cu_max(&x, &most, NULL));
     if (least <= -limit || most > limit)

@@ -1,28 +1,8 @@
 #include "tests/statistics/subjects.h"
-#include "tests/support/operands.h"
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define PLAIN_FILL(name, ...)                                                                      \
-  static CuStatus fill_##name(CuRand *rng, const CuMatrix *x, const double *p) {                   \
-    return cu_rand_##name(rng, x, __VA_ARGS__);                                                    \
-  }
-
-PLAIN_FILL(uniform, p[0], p[1])
-PLAIN_FILL(gaussian, p[0], p[1])
-PLAIN_FILL(truncated_gaussian, p[0], p[1], p[2], p[3])
-PLAIN_FILL(lognormal, p[0], p[1])
-PLAIN_FILL(exponential, p[0])
-PLAIN_FILL(gamma, p[0], p[1])
-PLAIN_FILL(log_gamma, p[0], p[1])
-PLAIN_FILL(chi_square, p[0])
-PLAIN_FILL(beta, p[0], p[1])
-PLAIN_FILL(student_t, p[0])
-PLAIN_FILL(poisson, p[0])
-PLAIN_FILL(bernoulli, p[0])
-PLAIN_FILL(binomial, (int64_t)p[0], p[1])
-PLAIN_FILL(integers, (int64_t)p[0], (int64_t)p[1])
 
 static CuStatus fill_bits(CuRand *rng, const CuMatrix *x, const double *p) {
   (void)p;
@@ -126,83 +106,69 @@ static CuStatus fill_permutation(CuRand *rng, const CuMatrix *x, const double *p
   return status;
 }
 
-typedef CuStatus EachFill(CuRand *, const CuMatrix *, const CuMatrix *, const CuMatrix *);
-
-/* Draws each value between two whose parameters take other paths, so that every vector and warp
-   holds a mixture. */
-static CuStatus fill_mixed(EachFill *fill, CuRand *rng, const CuMatrix *x, double first[3],
-                           double second[3]) {
-  CuMatrix rows = packed(x->rows * x->cols, 3, x->type), parameters;
-  assert_ok(cu_matrix_init(&parameters, 2, 3, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED));
-  CuMatrix row[2];
-  for (int i = 0; i < 2; i++) {
-    CuMatrix host = cu_matrix_wrap(i ? second : first, 1, 3, 3, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+/* Draws each value between two with other parameters, so that every vector and warp holds a
+   mixture. */
+static CuStatus fill_mixed(const Subject *subject, CuRand *rng, const CuMatrix *x,
+                           const double *p) {
+  const Law *law = subject->law;
+  CuMatrix rows = packed(x->rows * x->cols, 3, x->type);
+  CuMatrix parameters = packed(CUMATRIX_MAX_PARAMETERS, 3, CUMATRIX_DOUBLE),
+           row[CUMATRIX_MAX_PARAMETERS];
+  CuArgument arguments[CUMATRIX_MAX_PARAMETERS];
+  for (int i = 0; i < CUMATRIX_MAX_PARAMETERS; i++) {
+    double values[] = {law->grid[0].p[i], p[i], law->grid[law->points / 2].p[i]};
+    CuMatrix host = cu_matrix_wrap(values, 1, 3, 3, CUMATRIX_DOUBLE, CUMATRIX_HOST);
     row[i] = cu_matrix_range(&parameters, i, 1, 0, 3);
     assert_ok(cu_copy(&row[i], &host));
+    arguments[i] = (CuArgument){.matrix = &row[i]};
   }
-  CuStatus status = fill(rng, &rows, &row[0], &row[1]);
+  CuStatus status = cu_rand_fill(rng, &rows, subject->distribution, arguments);
   keep_some(x, &rows, 1, 3);
   cu_matrix_free(&parameters);
   return status;
 }
 
-#define MIXED_FILL(name, call, left_0, left_1, right_0, right_1)                                   \
-  static CuStatus fill_##name(CuRand *rng, const CuMatrix *x, const double *p) {                   \
-    return fill_mixed(call, rng, x, (double[]){left_0, p[0], right_0},                             \
-                      (double[]){left_1, p[1], right_1});                                          \
-  }
+CuStatus fill_subject(const Subject *subject, CuRand *rng, const CuMatrix *x, const double *p) {
+  if (subject->fill)
+    return subject->fill(rng, x, p);
+  if (subject->by_element)
+    return fill_mixed(subject, rng, x, p);
+  CuArgument numbers[CUMATRIX_MAX_PARAMETERS];
+  for (int i = 0; i < subject->distribution->parameter_count; i++)
+    numbers[i] = (CuArgument){.number = p[i]};
+  return cu_rand_fill(rng, x, subject->distribution, numbers);
+}
 
-MIXED_FILL(gaussian_each, cu_rand_gaussian_each, 7, 0, -1e6, 100)
-MIXED_FILL(gamma_each, cu_rand_gamma_each, 0.3, 5, 40, 0.5)
-MIXED_FILL(beta_each, cu_rand_beta_each, 0.3, 5, 40, 2)
-MIXED_FILL(uniform_each, cu_rand_uniform_each, -5, 0, 1000, 1000.5)
-MIXED_FILL(lognormal_each, cu_rand_lognormal_each, 1, 0, -20, 300)
-MIXED_FILL(exponential_each, exponential_each_of_first, 0.7, 0, 300, 0)
-MIXED_FILL(log_gamma_each, cu_rand_log_gamma_each, 0.3, 5, 40, 0.5)
-MIXED_FILL(chi_square_each, chi_square_each_of_first, 0.7, 0, 300, 0)
-MIXED_FILL(student_t_each, student_t_each_of_first, 0.01, 0, 300, 0)
-MIXED_FILL(integers_each, cu_rand_integers_each, 0, 1, -5, 1020)
-MIXED_FILL(poisson_each, poisson_each_of_first, 0.7, 0, 300, 0)
-MIXED_FILL(binomial_each, cu_rand_binomial_each, 4, 0.8, 900, 0.2)
-MIXED_FILL(binarize, binarize_probs_of_first, 0.9, 0, 0, 0)
-
-const Subject subjects[] = {
-    {"bits", fill_bits, &bits_law, 0, 1},
-    {"uniform", fill_uniform, &uniform_law, NOT_INT32, 1},
-    {"gaussian", fill_gaussian, &gaussian_law, NOT_INT32, 1},
-    {"truncated_gaussian", fill_truncated_gaussian, &truncated_law, NOT_INT32, 1},
-    {"lognormal", fill_lognormal, &lognormal_law, NOT_INT32, 1},
-    {"exponential", fill_exponential, &exponential_law, NOT_INT32, 1},
-    {"gamma", fill_gamma, &gamma_law, NOT_INT32, 1},
-    {"log_gamma", fill_log_gamma, &log_gamma_law, NOT_INT32, 1},
-    {"chi_square", fill_chi_square, &chi_square_law, NOT_INT32, 2},
-    {"beta", fill_beta, &beta_law, NOT_INT32, 1},
-    {"student_t", fill_student_t, &student_law, NOT_INT32, 1},
-    {"poisson", fill_poisson, &poisson_law, 0, 1},
-    {"bernoulli", fill_bernoulli, &bernoulli_law, 0, 1},
-    {"binomial", fill_binomial, &binomial_law, 0, 1},
-    {"integers", fill_integers, &integers_law, 0, 2},
-    {"choice", fill_choice, &geometric_law, 0, 2},
-    {"add_gauss_noise", fill_noise, &gaussian_law, NOT_INT32, 4},
-    {"dropout", fill_dropout, &dropout_law, NOT_INT32, 4},
-    {"gaussian_each", fill_gaussian_each, &gaussian_law, NOT_INT32, 4},
-    {"gamma_each", fill_gamma_each, &gamma_law, NOT_INT32, 4},
-    {"beta_each", fill_beta_each, &beta_law, NOT_INT32, 4},
-    {"uniform_each", fill_uniform_each, &uniform_law, NOT_INT32, 4},
-    {"lognormal_each", fill_lognormal_each, &lognormal_law, NOT_INT32, 4},
-    {"exponential_each", fill_exponential_each, &exponential_law, NOT_INT32, 4},
-    {"log_gamma_each", fill_log_gamma_each, &log_gamma_law, NOT_INT32, 4},
-    {"chi_square_each", fill_chi_square_each, &chi_square_law, NOT_INT32, 4},
-    {"student_t_each", fill_student_t_each, &student_law, NOT_INT32, 4},
-    {"integers_each", fill_integers_each, &integers_law, 0, 4},
-    {"poisson_each", fill_poisson_each, &poisson_law, 0, 4},
-    {"binomial_each", fill_binomial_each, &binomial_law, 0, 4},
-    {"binarize_probs", fill_binarize, &bernoulli_law, 0, 4},
-    {"dirichlet", fill_dirichlet, &dirichlet_law, NOT_INT32, 4},
-    {"categorical", fill_categorical, &short_geometric_law, 0, 8},
-    {"permutation", fill_permutation, &unit_law, NOT_FLOAT | NOT_INT32, 8},
+static const Subject other_fills[] = {
+    {"bits", &bits_law, 0, 1, .fill = fill_bits},
+    {"choice", &geometric_law, 0, 2, .fill = fill_choice},
+    {"add_gauss_noise", &gaussian_law, NOT_INT32, 4, .fill = fill_noise},
+    {"dropout", &dropout_law, NOT_INT32, 4, .fill = fill_dropout},
+    {"dirichlet", &dirichlet_law, NOT_INT32, 4, .fill = fill_dirichlet},
+    {"categorical", &short_geometric_law, 0, 8, .fill = fill_categorical},
+    {"permutation", &unit_law, NOT_FLOAT | NOT_INT32, 8, .fill = fill_permutation},
 };
-const int subject_count = COUNT_OF(subjects);
+
+Subject subjects[MOST_SUBJECTS];
+int subject_count;
+
+__attribute__((constructor)) static void list_subjects(void) {
+  const CuDistribution *d;
+  for (; (d = cu_distribution_at(subject_count / 2)); subject_count++) {
+    Subject *subject = &subjects[subject_count];
+    bool by_element = subject_count % 2;
+    *subject =
+        (Subject){"", law_named(d->name), d->discrete ? 0 : NOT_INT32, by_element ? 4 : 1, NULL,
+                  d,  by_element};
+    snprintf(subject->name, sizeof subject->name, "%s%s", d->name, by_element ? "_each" : "");
+    if (!subject->law) {
+      fprintf(stderr, "tests/statistics/laws.c has no reference for %s\n", d->name);
+      exit(EXIT_FAILURE);
+    }
+  }
+  memcpy(subjects + subject_count, other_fills, sizeof other_fills);
+  subject_count += COUNT_OF(other_fills);
+}
 
 const Subject *subject_named(const char *name) {
   for (int i = 0; i < subject_count; i++)
@@ -219,7 +185,7 @@ int run_on_subjects(CMUnitTestFunction test) {
   struct CMUnitTest cases[COUNT_OF(subjects)];
   for (int i = 0; i < subject_count; i++)
     cases[i] = (struct CMUnitTest){subjects[i].name, test, NULL, NULL, (void *)&subjects[i]};
-  return RUN_ON_BACKENDS(cases);
+  return run_on_backends(cases, subject_count);
 }
 
 static double setting(const char *name) {

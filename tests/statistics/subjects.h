@@ -6,15 +6,23 @@
 #include "tests/support/harness.h"
 
 typedef struct Subject {
-  const char *name;
-  CuStatus (*fill)(CuRand *rng, const CuMatrix *x, const double *p); /* x is contiguous */
+  char name[48];
   const Law *law;
   unsigned excluded; /* the types that it cannot fill */
   int cost;          /* it is given this many times fewer draws */
+  CuStatus (*fill)(CuRand *rng, const CuMatrix *x,
+                   const double *p); /* unless it has a descriptor */
+  const CuDistribution *distribution;
+  bool by_element;
 } Subject;
 
-extern const Subject subjects[];
-extern const int subject_count;
+/* Both forms of each distribution that the library lists, and its other fills. */
+enum { MOST_SUBJECTS = 128 };
+extern Subject subjects[MOST_SUBJECTS];
+extern int subject_count;
+
+/* x is contiguous. */
+CuStatus fill_subject(const Subject *subject, CuRand *rng, const CuMatrix *x, const double *p);
 
 const Subject *subject_named(const char *name);
 bool takes_type(const Subject *subject, const GridPoint *point, CuType type);

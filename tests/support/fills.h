@@ -18,10 +18,13 @@ typedef struct TestFill {
   CuStatus (*call)(CuRand *rng, const CuMatrix *x, double a, double b);
   double a, b;
   unsigned types;
+  const CuDistribution *distribution; /* in place of `call`, at its first example */
+  bool by_element;
 } TestFill;
 
-extern const TestFill test_fills[];
-extern const int test_fill_count;
+/* A distribution that fills.c does not list is added, in both forms. */
+extern TestFill test_fills[];
+extern int test_fill_count;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are being declared
 #define EACH_FILL_AND_TYPE(fill, type)                                                             \
@@ -30,6 +33,9 @@ extern const int test_fill_count;
       if ((fill)->types >> (type)&1)
 // NOLINTEND(bugprone-macro-parentheses)
 
+CuStatus call_test_fill(const TestFill *fill, CuRand *rng, const CuMatrix *x);
+
+/* Fails the case unless the call succeeds. */
 void run_test_fill(const TestFill *fill, CuRand *rng, const CuMatrix *x);
 
 /* A hash of the elements' own bits, row by row. */

@@ -1,5 +1,6 @@
 # Builds libcumatrix. A source file's place and name say how it is compiled:
 #   kernels/*.c      once for each instruction set and precision
+#   kernels/*_scalar.c  once for each precision, as plain C
 #   kernels/*.cu     once for each precision, if CUDA is on
 #   *.cu, *_cuda.c   once, if CUDA is on
 #   *_nocuda.c       once, if CUDA is off
@@ -11,6 +12,9 @@ set(cumatrix_double_only_kernels
   cumatrix/reduce/kernels/cumsum.c
   cumatrix/reduce/kernels/reduce.c
   cumatrix/reduce/kernels/reduce.cu
+  curand/fill/kernels/alias_cpu.c
+  curand/fill/kernels/alias_cuda.cu
+  curand/fill/kernels/validity.c
 )
 
 find_package(OpenMP REQUIRED COMPONENTS C)
@@ -38,10 +42,21 @@ list(FILTER cpu_kernels INCLUDE REGEX "/kernels/.*\\.c$")
 list(FILTER cuda_kernels INCLUDE REGEX "/kernels/.*\\.cu$")
 list(FILTER sources EXCLUDE REGEX "/kernels/")
 
+# Each header in curand/distributions/ is one distribution, of the file's name.
+file(GLOB distribution_headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/curand/distributions/*.h)
+file(GLOB common_headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/curand/distributions/common/*.h)
+string(REGEX REPLACE "([^;]+);?" "#include \"\\1\"\n" includes "${distribution_headers};${common_headers}")
+string(REGEX REPLACE "[^;]+/([^;]+)\\.h;?" " X(\\1)" names "${distribution_headers}")
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(CONFIGURE OUTPUT ${generated}/all_distributions.h CONTENT "${includes}")
+file(CONFIGURE OUTPUT ${generated}/distribution_list.h CONTENT "#define EACH_DISTRIBUTION(X)${names}\n")
+
 # What code inside the library is compiled and linked with.
 add_library(cumatrix_internal INTERFACE)
 target_include_directories(cumatrix_internal INTERFACE
-  ${cumatrix_include_folders} ${PROJECT_SOURCE_DIR})
+  ${cumatrix_include_folders} ${PROJECT_SOURCE_DIR} ${generated})
 target_compile_definitions(cumatrix_internal INTERFACE
   CUMATRIX_NO_GENERICS HAVE_CUDA=$<BOOL:${cumatrix_with_cuda}>)
 # The same bits everywhere: no compiler may fuse, reorder or widen arithmetic.
@@ -92,7 +107,7 @@ function(cumatrix_add_kernels target backend)
 endfunction()
 
 # On x86, GCC interleaves independent chains of arithmetic only when asked.
-set_source_files_properties(curand/kernels/fill_cpu.c cumatrix/elementwise/kernels/map.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(curand/fill/kernels/fill_cpu.c cumatrix/elementwise/kernels/map.c PROPERTIES COMPILE_OPTIONS
   "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 add_library(cumatrix SHARED)
@@ -100,6 +115,7 @@ add_library(cumatrix::cumatrix ALIAS cumatrix)
 cumatrix_add_objects(cumatrix cumatrix_core ${sources})
 foreach(instruction_set ${cumatrix_instruction_sets})
   cumatrix_add_kernels(cumatrix ${instruction_set} ${cpu_kernels})
+  list(FILTER cpu_kernels EXCLUDE REGEX "_scalar\\.c$") # that set comes first
 endforeach()
 cumatrix_add_kernels(cumatrix cuda ${cuda_kernels})
 

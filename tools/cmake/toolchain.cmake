@@ -18,7 +18,7 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>"
   "$<$<COMPILE_LANGUAGE:C>:-Wswitch-enum>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wswitch-enum>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wswitch-enum,-Wno-missing-field-initializers>")
 # One lane's mask is a bool, and formulas join masks with & and |.
 add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-bitwise-instead-of-logical>)
 # An unroll pragma is a wish, which a sanitizer or a low optimisation level may not grant.

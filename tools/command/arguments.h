@@ -4,7 +4,7 @@
 
 #include <cumatrix/cumatrix.h>
 
-enum { MAX_OPTIONS = 48 };
+enum { MAX_OPTIONS = 96 };
 
 typedef struct Arguments {
   const char *names[MAX_OPTIONS]; /* the long options that are allowed; each takes a value */

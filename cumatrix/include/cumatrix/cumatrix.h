@@ -6,6 +6,7 @@
 #include <cumatrix/copy.h>
 #include <cumatrix/covariance.h>
 #include <cumatrix/device.h>
+#include <cumatrix/distribution.h>
 #include <cumatrix/elementwise.h>
 #include <cumatrix/io.h>
 #include <cumatrix/matrix.h>

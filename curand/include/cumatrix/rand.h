@@ -5,6 +5,7 @@
 #ifndef CUMATRIX_RAND_H
 #define CUMATRIX_RAND_H
 
+#include <cumatrix/distribution.h>
 #include <cumatrix/matrix.h>
 
 /* A small value: copy it to save it. Each thread needs its own. */
@@ -22,12 +23,32 @@ CUMATRIX_API CuRand cu_rand_stream(uint64_t seed, uint32_t stream);
 /* Advances as a fill of that many elements would. */
 CUMATRIX_API void cu_rand_skip(CuRand *rng, uint64_t elements);
 
+/* One parameter of a fill: `matrix`, or `number` if that is NULL.
+
+   A matrix is of any type and on x's device. It is x's shape, one row, one column (as a vector is)
+   or 1 x 1; a 1 x 1 may also be on the host. It may be x itself. An invalid number is an error,
+   but an invalid element of a matrix gives NaN in its place, or -1 in int32. */
+typedef struct CuArgument {
+  double number;
+  const CuMatrix *matrix;
+} CuArgument;
+
+/* Fills x from any distribution, with one argument for each of its parameters. With numbers alone
+   this is cu_rand_NAME, and otherwise cu_rand_NAME_each. */
+CUMATRIX_API CuStatus cu_rand_fill(CuRand *rng, const CuMatrix *x,
+                                   const CuDistribution *distribution, const CuArgument *arguments);
+
+/* Fails, naming the first, if a number or an element of a matrix on the host is invalid for a fill
+   of that type. Matrices on a GPU are not read. */
+CUMATRIX_API CuStatus cu_rand_check(const CuDistribution *distribution, CuType type,
+                                    const CuArgument *arguments);
+
 /* The raw Philox4x32-10 words, into int32. */
 CUMATRIX_API CuStatus cu_rand_bits(CuRand *rng, const CuMatrix *x);
 
 /* Continuous distributions, into float or double. */
 
-/* lo <= x < hi; on (0, 1), never 0 either. */
+/* lo <= x < hi, unless they are equal; on (0, 1), never 0 either. */
 CUMATRIX_API CuStatus cu_rand_uniform(CuRand *rng, const CuMatrix *x, double lo, double hi);
 CUMATRIX_API CuStatus cu_rand_gaussian(CuRand *rng, const CuMatrix *x, double mean, double stddev);
 CUMATRIX_API CuStatus cu_rand_truncated_gaussian(CuRand *rng, const CuMatrix *x, double mean,
@@ -55,14 +76,32 @@ CUMATRIX_API CuStatus cu_rand_integers(CuRand *rng, const CuMatrix *x, int64_t l
 /* Indices into `weights`, each drawn in proportion to its weight. */
 CUMATRIX_API CuStatus cu_rand_choice(CuRand *rng, const CuMatrix *x, const CuVector *weights);
 
-/* Parameters that differ by element. Each is a matrix of any type on x's device, and is x's shape,
-   one row, one column (as a vector is) or 1 x 1; a 1 x 1 may also be on the host. It may be x
-   itself. A bad parameter gives NaN in its place, or -1 in int32. */
+/* Weights prepared once, for many calls. Read the fields freely. */
+typedef struct CuAliasTable {
+  void *data;
+  int64_t count, columns; /* of the weights, and that rounded up to a power of two */
+  int device;
+} CuAliasTable;
+
+/* The weights may be on any device. On failure the table is left empty. */
+CUMATRIX_API CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int device);
+
+/* Harmless on an empty table or NULL. */
+CUMATRIX_API void cu_alias_table_free(CuAliasTable *table);
+
+/* The values of cu_rand_choice, from a table on x's device. */
+CUMATRIX_API CuStatus cu_rand_choice_from(CuRand *rng, const CuMatrix *x,
+                                          const CuAliasTable *table);
+
+/* Parameters that differ by element, each a matrix as CuArgument describes. */
 
 CUMATRIX_API CuStatus cu_rand_uniform_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lo,
                                            const CuMatrix *hi);
 CUMATRIX_API CuStatus cu_rand_gaussian_each(CuRand *rng, const CuMatrix *x, const CuMatrix *mean,
                                             const CuMatrix *stddev);
+CUMATRIX_API CuStatus cu_rand_truncated_gaussian_each(CuRand *rng, const CuMatrix *x,
+                                                      const CuMatrix *mean, const CuMatrix *stddev,
+                                                      const CuMatrix *lo, const CuMatrix *hi);
 CUMATRIX_API CuStatus cu_rand_lognormal_each(CuRand *rng, const CuMatrix *x,
                                              const CuMatrix *log_mean, const CuMatrix *log_stddev);
 CUMATRIX_API CuStatus cu_rand_exponential_each(CuRand *rng, const CuMatrix *x,
@@ -78,10 +117,11 @@ CUMATRIX_API CuStatus cu_rand_student_t_each(CuRand *rng, const CuMatrix *x, con
 CUMATRIX_API CuStatus cu_rand_integers_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lo,
                                             const CuMatrix *hi);
 CUMATRIX_API CuStatus cu_rand_poisson_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lambda);
+CUMATRIX_API CuStatus cu_rand_bernoulli_each(CuRand *rng, const CuMatrix *x, const CuMatrix *p);
 CUMATRIX_API CuStatus cu_rand_binomial_each(CuRand *rng, const CuMatrix *x, const CuMatrix *trials,
                                             const CuMatrix *p);
 
-/* x = 1 with probability `probs`, or else 0. `probs` is a parameter as above. */
+/* Kaldi's name for cu_rand_bernoulli_each. */
 CUMATRIX_API CuStatus cu_rand_binarize_probs(CuRand *rng, const CuMatrix *x, const CuMatrix *probs);
 
 /* x += stddev * a standard Gaussian */
@@ -92,51 +132,49 @@ CUMATRIX_API CuStatus cu_rand_add_gauss_noise(CuRand *rng, const CuMatrix *x, do
 CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 
 #ifndef CUMATRIX_NO_GENERICS
+/* These apply CUMATRIX_ANY to x, and to so many matrices after it. */
+#define CUMATRIX_FILL(f, rng, x, ...) f(rng, CUMATRIX_ANY(x), __VA_ARGS__)
+#define CUMATRIX_FILL_1(f, rng, x, a) f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
+#define CUMATRIX_FILL_2(f, rng, x, a, b) f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
+#define CUMATRIX_FILL_4(f, rng, x, a, b, c, d)                                                     \
+  f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b), CUMATRIX_ANY(c), CUMATRIX_ANY(d))
+
 #define cu_rand_bits(rng, x) cu_rand_bits(rng, CUMATRIX_ANY(x))
-#define cu_rand_uniform(rng, x, ...) cu_rand_uniform(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_gaussian(rng, x, ...) cu_rand_gaussian(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_truncated_gaussian(rng, x, ...)                                                    \
-  cu_rand_truncated_gaussian(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_lognormal(rng, x, ...) cu_rand_lognormal(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_exponential(rng, x, ...) cu_rand_exponential(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_gamma(rng, x, ...) cu_rand_gamma(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_log_gamma(rng, x, ...) cu_rand_log_gamma(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_chi_square(rng, x, ...) cu_rand_chi_square(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_beta(rng, x, ...) cu_rand_beta(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_student_t(rng, x, ...) cu_rand_student_t(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_poisson(rng, x, ...) cu_rand_poisson(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_bernoulli(rng, x, ...) cu_rand_bernoulli(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_binomial(rng, x, ...) cu_rand_binomial(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_integers(rng, x, ...) cu_rand_integers(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_choice(rng, x, ...) cu_rand_choice(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_add_gauss_noise(rng, x, ...)                                                       \
-  cu_rand_add_gauss_noise(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_dropout(rng, x, ...) cu_rand_dropout(rng, CUMATRIX_ANY(x), __VA_ARGS__)
-#define cu_rand_uniform_each(rng, x, a, b)                                                         \
-  cu_rand_uniform_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_lognormal_each(rng, x, a, b)                                                       \
-  cu_rand_lognormal_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_log_gamma_each(rng, x, a, b)                                                       \
-  cu_rand_log_gamma_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_gaussian_each(rng, x, a, b)                                                        \
-  cu_rand_gaussian_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_gamma_each(rng, x, a, b)                                                           \
-  cu_rand_gamma_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_beta_each(rng, x, a, b)                                                            \
-  cu_rand_beta_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_integers_each(rng, x, a, b)                                                        \
-  cu_rand_integers_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_binomial_each(rng, x, a, b)                                                        \
-  cu_rand_binomial_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
-#define cu_rand_exponential_each(rng, x, a)                                                        \
-  cu_rand_exponential_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
-#define cu_rand_chi_square_each(rng, x, a)                                                         \
-  cu_rand_chi_square_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
-#define cu_rand_student_t_each(rng, x, a)                                                          \
-  cu_rand_student_t_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
-#define cu_rand_poisson_each(rng, x, a) cu_rand_poisson_each(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
-#define cu_rand_binarize_probs(rng, x, a)                                                          \
-  cu_rand_binarize_probs(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
+#define cu_rand_fill(...) CUMATRIX_FILL(cu_rand_fill, __VA_ARGS__)
+#define cu_rand_choice(...) CUMATRIX_FILL(cu_rand_choice, __VA_ARGS__)
+#define cu_rand_choice_from(...) CUMATRIX_FILL(cu_rand_choice_from, __VA_ARGS__)
+#define cu_rand_add_gauss_noise(...) CUMATRIX_FILL(cu_rand_add_gauss_noise, __VA_ARGS__)
+#define cu_rand_dropout(...) CUMATRIX_FILL(cu_rand_dropout, __VA_ARGS__)
+#define cu_rand_binarize_probs(...) CUMATRIX_FILL_1(cu_rand_binarize_probs, __VA_ARGS__)
+#define cu_rand_uniform(...) CUMATRIX_FILL(cu_rand_uniform, __VA_ARGS__)
+#define cu_rand_uniform_each(...) CUMATRIX_FILL_2(cu_rand_uniform_each, __VA_ARGS__)
+#define cu_rand_gaussian(...) CUMATRIX_FILL(cu_rand_gaussian, __VA_ARGS__)
+#define cu_rand_gaussian_each(...) CUMATRIX_FILL_2(cu_rand_gaussian_each, __VA_ARGS__)
+#define cu_rand_truncated_gaussian(...) CUMATRIX_FILL(cu_rand_truncated_gaussian, __VA_ARGS__)
+#define cu_rand_truncated_gaussian_each(...)                                                       \
+  CUMATRIX_FILL_4(cu_rand_truncated_gaussian_each, __VA_ARGS__)
+#define cu_rand_lognormal(...) CUMATRIX_FILL(cu_rand_lognormal, __VA_ARGS__)
+#define cu_rand_lognormal_each(...) CUMATRIX_FILL_2(cu_rand_lognormal_each, __VA_ARGS__)
+#define cu_rand_exponential(...) CUMATRIX_FILL(cu_rand_exponential, __VA_ARGS__)
+#define cu_rand_exponential_each(...) CUMATRIX_FILL_1(cu_rand_exponential_each, __VA_ARGS__)
+#define cu_rand_gamma(...) CUMATRIX_FILL(cu_rand_gamma, __VA_ARGS__)
+#define cu_rand_gamma_each(...) CUMATRIX_FILL_2(cu_rand_gamma_each, __VA_ARGS__)
+#define cu_rand_log_gamma(...) CUMATRIX_FILL(cu_rand_log_gamma, __VA_ARGS__)
+#define cu_rand_log_gamma_each(...) CUMATRIX_FILL_2(cu_rand_log_gamma_each, __VA_ARGS__)
+#define cu_rand_chi_square(...) CUMATRIX_FILL(cu_rand_chi_square, __VA_ARGS__)
+#define cu_rand_chi_square_each(...) CUMATRIX_FILL_1(cu_rand_chi_square_each, __VA_ARGS__)
+#define cu_rand_beta(...) CUMATRIX_FILL(cu_rand_beta, __VA_ARGS__)
+#define cu_rand_beta_each(...) CUMATRIX_FILL_2(cu_rand_beta_each, __VA_ARGS__)
+#define cu_rand_student_t(...) CUMATRIX_FILL(cu_rand_student_t, __VA_ARGS__)
+#define cu_rand_student_t_each(...) CUMATRIX_FILL_1(cu_rand_student_t_each, __VA_ARGS__)
+#define cu_rand_poisson(...) CUMATRIX_FILL(cu_rand_poisson, __VA_ARGS__)
+#define cu_rand_poisson_each(...) CUMATRIX_FILL_1(cu_rand_poisson_each, __VA_ARGS__)
+#define cu_rand_bernoulli(...) CUMATRIX_FILL(cu_rand_bernoulli, __VA_ARGS__)
+#define cu_rand_bernoulli_each(...) CUMATRIX_FILL_1(cu_rand_bernoulli_each, __VA_ARGS__)
+#define cu_rand_binomial(...) CUMATRIX_FILL(cu_rand_binomial, __VA_ARGS__)
+#define cu_rand_binomial_each(...) CUMATRIX_FILL_2(cu_rand_binomial_each, __VA_ARGS__)
+#define cu_rand_integers(...) CUMATRIX_FILL(cu_rand_integers, __VA_ARGS__)
+#define cu_rand_integers_each(...) CUMATRIX_FILL_2(cu_rand_integers_each, __VA_ARGS__)
 #endif
 
 #endif

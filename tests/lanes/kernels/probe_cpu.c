@@ -5,7 +5,7 @@ static void evaluate(LaneFunction function, void *x, int64_t count) {
     store(at, evaluate_lanes(function, load(at)));
 }
 
-static void attempt(const Attempt *given, double *results) {
+static void attempt(const Trial *given, double *results) {
   attempt_lanes(given, results);
 }
 

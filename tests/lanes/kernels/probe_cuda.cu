@@ -5,7 +5,7 @@ static __global__ void evaluate_kernel(LaneFunction function, Scalar *x) {
   *at = evaluate_lanes(function, *at);
 }
 
-static __global__ void attempt_kernel(Attempt given, double *results) {
+static __global__ void attempt_kernel(Trial given, double *results) {
   attempt_lanes(&given, results);
 }
 
@@ -13,7 +13,7 @@ static void evaluate(LaneFunction function, void *x, int64_t count) {
   evaluate_kernel<<<(unsigned)(count / PROBE_ALIGNMENT), PROBE_ALIGNMENT>>>(function, (Scalar *)x);
 }
 
-static void attempt(const Attempt *given, double *results) {
+static void attempt(const Trial *given, double *results) {
   attempt_kernel<<<1, 1>>>(*given, results);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CUMATRIX_TESTS_LANES_KERNELS_PROBE_LANES_H
 #define CUMATRIX_TESTS_LANES_KERNELS_PROBE_LANES_H
 
-#include "curand/samplers/samplers.h"
+#include "curand/distributions/common/define.h"
 #include "tests/lanes/probe.h"
 
 LANE_FN Real evaluate_lanes(LaneFunction function, Real x) {
@@ -30,42 +30,56 @@ LANE_FN Real evaluate_lanes(LaneFunction function, Real x) {
   }
 }
 
-#define DRAW_ONCE(name, draw_function, Setup, prepare, ...)                                        \
-  case SAMPLER_##name: {                                                                           \
-    Setup setup = prepare(request->parameter);                                                     \
-    draw_function(&setup, draw);                                                                   \
-    break;                                                                                         \
-  }
+struct Choice {
+  Attempt attempt;
+  double *results;
+};
 
-LANE_FN void draw_once(const Request *request, Draw *draw) {
-  switch ((int)request->sampler) {
-    UNIT_SAMPLERS(DRAW_ONCE) // NOLINT(bugprone-branch-clone)
-  default:
-    break;
-  }
+LANE_FN void record(Choice *choice, int slot, Real value, Arithmetic arithmetic) {
+  Scalar lanes[LANES];
+  store(lanes, arithmetic == IN_INT32 ? real_from_signed(bits_of(value)) : value);
+  choice->results[slot] = lanes[0];
+  choice->results[PROBE_VALUES + slot] = mask_bits(choice->attempt.accepted) & 1;
 }
 
-LANE_FN void attempt_lanes(const Attempt *attempt, double *results) {
-  Draw draw;
-  draw.careful = attempt->careful;
-  draw.table = (const ScalarWord *)attempt->request.table;
+#undef USE
+#define USE(choice, sample, setup)                                                                 \
+  do {                                                                                             \
+    const sample##_Setup used = setup;                                                             \
+    for (int k = 0; runs_in_these_lanes(sample##_shape) && k < sample##_shape.values; k++)         \
+      record(choice, k, sample(&used, &(choice)->attempt, k), sample##_shape.arithmetic);          \
+  } while (0)
+
+#undef ON_CHOOSER
+#define ON_CHOOSER(name, choose)                                                                   \
+  RARE_LANE_FN void probe_##name(const double *parameter, Choice *choice) {                        \
+    choose(parameter, choice);                                                                     \
+  }
+#undef ON_ONE_BY_ONE
+#define ON_ONE_BY_ONE(name, choose) ON_CHOOSER(name##_each, choose)
+#include "all_distributions.h"
+
+#define TRY_ONE_FORM(name)                                                                         \
+  if (trial->chooser == PROBE_##name)                                                              \
+    probe_##name(trial->parameter, &choice);
+#define TRY_BOTH_FORMS(name) TRY_ONE_FORM(name) TRY_ONE_FORM(name##_each)
+
+LANE_FN void attempt_lanes(const Trial *trial, double *results) {
+  Choice choice;
+  choice.results = results;
+  choice.attempt.full_test = trial->full_test;
+  choice.attempt.table = (const ScalarWord *)trial->table;
+  choice.attempt.accepted = all_lanes();
   for (int i = 0; i < PROBE_WORDS; i++)
-    draw.word[i] = splat_word((ScalarWord)attempt->word[i]);
+    choice.attempt.word[i] = splat_word((ScalarWord)trial->word[i]);
   for (int k = 0; k < PROBE_VALUES; k++) {
-    draw.operand[0][k] = splat((Scalar)attempt->operand[0]);
-    draw.operand[1][k] = splat((Scalar)attempt->operand[1]);
-    draw.value[k] = splat(0);
-    draw.accepted[k] = all_lanes();
+    results[k] = results[PROBE_VALUES + k] = 0;
+    for (int i = 0; i < CUMATRIX_MAX_PARAMETERS; i++)
+      choice.attempt.operand[i][k] = real_of(trial->operand[i]);
   }
-  set_radii(&draw, MAX_RADII);
-  draw_once(&attempt->request, &draw);
-  for (int k = 0; k < PROBE_VALUES; k++) {
-    Scalar lanes[LANES];
-    bool whole = gives_int32(attempt->request.sampler);
-    store(lanes, whole ? real_from_signed(bits_of(draw.value[k])) : draw.value[k]);
-    results[k] = lanes[0];
-    results[PROBE_VALUES + k] = mask_bits(draw.accepted[k]) & 1;
-  }
+  set_radii(&choice.attempt, MAX_GAUSSIAN_PAIRS);
+  EACH_DISTRIBUTION(TRY_BOTH_FORMS)
+  OTHER_CHOOSERS(TRY_ONE_FORM)
 }
 
 #endif

@@ -40,17 +40,17 @@ static PyObject *tuple_of(int count, const int64_t *values) {
   return PyArray_IntTupleFromIntp(count, (const npy_intp *)values);
 }
 
+PyObject *fields_of_view(const Array *a, PyObject *owner) {
+  return Py_BuildValue("NNNOinNO", PyLong_FromVoidPtr(a->data), tuple_of(a->ndim, a->shape),
+                       tuple_of(a->ndim, a->strides), a->dtype ? (PyObject *)a->dtype : Py_None,
+                       a->device, (Py_ssize_t)a->stream, PyBool_FromLong(a->writable), owner);
+}
+
 PyObject *describe(PyObject *Py_UNUSED(module), PyObject *object) {
   Array a;
-  if (PyCapsule_CheckExact(object)) {
-    if (!read_capsule(object, &a))
-      return NULL;
-  } else if (!read_array(object, &a)) {
-    return Py_NewRef(Py_None);
-  }
-  return Py_BuildValue("NNNOinNO", PyLong_FromVoidPtr(a.data), tuple_of(a.ndim, a.shape),
-                       tuple_of(a.ndim, a.strides), a.dtype ? (PyObject *)a.dtype : Py_None,
-                       a.device, (Py_ssize_t)a.stream, PyBool_FromLong(a.writable), object);
+  if (PyCapsule_CheckExact(object))
+    return read_capsule(object, &a) ? fields_of_view(&a, object) : NULL;
+  return read_array(object, &a) ? fields_of_view(&a, object) : Py_NewRef(Py_None);
 }
 
 bool parse_view(PyObject *view, Array *array) {

@@ -46,6 +46,7 @@ bool common_matrices(const Array *arrays, int count, CuMatrix *matrices);
 
 bool read_capsule(PyObject *capsule, Array *array);
 bool parse_view(PyObject *view, Array *array);
+PyObject *fields_of_view(const Array *array, PyObject *owner);
 
 /* Floats, doubles or int32s in an aligned NumPy array, from any form that NumPy takes. */
 PyObject *library_values(PyObject *module, PyObject *values);

@@ -1,92 +1,100 @@
-/* State._draw: the draws that need no copy and no wait. It passes the rest to _drawing.py. */
+/* State._draw, through which every draw of single elements passes. It reads common arrays itself,
+   and has _drawing.py read the others and make any copies. */
 #include "state.h"
 
-/* The arguments of _draw. */
+enum { SAMPLER, SIZE, DTYPE, OUT, DEVICE, PARAMETERS };
+
 typedef struct Draw {
-  const Sampler *sampler;
-  PyObject *name, *size, *dtype, *out;
-  int device;           /* of a new result */
-  bool device_is_fixed; /* until then, a parameter on a GPU decides it */
-  PyObject *const *values;
-  Parameters parameters;
+  State *self;
+  PyObject *const *arguments;
+  Call call;
+  Operands operands;
+  PyObject *held[1 + CUMATRIX_MAX_PARAMETERS]; /* what keeps each operand alive, if we made it */
 } Draw;
 
-/* The draws below give NotImplemented for what they leave to Python code. */
-
-static PyObject *result_of(Outcome outcome, PyObject *array) {
-  return outcome == FAILED ? NULL : Py_NewRef(outcome == FILLED ? array : Py_NotImplemented);
+/* Takes a new reference to operand i as a _view.View, or NULL after a failure. */
+static bool hold_view(Draw *draw, int i, PyObject *view) {
+  Py_XDECREF(draw->held[i]);
+  draw->held[i] = view;
+  return view && parse_view(view, &draw->operands[i]);
 }
 
-/* A new reference. */
-static PyArray_Descr *dtype_of_result(const Draw *draw) {
-  PyArray_Descr *dtype;
-  if (!PyArray_DescrConverter2(draw->dtype, &dtype))
-    return NULL;
-  return dtype ? dtype : PyArray_DescrFromType(draw->sampler->discrete ? NPY_INT64 : NPY_FLOAT64);
+static bool read_parameter(Draw *draw, int i) {
+  CuArgument *argument = &draw->call.arguments[i];
+  Array *array = &draw->operands[1 + i];
+  PyObject *value = draw->arguments[PARAMETERS + i];
+  if (argument->matrix) {
+    if (PyArray_Check(value) || PyList_Check(value) || PyTuple_Check(value))
+      value = draw->held[1 + i] = library_values(NULL, value);
+    CuType type;
+    if (!value ||
+        (!(read_array(value, array) && library_type(array->dtype, &type)) &&
+         !hold_view(draw, 1 + i,
+                    PyObject_CallMethod((PyObject *)draw->self, "_view_of_input", "(O)", value))))
+      return false;
+    if (array->ndim > 0 || array->device != CUMATRIX_HOST || !library_type(array->dtype, &type))
+      return true;
+    CuMatrix from = cu_matrix_wrap(array->data, 1, 1, 1, type, CUMATRIX_HOST);
+    CuMatrix to = cu_matrix_wrap(&argument->number, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+    argument->matrix = NULL;
+    if (!succeeded(cu_copy(&to, &from)))
+      return false;
+  }
+  set_to_number(array, &argument->number);
+  return true;
 }
 
-static PyObject *draw_number(State *self, const Draw *draw) {
-  union {
-    float float32;
-    double float64;
-    int32_t int32;
-    int64_t int64;
-  } value = {.int64 = 0};
-  Block x;
-  PyArray_Descr *dtype = dtype_of_result(draw);
-  bool drawn = dtype && make_block(&x, &value, 1, 1, 1, dtype, CUMATRIX_HOST) &&
-               fill(self, draw->sampler, &x, &draw->parameters, 0);
-  Py_XDECREF((PyObject *)dtype);
-  if (!drawn)
-    return NULL;
-  if (x.is_int64 || x.matrix.type == CUMATRIX_INT32)
-    return PyLong_FromLongLong(x.is_int64 ? value.int64 : value.int32);
-  return PyFloat_FromDouble(x.matrix.type == CUMATRIX_FLOAT ? value.float32 : value.float64);
+static bool read_parameters(Draw *draw) {
+  draw->call.any_matrix = false;
+  for (int i = 0; i < draw->call.count; i++) {
+    if (!read_parameter(draw, i))
+      return false;
+    draw->call.any_matrix |= draw->call.arguments[i].matrix != NULL;
+  }
+  return true;
 }
 
-static PyObject *new_ndarray(const Draw *draw, PyArray_Dims shape, Array *target) {
-  PyArray_Descr *dtype = dtype_of_result(draw);
-  PyObject *array = dtype ? PyArray_Empty(shape.len, shape.ptr, dtype, 0) : NULL;
-  if (!array || read_array(array, target))
-    return array;
-  Py_DECREF(array);
-  return Py_NewRef(Py_NotImplemented);
+/* The one named, or else the first GPU that holds a parameter, or else the generator's. */
+static bool choose_device(const Draw *draw, int *device) {
+  PyObject *name = draw->arguments[DEVICE];
+  *device = name == Py_None ? draw->self->device : CUMATRIX_HOST;
+  for (int i = draw->call.count; name == Py_None && i > 0; i--)
+    if (draw->operands[i].device != CUMATRIX_HOST)
+      *device = draw->operands[i].device;
+  if (name == Py_None ||
+      (PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, "cpu") == 0))
+    return true;
+  PyObject *index = PyObject_CallMethod((PyObject *)draw->self, "_choose_device", "(O)", name);
+  bool chosen = index && PyArg_Parse(index, "i", device);
+  Py_XDECREF(index);
+  return chosen;
 }
 
-static PyObject *new_matrix(State *self, const Draw *draw, PyArray_Dims shape, Array *target) {
-  PyObject *made = PyObject_CallMethod((PyObject *)self, "_new_result", "ONOi", draw->name,
-                                       PyArray_IntTupleFromIntp(shape.len, shape.ptr), draw->dtype,
-                                       draw->device);
-  PyObject *matrix = NULL, *view;
-  if (made && PyArg_ParseTuple(made, "OO", &matrix, &view))
-    matrix = parse_view(view, target) ? Py_NewRef(matrix) : NULL;
-  Py_XDECREF(made);
-  return matrix;
+static bool fill_target(Draw *draw, PyObject *target) {
+  Outcome outcome = fill_in_place(draw->self, &draw->call, draw->operands);
+  if (outcome != DECLINED)
+    return outcome == FILLED;
+  PyObject *operands = PyTuple_New(1 + draw->call.count);
+  for (int i = 0; operands && i <= draw->call.count; i++) {
+    PyObject *owner = draw->held[i] ? draw->held[i]
+                      : i           ? draw->arguments[PARAMETERS + i - 1]
+                                    : target;
+    bool is_number = i > 0 && !draw->call.arguments[i - 1].matrix;
+    PyObject *operand = is_number ? PyFloat_FromDouble(draw->call.arguments[i - 1].number)
+                                  : fields_of_view(&draw->operands[i], owner);
+    if (!operand || PyTuple_SetItem(operands, i, operand) != 0)
+      Py_CLEAR(operands);
+  }
+  PyObject *result = PyObject_CallMethod((PyObject *)draw->self, "_fill_through_copies", "ON",
+                                         draw->arguments[SAMPLER], operands);
+  Py_XDECREF(result);
+  return result != NULL;
 }
 
-static PyObject *draw_new_array(State *self, Draw *draw, Operands operands) {
-  npy_intp lengths[NPY_MAXDIMS];
-  PyArray_Dims shape = {lengths, 0};
-  if (draw->size != Py_None && draw->device != CUMATRIX_HOST)
-    return Py_NewRef(Py_NotImplemented);
-  if (draw->size != Py_None)
-    shape.len = PyArray_IntpFromSequence(draw->size, lengths, NPY_MAXDIMS);
-  else if (!broadcast_shape(operands + 1, draw->parameters.count, &shape))
-    return Py_NewRef(Py_NotImplemented);
-  if (shape.len < 0)
-    return NULL;
-  PyObject *array = draw->device == CUMATRIX_HOST ? new_ndarray(draw, shape, operands)
-                                                  : new_matrix(self, draw, shape, operands);
-  if (!array || array == Py_NotImplemented)
-    return array;
-  PyObject *result =
-      result_of(fill_in_place(self, draw->sampler, operands, &draw->parameters), array);
-  Py_DECREF(array);
-  return result;
-}
-
-/* Calls a function of _owners.py, which `function` keeps. */
+/* Calls a function of _owners.py, which `function` caches. */
 static bool call_owners(const char *name, PyObject **function, PyObject *array) {
+  if (PyArray_Check(array))
+    return true;
   if (!*function) {
     PyObject *owners = PyImport_ImportModule("cumatrix._owners");
     *function = owners ? PyObject_GetAttrString(owners, name) : NULL;
@@ -97,95 +105,90 @@ static bool call_owners(const char *name, PyObject **function, PyObject *array) 
   return result != NULL;
 }
 
-static PyObject *draw_into_out(State *self, Draw *draw, Operands operands) {
-  bool plain = draw->size == Py_None && draw->dtype == Py_None;
-  bool fails_whole = !draw->parameters.are_arrays || takes_arrays(draw->sampler);
-  if (!plain || !fails_whole || !read_array(draw->out, operands))
-    return Py_NewRef(Py_NotImplemented);
-  static PyObject *check, *record;
-  bool is_tensor = !PyArray_Check(draw->out);
-  if (is_tensor && !call_owners("check_write", &check, draw->out))
+static PyObject *draw_into_out(Draw *draw) {
+  static PyObject *check_write, *record_write;
+  PyObject *const *given = draw->arguments, *out = given[OUT];
+  if (!call_owners("check_write", &check_write, out))
     return NULL;
-  Outcome outcome = fill_in_place(self, draw->sampler, operands, &draw->parameters);
-  if (is_tensor && outcome == FILLED && !call_owners("record_write", &record, draw->out))
+  bool plain = given[SIZE] == Py_None && given[DTYPE] == Py_None && given[DEVICE] == Py_None;
+  Outcome outcome = plain && read_array(out, draw->operands)
+                        ? fill_in_place(draw->self, &draw->call, draw->operands)
+                        : DECLINED;
+  if (outcome == DECLINED) {
+    PyObject *view = PyObject_CallMethod((PyObject *)draw->self, "_view_of_out", "OOOO", out,
+                                         given[SIZE], given[DTYPE], given[DEVICE]);
+    outcome = hold_view(draw, 0, view) && fill_target(draw, out) ? FILLED : FAILED;
+  }
+  return outcome == FILLED && call_owners("record_write", &record_write, out) ? Py_NewRef(out)
+                                                                              : NULL;
+}
+
+static PyObject *draw_number(const Draw *draw, const PyArray_Descr *dtype) {
+  union {
+    float float32;
+    double float64;
+    int32_t int32;
+    int64_t int64;
+  } value = {.int64 = 0};
+  Block x;
+  if (!make_block(&x, &value, 1, 1, 1, dtype, CUMATRIX_HOST) ||
+      !fill(draw->self, &draw->call, &x, 0))
     return NULL;
-  return result_of(outcome, draw->out);
+  if (x.is_int64 || x.matrix.type == CUMATRIX_INT32)
+    return PyLong_FromLongLong(x.is_int64 ? value.int64 : value.int32);
+  return PyFloat_FromDouble(x.matrix.type == CUMATRIX_FLOAT ? value.float32 : value.float64);
 }
 
-/* `held` gets the array that NumPy makes of the value, if it must make one. */
-static bool read_parameter(PyObject *value, double *number, Array *array, PyObject **held) {
-  if (read_number(value, number)) {
-    set_to_number(array, number);
-    return true;
+static PyObject *draw_array(Draw *draw, PyArray_Descr *dtype, int device) {
+  npy_intp lengths[NPY_MAXDIMS];
+  PyArray_Dims shape = {lengths, 0};
+  if (draw->arguments[SIZE] != Py_None)
+    shape.len = PyArray_IntpFromSequence(draw->arguments[SIZE], lengths, NPY_MAXDIMS);
+  else if (!broadcast_shape(draw->operands + 1, draw->call.count, &shape))
+    PyErr_SetString(PyExc_ValueError, "the parameters' shapes do not broadcast together");
+  if (PyErr_Occurred())
+    return NULL;
+  PyObject *array;
+  bool ready;
+  if (device == CUMATRIX_HOST) {
+    array = PyArray_Empty(shape.len, shape.ptr, (PyArray_Descr *)Py_NewRef((PyObject *)dtype), 0);
+    Block unused;
+    ready = array && make_block(&unused, NULL, 0, 0, 0, dtype, device) &&
+            read_array(array, draw->operands);
+  } else {
+    array = PyObject_CallMethod((PyObject *)draw->self, "_new_array", "NOi",
+                                PyArray_IntTupleFromIntp(shape.len, shape.ptr), dtype, device);
+    ready = array && hold_view(draw, 0, PyObject_GetAttrString(array, "_view"));
   }
-  if (PyArray_Check(value) || PyList_Check(value) || PyTuple_Check(value))
-    value = *held = library_values(NULL, value);
-  return value && read_array(value, array);
+  if (!ready || !fill_target(draw, array))
+    Py_CLEAR(array);
+  return array;
 }
 
-static PyObject *draw_with_arrays(State *self, Draw *draw, Operands operands) {
-  PyObject *held[MAX_PARAMETERS] = {0}, *result;
-  bool read = true, any_axes = false;
-  for (int i = 0; read && i < draw->parameters.count; i++) {
-    Array *array = &operands[1 + i];
-    read = read_parameter(draw->values[i], &draw->parameters.numbers[i], array, &held[i]);
-    any_axes |= read && array->ndim > 0;
-    if (read && array->device != CUMATRIX_HOST && !draw->device_is_fixed) {
-      draw->device = array->device;
-      draw->device_is_fixed = true;
-    }
-  }
-  if (!read || !any_axes)
-    result = PyErr_Occurred() ? NULL : Py_NewRef(Py_NotImplemented);
-  else
-    result = (draw->out == Py_None ? draw_new_array : draw_into_out)(self, draw, operands);
-  for (int i = 0; i < draw->parameters.count; i++)
-    Py_XDECREF(held[i]);
-  return result;
-}
-
-static PyObject *draw_directly(State *self, Draw *draw) {
-  Operands operands;
-  if (draw->parameters.are_arrays)
-    return draw_with_arrays(self, draw, operands);
-  if (draw->out != Py_None)
-    return draw_into_out(self, draw, operands);
-  if (draw->device != CUMATRIX_HOST)
-    return Py_NewRef(Py_NotImplemented);
-  return draw->size == Py_None ? draw_number(self, draw) : draw_new_array(self, draw, operands);
-}
-
-static PyObject *call_method(State *self, const char *name, PyObject *const *arguments,
-                             Py_ssize_t count) {
-  PyObject *tuple = PyTuple_New(count);
-  for (Py_ssize_t i = 0; tuple && i < count; i++)
-    PyTuple_SetItem(tuple, i, Py_NewRef(arguments[i]));
-  PyObject *result = tuple ? PyObject_CallMethod((PyObject *)self, name, "O", tuple) : NULL;
-  Py_XDECREF(tuple);
+static PyObject *draw_new(Draw *draw) {
+  int device;
+  PyArray_Descr *dtype;
+  if (!choose_device(draw, &device) || !PyArray_DescrConverter2(draw->arguments[DTYPE], &dtype))
+    return NULL;
+  int integer = device == CUMATRIX_HOST ? NPY_INT64 : NPY_INT32;
+  if (!dtype)
+    dtype = PyArray_DescrFromType(draw->call.sampler.discrete ? integer : NPY_FLOAT64);
+  bool is_number =
+      draw->arguments[SIZE] == Py_None && !draw->call.any_matrix && device == CUMATRIX_HOST;
+  PyObject *result = is_number ? draw_number(draw, dtype) : draw_array(draw, dtype, device);
+  Py_DECREF((PyObject *)dtype);
   return result;
 }
 
 PyObject *state_draw(State *self, PyObject *const *arguments, Py_ssize_t count) {
-  enum { SAMPLER, SIZE, DTYPE, OUT, DEVICE, PARAMETERS };
   Draw draw;
-  draw.sampler = read_call(arguments, count, PARAMETERS, &draw.parameters);
-  if (!draw.sampler)
-    return NULL;
-  draw.name = arguments[SAMPLER];
-  draw.size = arguments[SIZE];
-  draw.dtype = arguments[DTYPE];
-  draw.out = arguments[OUT];
-  draw.values = arguments + PARAMETERS;
-  PyObject *device = arguments[DEVICE];
-  draw.device_is_fixed =
-      PyUnicode_Check(device) && PyUnicode_CompareWithASCIIString(device, "cpu") == 0;
-  draw.device = draw.device_is_fixed ? CUMATRIX_HOST : self->device;
-  if (device == Py_None || (draw.device_is_fixed && draw.out == Py_None)) {
-    PyObject *result = draw_directly(self, &draw);
-    if (result != Py_NotImplemented)
-      return result;
-    Py_DECREF(result);
-  }
-  const char *method = draw.parameters.are_arrays ? "_draw_with_arrays" : "_draw_with_numbers";
-  return call_method(self, method, arguments, count);
+  draw.self = self;
+  draw.arguments = arguments;
+  memset(draw.held, 0, sizeof draw.held);
+  PyObject *result = NULL;
+  if (start_call(&draw.call, arguments, count, PARAMETERS) && read_parameters(&draw))
+    result = arguments[OUT] == Py_None ? draw_new(&draw) : draw_into_out(&draw);
+  for (size_t i = 0; i < Py_ARRAY_LENGTH(draw.held); i++)
+    Py_XDECREF(draw.held[i]);
+  return result;
 }

@@ -130,16 +130,19 @@ static PyObject *set_threads(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return done ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *sampler_traits(PyObject *Py_UNUSED(module), PyObject *name) {
-  const Sampler *sampler = find_sampler(name);
-  if (!sampler)
-    return NULL;
-  return Py_BuildValue("NN", PyBool_FromLong(sampler->discrete),
-                       PyBool_FromLong(takes_arrays(sampler)));
+static PyObject *check(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+  enum { SAMPLER, TARGET, PARAMETERS };
+  Block x;
+  Call call;
+  bool valid = start_call(&call, arguments, count, PARAMETERS) &&
+               parse_block(arguments[TARGET], &x) && parse_blocks(&call, arguments + PARAMETERS) &&
+               succeeded(cu_rand_check(call.sampler.distribution, x.matrix.type, call.arguments));
+  return valid ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyMethodDef functions[] = {
     {"as_ndarray", as_ndarray, METH_O, NULL},
+    {"check", (PyCFunction)(void (*)(void))check, METH_FASTCALL, NULL},
     {"copy", copy, METH_VARARGS, NULL},
     {"describe", describe, METH_O, NULL},
     {"drop_repeats", drop_repeats, METH_O, NULL},
@@ -148,7 +151,6 @@ static PyMethodDef functions[] = {
     {"library_values", library_values, METH_O, NULL},
     {"make_capsule", make_capsule, METH_VARARGS, NULL},
     {"moments", moments, METH_O, NULL},
-    {"sampler_traits", sampler_traits, METH_O, NULL},
     {"set_threads", set_threads, METH_VARARGS, "Limits the threads of a host fill; 0 lifts it."},
     {"sum", sum, METH_O, NULL},
     {"synchronize", synchronize, METH_NOARGS, "Waits for all work on the GPUs in use."},

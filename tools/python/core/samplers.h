@@ -1,42 +1,33 @@
-/* The library's samplers, by name. */
+/* The library's fills, by name. */
 #ifndef CUMATRIX_TOOLS_PYTHON_CORE_SAMPLERS_H
 #define CUMATRIX_TOOLS_PYTHON_CORE_SAMPLERS_H
 
 #include "core.h"
 
-enum { MAX_PARAMETERS = 4 };
-
-/* At most one call for numbers and one for arrays is set: those for its count of parameters. */
+/* Either a distribution, or one of the fills that do not go element by element. */
 typedef struct Sampler {
-  const char *name;
+  const CuDistribution *distribution;
+  CuStatus (*call)(CuRand *rng, const CuMatrix *x, const CuArgument *arguments);
   bool discrete;
-  const char *whole[2]; /* the names of the leading parameters that are whole numbers */
-  CuStatus (*of_0)(CuRand *, const CuMatrix *);
-  CuStatus (*of_1)(CuRand *, const CuMatrix *, double);
-  CuStatus (*of_2)(CuRand *, const CuMatrix *, double, double);
-  CuStatus (*of_4)(CuRand *, const CuMatrix *, double, double, double, double);
-  CuStatus (*of_1_array)(CuRand *, const CuMatrix *, const CuMatrix *);
-  CuStatus (*of_2_arrays)(CuRand *, const CuMatrix *, const CuMatrix *, const CuMatrix *);
 } Sampler;
 
-typedef struct Parameters {
+/* A sampler and its arguments, whose matrices are kept here. */
+typedef struct Call {
+  Sampler sampler;
   int count;
-  bool are_arrays;
-  double numbers[MAX_PARAMETERS];
-  CuMatrix arrays[MAX_PARAMETERS];
-} Parameters;
+  bool any_matrix;
+  CuArgument arguments[CUMATRIX_MAX_PARAMETERS];
+  CuMatrix matrices[CUMATRIX_MAX_PARAMETERS];
+} Call;
 
-const Sampler *find_sampler(PyObject *name);
+/* Starts a call from Python's arguments: a sampler's name, and its parameters after `fixed` others.
+   It reads the numbers, and points each other argument at its matrix, which is left unset. */
+bool start_call(Call *call, PyObject *const *arguments, Py_ssize_t count, int fixed);
 
-static inline bool takes_arrays(const Sampler *sampler) {
-  return sampler->of_1_array || sampler->of_2_arrays;
-}
+/* Sets the matrices from _core.pyi's Blocks. */
+bool parse_blocks(Call *call, PyObject *const *parameters);
 
-bool check_whole_numbers(const Sampler *sampler, const Parameters *parameters);
-
-/* Needs no GIL. If the sampler takes no arrays, then x and they must be on the host, and a failure
-   leaves x partly filled. Otherwise an x with no columns just has the arrays checked. */
-CuStatus run_sampler(const Sampler *sampler, CuRand *rng, const Block *x,
-                     const Parameters *parameters);
+/* Needs no GIL. Unlike C, it refuses an invalid element of a parameter on the host. */
+CuStatus run_call(const Call *call, CuRand *rng, const Block *x);
 
 #endif

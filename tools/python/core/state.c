@@ -2,25 +2,19 @@
 #include "state.h"
 #include <structmember.h>
 
-static bool suits(const Sampler *sampler, const Block *x) {
-  if (sampler->discrete || (!x->is_int64 && x->matrix.type != CUMATRIX_INT32))
-    return true;
-  PyErr_SetString(PyExc_TypeError, "a continuous distribution needs float32 or float64");
-  return false;
-}
-
 /* The positions are claimed under the GIL, so threads that share a generator never repeat. */
-bool fill(State *self, const Sampler *sampler, const Block *x, const Parameters *parameters,
-          intptr_t stream) {
-  if (!suits(sampler, x) || !check_whole_numbers(sampler, parameters))
+bool fill(State *self, const Call *call, const Block *x, intptr_t stream) {
+  if (!call->sampler.discrete && (x->is_int64 || x->matrix.type == CUMATRIX_INT32)) {
+    PyErr_SetString(PyExc_TypeError, "a continuous distribution needs float32 or float64");
     return false;
+  }
   CuRand claimed = self->rng;
   uint64_t start = claimed.position, count = (uint64_t)(x->matrix.rows * x->matrix.cols);
   cu_rand_skip(&self->rng, count);
   PyThreadState *released = release_gil_for(&x->matrix);
   if (stream)
     cu_device_set_stream((void *)stream); // NOLINT(performance-no-int-to-ptr)
-  CuStatus status = run_sampler(sampler, &claimed, x, parameters);
+  CuStatus status = run_call(call, &claimed, x);
   if (stream)
     cu_device_set_stream(NULL);
   take_gil_back(released);
@@ -29,54 +23,18 @@ bool fill(State *self, const Sampler *sampler, const Block *x, const Parameters 
   return succeeded(status);
 }
 
-static bool is_number(PyObject *value) {
-  if (PyFloat_Check(value) || PyLong_Check(value))
-    return true;
-  if (PyArray_CheckExact(value))
-    return PyArray_NDIM((PyArrayObject *)value) == 0 && holds_reals((PyArrayObject *)value);
-  return PyArray_IsScalar(value, Integer) || PyArray_IsScalar(value, Floating);
-}
-
-bool read_number(PyObject *value, double *number) {
-  if (!is_number(value))
-    return false;
-  *number = PyFloat_AsDouble(value);
-  bool overflowed = *number == -1 && PyErr_Occurred();
-  if (overflowed)
-    PyErr_Clear();
-  return !overflowed;
-}
-
-const Sampler *read_call(PyObject *const *arguments, Py_ssize_t count, int fixed,
-                         Parameters *parameters) {
-  if (count < fixed || count > fixed + MAX_PARAMETERS) {
-    PyErr_BadArgument();
-    return NULL;
-  }
-  parameters->count = (int)count - fixed;
-  parameters->are_arrays = false;
-  for (int i = 0; i < parameters->count; i++)
-    parameters->are_arrays |= !read_number(arguments[fixed + i], &parameters->numbers[i]);
-  return find_sampler(arguments[0]);
-}
-
 static PyObject *state_fill(State *self, PyObject *const *arguments, Py_ssize_t count) {
   enum { SAMPLER, TARGET, PARAMETERS };
-  Block x, array;
-  Parameters parameters;
-  const Sampler *sampler = read_call(arguments, count, PARAMETERS, &parameters);
-  if (!sampler || !parse_block(arguments[TARGET], &x))
-    return NULL;
-  for (int i = 0; parameters.are_arrays && i < parameters.count; i++) {
-    if (!parse_block(arguments[PARAMETERS + i], &array))
-      return NULL;
-    parameters.arrays[i] = array.matrix;
-  }
-  return fill(self, sampler, &x, &parameters, 0) ? Py_NewRef(Py_None) : NULL;
+  Block x;
+  Call call;
+  bool filled = start_call(&call, arguments, count, PARAMETERS) &&
+                parse_block(arguments[TARGET], &x) && parse_blocks(&call, arguments + PARAMETERS) &&
+                fill(self, &call, &x, 0);
+  return filled ? Py_NewRef(Py_None) : NULL;
 }
 
 /* Whether the library can read it as it is, in step with the target's stream. */
-static bool reaches(const Array *array, CuMatrix *matrix, const Array *target) {
+static bool is_readable(const Array *array, CuMatrix *matrix, const Array *target) {
   CuType type;
   if (!library_type(array->dtype, &type))
     return false;
@@ -87,39 +45,37 @@ static bool reaches(const Array *array, CuMatrix *matrix, const Array *target) {
   return array->device == target->device && array->stream == target->stream;
 }
 
-Outcome fill_in_place(State *self, const Sampler *sampler, const Operands operands,
-                      Parameters *parameters) {
+Outcome fill_in_place(State *self, Call *call, const Operands operands) {
   const Array *target = operands;
-  int arrays = parameters->are_arrays ? parameters->count : 0;
-  CuMatrix matrices[1 + MAX_PARAMETERS];
-  if (arrays > 0 && !takes_arrays(sampler) && target->device != CUMATRIX_HOST)
-    return DECLINED;
+  int arrays = call->any_matrix ? call->count : 0;
+  CuMatrix matrices[1 + CUMATRIX_MAX_PARAMETERS];
   if (!target->dtype || !target->writable || target->stream == ANY_STREAM ||
       !common_matrices(operands, 1 + arrays, matrices) || matrices->rows * matrices->cols == 0)
     return DECLINED;
   for (int i = 0; i < arrays; i++) {
-    if (!reaches(&operands[1 + i], &matrices[1 + i], target))
+    if (!is_readable(&operands[1 + i], &matrices[1 + i], target))
       return DECLINED;
-    parameters->arrays[i] = matrices[1 + i];
+    call->matrices[i] = matrices[1 + i];
   }
   Block x;
   bool filled = make_block(&x, target->data, matrices->rows, matrices->cols, matrices->stride,
                            target->dtype, target->device) &&
-                fill(self, sampler, &x, parameters, target->stream);
+                fill(self, call, &x, target->stream);
   return filled ? FILLED : FAILED;
 }
 
 static PyObject *state_fill_in_place(State *self, PyObject *const *arguments, Py_ssize_t count) {
   enum { SAMPLER, TARGET, PARAMETERS };
   Operands operands;
-  Parameters parameters;
-  const Sampler *sampler = read_call(arguments, count, PARAMETERS, &parameters);
-  if (!sampler || !parse_view(arguments[TARGET], operands))
+  Call call;
+  if (!start_call(&call, arguments, count, PARAMETERS) || !parse_view(arguments[TARGET], operands))
     return NULL;
-  for (int i = 0; parameters.are_arrays && i < parameters.count; i++)
-    if (!parse_view(arguments[PARAMETERS + i], &operands[1 + i]))
+  for (int i = 0; i < call.count; i++) {
+    set_to_number(&operands[1 + i], &call.arguments[i].number);
+    if (call.arguments[i].matrix && !parse_view(arguments[PARAMETERS + i], &operands[1 + i]))
       return NULL;
-  Outcome outcome = fill_in_place(self, sampler, operands, &parameters);
+  }
+  Outcome outcome = fill_in_place(self, &call, operands);
   return outcome == FAILED ? NULL : PyBool_FromLong(outcome == FILLED);
 }
 

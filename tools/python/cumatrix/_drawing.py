@@ -1,4 +1,4 @@
-"""The draws that _core.State passes up: most new arrays on GPUs; any that copy or wait."""
+"""What _core.State._draw leaves to Python: uncommon arrays, copies and waits."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +11,7 @@ from cumatrix._transfer import check_gpu_layout, copy, on_default_stream, packed
 from cumatrix._view import (
     DEFAULT_STREAM,
     HOST,
+    Block,
     Shape,
     View,
     broadcast_shapes,
@@ -21,158 +22,17 @@ from cumatrix._view import (
     view_of_ndarray,
 )
 
-FLOAT64, INT32, INT64 = np.dtype(np.float64), np.dtype(np.int32), np.dtype(np.int64)
-
-
-class Drawing(_core.State):
-    __slots__ = ()
-
-    def _draw_with_numbers(
-        self, sampler: str, size: Any, dtype: Any, out: Any, device: Any, *parameters: Any
-    ) -> Any:
-        """The parameters are numbers, or blocks that all elements share."""
-        if out is not None:
-            self._fill_view(sampler, _view_of_out(out, size, dtype, device), parameters)
-            _owners.record_write(out)
-            return out
-        shape = () if size is None else shape_of(size)
-        result, target = self._new_result(sampler, shape, dtype, self._choose_device(device))
-        self._fill(sampler, target.flat_block(), *parameters)
-        return result.item() if size is None and target.device == HOST else result
-
-    def _draw_with_arrays(
-        self, sampler: str, size: Any, dtype: Any, out: Any, device: Any, *parameters: Any
-    ) -> Any:
-        arrays = [view_of_input(parameter) for parameter in parameters]
-        if all(not array.shape and array.device == HOST for array in arrays):
-            numbers = [float(array.ndarray()) for array in arrays]
-            return self._draw(sampler, size, dtype, out, device, *numbers)
-
-        shape = broadcast_shapes(*(array.shape for array in arrays))
-        if out is None:
-            wanted = shape if size is None else shape_of(size)
-            result, target = self._new_result(
-                sampler, wanted, dtype, self._choose_device(device, arrays)
-            )
-        else:
-            result, target = out, _view_of_out(out, size, dtype, device)
-        if broadcast_shapes(shape, target.shape) != target.shape:
-            raise ValueError(f"parameters of shape {shape} do not broadcast to {target.shape}")
-        if target.size == 0:
-            return result
-
-        if _core.sampler_traits(sampler)[1]:
-            self._fill_view_from_arrays(sampler, target, arrays)
-        else:
-            self._fill_view_in_pieces(sampler, target, arrays)
-        _owners.record_write(out)
-        return result
-
-    def _draw_by_row(
-        self, sampler: str, shape: Shape, cols: int, dtype: Any, device: Any, *arrays: View
-    ) -> Any:
-        """Draws in rows of `cols`, from parameters whose own rows lie along their last axis."""
-        index = self._choose_device(device, arrays)
-        result, target = self._new_result(sampler, shape, dtype, index)
-        with on_default_stream(*arrays):
-            packed = [
-                a if a.is_packed() and a.device == index else expanded_copy(a, a.shape, index)
-                for a in arrays
-            ]
-            blocks = [array.row_block(array.shape[-1]) for array in packed]
-            self._fill(sampler, target.row_block(cols), *blocks)
-        return result
-
-    @staticmethod
-    def _new_result(sampler: str, shape: Shape, dtype: Any, device: int) -> tuple[Any, View]:
-        if dtype is None:
-            whole = INT64 if device == HOST else INT32
-            dtype = whole if _core.sampler_traits(sampler)[0] else FLOAT64
-        if device == HOST:
-            array = np.empty(shape, dtype)
-            return array, view_of_ndarray(array)
-        view = new_view(shape, np.dtype(dtype), device)
-        return matrix_of(view), view
-
-    def _choose_device(self, device: Any, arrays: Sequence[Any] = ()) -> int:
-        """The one named, or else the first GPU that holds one of the arrays, or else our own."""
-        if device is not None:
-            return device_index(str(device))
-        for array in arrays:
-            if (index := device_of_input(array)) != HOST:
-                return index
-        return self._device
-
-    def _fill_view(self, sampler: str, target: View, numbers: Sequence[float]) -> None:
-        if self._fill_in_place(sampler, target, *numbers):
-            return
-        with on_default_stream(target):
-            if not self._fill_in_place(sampler, _waited_for(target), *numbers):
-                self._fill_through_copy(sampler, target, target.device, numbers)
-
-    def _fill_view_from_arrays(self, sampler: str, target: View, arrays: Sequence[View]) -> None:
-        if self._fill_in_place(sampler, target, *arrays):
-            return
-        arrays = [array.without_broadcasts() for array in arrays]
-        if not all(_reaches(array, target) for array in arrays):
-            _check_those_on_host(sampler, target.dtype, arrays)
-        with on_default_stream(target, *arrays):
-            arrays = [a if _reaches(a, target) else packed_copy(a, target.device) for a in arrays]
-            if self._fill_in_place(sampler, *map(_waited_for, (target, *arrays))):
-                return
-            rows = [a if a.size == 1 else expanded_copy(a, target.shape, a.device) for a in arrays]
-            self._fill_through_copy(sampler, target, target.device, [r.flat_block() for r in rows])
-
-    def _fill_view_in_pieces(self, sampler: str, target: View, arrays: Sequence[View]) -> None:
-        """For samplers that take only numbers. The host gives the bits that a GPU would."""
-        if target.dtype == INT64 and target.device != HOST:
-            raise TypeError("on a GPU the dtype must be float32, float64 or int32")
-        with on_default_stream(target, *arrays):
-            rows = [
-                expanded_copy(a, a.shape if a.size == 1 else target.shape, HOST) for a in arrays
-            ]
-            self._fill_through_copy(sampler, target, HOST, [row.flat_block() for row in rows])
-
-    def _fill_through_copy(
-        self, sampler: str, target: View, device: int, parameters: Sequence[Any]
-    ) -> None:
-        packed = new_view(target.shape, target.dtype, device)
-        self._fill(sampler, packed.flat_block(), *parameters)
-        copy(target, packed)
-
-
-def _waited_for(view: View) -> View:
-    return view._replace(stream=DEFAULT_STREAM)
-
-
-def _check_those_on_host(sampler: str, dtype: np.dtype[Any], arrays: Sequence[View]) -> None:
-    """Once they are on a GPU, they will not be looked at."""
-    shape = broadcast_shapes(*(array.shape for array in arrays if array.device == HOST))
-    rows = [expanded_copy(a, shape, HOST) if a.device == HOST and a.size > 1 else a for a in arrays]
-    nothing = (0, 0, 0, 0, dtype, HOST)
-    _core.State(0, 0, HOST)._fill(sampler, nothing, *(row.flat_block() for row in rows))
-
-
-def _reaches(array: View, target: View) -> bool:
-    return array.device == target.device or (array.device == HOST and array.size == 1)
-
-
-def _writable_view(out: Any) -> View:
-    _owners.check_write(out)
-    view = view_of_ndarray(out) if isinstance(out, np.ndarray) else _dlpack.borrow(out)
-    if not _owners.allows_writes(out, view):
-        raise ValueError(
-            f"out is read-only, or its type, {type(out).__name__}, does not say that it may be "
-            "written; draw a new array instead"
-        )
-    return view._replace(writable=True)
-
 
 def _view_of_out(out: Any, size: Any, dtype: Any, device: Any) -> View:
     if isinstance(out, Matrix):
         view = out._view
     elif isinstance(out, np.ndarray) or hasattr(out, "__dlpack__"):
-        view = _writable_view(out)
+        view = view_of_ndarray(out) if isinstance(out, np.ndarray) else _dlpack.borrow(out)
+        if not _owners.allows_writes(out, view):
+            raise ValueError(
+                f"out is read-only, or its type, {type(out).__name__}, does not say that it may be "
+                "written; draw a new array instead"
+            )
         if not view.is_packed():
             if view.device != HOST:
                 check_gpu_layout(view)
@@ -186,4 +46,98 @@ def _view_of_out(out: Any, size: Any, dtype: Any, device: Any) -> View:
         raise TypeError(f"dtype is {np.dtype(dtype)}, but out is {view.dtype}")
     if device is not None and device_index(str(device)) != view.device:
         raise ValueError(f"device is {device}, but out is on {device_name(view.device)}")
-    return view
+    return view._replace(writable=True)
+
+
+def _near(parameter: float | View, device: int) -> float | View:
+    """The parameter where a fill on the device can read it, once its stream has been waited for."""
+    if not isinstance(parameter, View):
+        return parameter
+    view = parameter.without_broadcasts()
+    if view.device == device or (view.device == HOST and view.size == 1):
+        return view._replace(stream=DEFAULT_STREAM)
+    return packed_copy(view, device)
+
+
+def _expanded(parameter: float | View, shape: Shape) -> float | View:
+    if not isinstance(parameter, View) or parameter.size == 1:
+        return parameter
+    return expanded_copy(parameter, shape, parameter.device)
+
+
+def _blocks(parameters: Sequence[float | View]) -> list[float | Block]:
+    """The caller keeps the views, and so their memory, alive."""
+    return [p.flat_block() if isinstance(p, View) else p for p in parameters]
+
+
+def _check_on_host(sampler: str, target: View, parameters: Sequence[float | View]) -> None:
+    """Once they are on a GPU, they will not be looked at."""
+    on_host = [p for p in parameters if isinstance(p, View) and p.device == HOST]
+    shape = broadcast_shapes(*(p.shape for p in on_host))
+    rows = [_expanded(p, shape) if any(p is q for q in on_host) else p for p in parameters]
+    _core.check(sampler, target.flat_block(), *_blocks(rows))
+
+
+class Drawing(_core.State):
+    __slots__ = ()
+
+    _view_of_input = staticmethod(view_of_input)
+    _view_of_out = staticmethod(_view_of_out)
+
+    @staticmethod
+    def _new_array(shape: Shape, dtype: Any, device: int) -> Any:
+        if device == HOST:
+            return np.empty(shape, dtype)
+        return matrix_of(new_view(shape_of(shape), np.dtype(dtype), device))
+
+    def _choose_device(self, device: Any, arrays: Sequence[Any] = ()) -> int:
+        """The one named, or else the first GPU that holds one of the arrays, or else our own."""
+        if device is not None:
+            return device_index(str(device))
+        for array in arrays:
+            if (index := device_of_input(array)) != HOST:
+                return index
+        return self._device
+
+    def _fill_through_copies(self, sampler: str, operands: tuple[Any, ...]) -> None:
+        """The operands are the target and the parameters: the fields of Views, or numbers."""
+        target, *parameters = (View._make(x) if isinstance(x, tuple) else x for x in operands)
+        arrays = [p for p in parameters if isinstance(p, View)]
+        shape = broadcast_shapes(*(array.shape for array in arrays))
+        if broadcast_shapes(shape, target.shape) != target.shape:
+            raise ValueError(f"parameters of shape {shape} do not broadcast to {target.shape}")
+        if arrays and target.size == 0:
+            return
+        if target.device != HOST and any(array.device == HOST for array in arrays):
+            _check_on_host(sampler, target, parameters)
+        with on_default_stream(target, *arrays):
+            near = [_near(p, target.device) for p in parameters]
+            if not self._fill_in_place(sampler, target._replace(stream=DEFAULT_STREAM), *near):
+                packed = new_view(target.shape, target.dtype, target.device)
+                rows = [_expanded(p, target.shape) for p in near]
+                self._fill(sampler, packed.flat_block(), *_blocks(rows))
+                copy(target, packed)
+
+    def _draw_by_row(
+        self, sampler: str, shape: Shape, cols: int, dtype: Any, device: Any, *arrays: View
+    ) -> Any:
+        """Draws in rows of `cols`, from parameters whose own rows lie along their last axis.
+
+        A `cols` of 0 asks for one index for each element of the result.
+        """
+        index = self._choose_device(device, arrays)
+        if dtype is None:
+            dtype = np.float64 if cols else np.int64 if index == HOST else np.int32
+        result = self._new_array(shape, dtype, index)
+        target = view_of_ndarray(result) if index == HOST else result._view
+        with on_default_stream(*arrays):
+            stays = sampler == "choice"  # it takes weights from any device
+            packed = [
+                a
+                if stays or (a.is_packed() and a.device == index)
+                else expanded_copy(a, a.shape, index)
+                for a in arrays
+            ]
+            blocks = [array.row_block(array.shape[-1]) for array in packed]
+            self._fill(sampler, target.row_block(cols or 1), *blocks)
+        return result

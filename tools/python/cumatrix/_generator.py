@@ -2,7 +2,6 @@
 
 import math
 import operator
-import re
 import secrets
 import threading
 from functools import cache
@@ -28,8 +27,6 @@ from cumatrix._view import HOST, Size, device_index, device_name, shape_of, view
 
 _INTEGERS = (int, np.integer)
 _spawn_lock = threading.Lock()
-# Version 2 of a state is version 1 and the count of children.
-_STATE_WITH_CHILDREN = re.compile(r"\s*cumatrix2(-\S*)-([0-9a-fA-F]{16})\s*")
 
 
 def _unsigned(name: str, value: Any, bits: int) -> int:
@@ -115,9 +112,9 @@ class Generator(Drawing):
 
     @state.setter
     def state(self, text: str) -> None:
-        match = _STATE_WITH_CHILDREN.fullmatch(text)
-        self._load(f"cumatrix1{match[1]}" if match else text)
-        self._spawned = int(match[2], 16) if match else 0
+        self._load(text)
+        version, *_, last = text.strip().split("-")
+        self._spawned = int(last, 16) if version == "cumatrix2" else 0
 
     def skip(self, elements: int) -> None:
         """Advances as a draw of that many elements would."""
@@ -308,8 +305,10 @@ class Generator(Drawing):
         if rows.device == HOST:
             with np.errstate(over="ignore"):
                 held = rows.ndarray().astype(np.result_type(dtype, np.float32), copy=False)
-            if not np.all(np.isfinite(held) & (held > 0)):
-                raise ValueError(f"alpha must be positive and finite as {held.dtype} holds it")
+            if not np.all(np.isfinite(held) & ((held > 0) | (rows.ndarray() == 0))):
+                raise ValueError(f"alpha must be 0, or positive and finite as {held.dtype} holds it")
+            if not held.any(axis=-1).all():
+                raise ValueError("alpha has a row that is all 0")
         rows = rows.broadcast_to(shape)
         return self._draw_by_row("dirichlet_each", shape, shape[-1], dtype, device, rows)
 
@@ -323,7 +322,7 @@ class Generator(Drawing):
             raise ValueError("each row of logits needs a finite entry, and no NaN or +inf")
         if rows.device == HOST and rows.dtype == np.int32:
             rows = view_of_ndarray(rows.ndarray().astype(np.float64))
-        result = self._draw_by_row("categorical", rows.shape[:-1], 1, dtype, device, rows)
+        result = self._draw_by_row("categorical", rows.shape[:-1], 0, dtype, device, rows)
         return result if isinstance(result, Matrix) else result[()]
 
     def choice(self, a: Any, size: Size | None = None, replace: bool = True, p: Any = None,
@@ -346,11 +345,12 @@ class Generator(Drawing):
         if not replace:
             chosen = self._distinct_indices(count, math.prod(shape), weights)
             indices = _placed(chosen.reshape(shape)[()], indices_at)
-        elif weights is None:
-            indices = self.integers(max(count, 1), size=size, device=where)
+        elif weights is None or count == 0:
+            indices = self.integers(0, count, size=size, device=where)
         else:
-            block = view_of_ndarray(weights).flat_block()
-            indices = self._draw_with_numbers("choice", size, None, None, where, block)
+            indices = self._draw_by_row("choice", shape, 0, None, where, view_of_ndarray(weights))
+            if size is None and indices_at == HOST:
+                indices = indices.item()
         return indices if values is None else _placed(values.take(indices, axis), index)
 
     # fmt: on
@@ -384,7 +384,7 @@ class Generator(Drawing):
             return first[np.lexsort((first, times[first]))]
         if wanted > count // 4:
             return self._order(count)[:wanted].copy()
-        chosen: NDArray[Any] = self._draw("integers", wanted, None, None, "cpu", 0, max(count, 1))
+        chosen: NDArray[Any] = self._draw("integers", wanted, None, None, "cpu", 0, count)
         while (kept := _core.drop_repeats(chosen)) < wanted:
             self._draw("integers", None, None, chosen[kept:], None, 0, count)
         return chosen

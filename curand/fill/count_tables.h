@@ -1,0 +1,18 @@
+/* Alias tables for the Poisson and binomial distributions. Each thread caches its latest few. */
+#ifndef CUMATRIX_CURAND_FILL_COUNT_TABLES_H
+#define CUMATRIX_CURAND_FILL_COUNT_TABLES_H
+
+#include "curand/fill/alias_table.h"
+
+typedef struct CountTable {
+  CountDistribution counts;
+  uint64_t last_use;      /* 0 while it holds no table */
+  int64_t first, columns; /* `first` is the value of column 0 */
+  void *data;
+} CountTable;
+
+/* Follows backend_enter. The table stays valid until this thread's next such call. */
+INTERNAL CuStatus find_count_table(const CountDistribution *counts, int device,
+                                   const CountTable **table);
+
+#endif

@@ -1,0 +1,207 @@
+/* The GPU driver's inner loops: a warp's first attempt at its tile, and then its retries. */
+#ifndef CUMATRIX_CURAND_FILL_KERNELS_CUDA_ATTEMPTS_CUH
+#define CUMATRIX_CURAND_FILL_KERNELS_CUDA_ATTEMPTS_CUH
+
+#include "curand/fill/kernels/cuda_tiles.cuh"
+#include "curand/fill/kernels/words.h"
+
+namespace {
+
+/* In one step, each thread draws one group. Samplers that need few registers gain from more. */
+SHARED_FN constexpr int steps_unrolled(SamplerShape shape) {
+  return shape.retry == NO_RETRY && shape.operands == 0 ? 4 : 2;
+}
+
+/* A flat output needs no buffer where a thread draws one value, whatever its type. */
+SHARED_FN constexpr bool may_write_elements(SamplerShape shape) {
+  return shape.arithmetic == IN_DOUBLE && shape.values == 1;
+}
+
+struct Launch {
+  TiledOperand out;
+  RoundKeys keys;
+  int64_t count;
+  uint64_t first_group; /* of the first tile, which starts `lead` elements before the fill */
+  int lead, tile_length, warp_bytes;
+  uint32_t stream;
+  bool writes_elements;
+  CuType tile_type;
+  const ScalarWord *table;
+};
+
+/* Where a tile's element 0 is. Only if `by_groups` is it all there, as aligned Scalars. */
+struct TileData {
+  void *data;
+  bool by_groups;
+};
+
+struct Tile {
+  uint64_t first_group;
+  int begin, end; /* the part that belongs to the fill */
+  const TiledOperand *source;
+  TileData operand[CUMATRIX_MAX_PARAMETERS], out;
+};
+
+template <int VALUES>
+struct alignas(VALUES * sizeof(Scalar) < 16 ? VALUES * sizeof(Scalar) : 16) Group {
+  Scalar value[VALUES];
+};
+
+LANE_FN TileData tile_in_memory(const TiledOperand &flat, int64_t origin, bool is_complete) {
+  return {flat.walk.data + origin * flat.walk.col_bytes, is_complete && flat.direct};
+}
+
+/* Calls use(read), where read(element) gives flat operand i for that element of the tile. The
+   branches come first, so that the loads of one `use` are in flight together. */
+template <class S, class Use> LANE_FN void with_flat_operand(const Tile &tile, int i, Use use) {
+  const TiledOperand &source = tile.source[i];
+  const bool is_lower_bound = S::shape.takes_lower_bound && i == 0;
+  if (!source.walk.data)
+    return use([&](int) { return as_operand(source.number, is_lower_bound); });
+  WITH_CONSTANT_TYPE(T, source.walk.type, use([&](int element) {
+                       uint32_t inside = min(max(element, tile.begin), tile.end - 1);
+                       const char *data = (const char *)tile.operand[i].data;
+                       data += inside * (uint32_t)source.walk.col_bytes;
+                       return as_operand(load_element(data, 0, T), is_lower_bound);
+                     }))
+}
+
+/* Operand i of one group in each of STEPS steps. */
+template <class S, int STEPS>
+LANE_FN void read_groups(const Tile &tile, int i, int group, Attempt *attempts) {
+  constexpr int VALUES = S::shape.values;
+  if (tile.operand[i].by_groups) {
+    UNROLLED_FOR (step, STEPS) {
+      Group<VALUES> operand = ((const Group<VALUES> *)tile.operand[i].data + group)[step * WARP];
+      UNROLLED_FOR (k, VALUES)
+        attempts[step].operand[i][k] = operand.value[k];
+    }
+    return;
+  }
+  with_flat_operand<S>(tile, i, [&](auto read) {
+    UNROLLED_FOR (step, STEPS)
+      UNROLLED_FOR (k, VALUES)
+        attempts[step].operand[i][k] = read((group + step * WARP) * VALUES + k);
+  });
+}
+
+template <class S>
+LANE_FN void write_value(const Launch &launch, const Tile &tile, uint32_t element, Scalar value) {
+  const Walk &out = launch.out.walk;
+  if (!may_write_elements(S::shape) || tile.out.by_groups)
+    ((Scalar *)tile.out.data)[element] = value;
+  else if (element >= tile.begin && element < tile.end)
+    store_converted((char *)tile.out.data + element * (uint32_t)out.col_bytes, out.type, value);
+}
+
+/* Draws a group, and calls take(slot, value, accepted) for each of its slots. */
+template <class S, class Take>
+LANE_FN void attempt_group(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
+                           uint32_t group, int number, Attempt *attempt, Take take) {
+  constexpr SamplerShape shape = S::shape;
+  draw_words(attempt, shape, &launch.keys, tile.first_group, group, launch.stream, number);
+  attempt->table = launch.table;
+  attempt->accepted = true;
+  UNROLLED_FOR (k, shape.values) {
+    Real value = S::sample(&setup, attempt, k);
+    bool converts = shape.arithmetic == IN_INT32 && launch.tile_type == CUMATRIX_FLOAT;
+    take(k, converts ? real_from_signed(bits_of(value)) : value, attempt->accepted);
+  }
+}
+
+/* Returns bit step * values + slot for each of this thread's values that was not accepted. */
+template <class S>
+LANE_FN uint32_t first_attempt(const Launch &launch, const typename S::Setup &setup,
+                               const Tile &tile, int lane) {
+  constexpr SamplerShape shape = S::shape;
+  constexpr int STEPS = steps_unrolled(shape);
+  using Values = Group<shape.values>;
+  uint32_t unaccepted = 0;
+  int group = lane, bit = 0;
+  do {
+    Attempt attempts[STEPS];
+    UNROLLED_FOR (i, shape.operands)
+      read_groups<S, STEPS>(tile, i, group, attempts);
+    uint32_t newly_unaccepted = 0;
+    UNROLLED_FOR (step, STEPS) {
+      Values values;
+      attempts[step].full_test = false;
+      attempt_group<S>(launch, setup, tile, group + step * WARP, 0, &attempts[step],
+                       [&](int slot, Scalar value, bool accepted) {
+                         values.value[slot] = value;
+                         if (!accepted)
+                           newly_unaccepted |= 1U << (step * S::shape.values + slot);
+                       });
+      if constexpr (shape.values == 1)
+        write_value<S>(launch, tile, group + step * WARP, values.value[0]);
+      else
+        ((Values *)tile.out.data + group)[step * WARP] = values;
+    }
+    unaccepted |= newly_unaccepted << bit;
+    bit += STEPS * shape.values;
+    group += STEPS * WARP;
+  } while (bit * WARP < launch.tile_length);
+  return unaccepted;
+}
+
+/* Compacts the warp's unaccepted elements into `pending`, and returns their number. */
+template <int VALUES> LANE_FN int list_pending(uint32_t unaccepted, uint16_t *pending, int lane) {
+  int end = __popc(unaccepted);
+  UNROLL
+  for (int distance = 1; distance < WARP; distance *= 2) {
+    int before = __shfl_up_sync(WHOLE_WARP, end, distance);
+    end += lane >= distance ? before : 0;
+  }
+  for (int i = end; unaccepted; unaccepted &= unaccepted - 1) {
+    uint32_t bit = __ffs(unaccepted) - 1;
+    pending[--i] = (bit / VALUES * WARP + lane) * VALUES + bit % VALUES;
+  }
+  __syncwarp();
+  return __shfl_sync(WHOLE_WARP, end, WARP - 1);
+}
+
+/* A thread redraws its element's whole group and keeps its own slot. Once that is accepted it
+   takes the next element from the list. */
+template <class S>
+LANE_FN void retry_pending(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
+                           const uint16_t *pending, int count, int lane) {
+  constexpr SamplerShape shape = S::shape;
+  constexpr int FIRST_RETRY = shape.retry == RETRY_NEXT_ATTEMPT;
+  int mine = lane, next = WARP, number = FIRST_RETRY;
+  while (__any_sync(WHOLE_WARP, mine < count)) {
+    bool done = false;
+    if (mine < count) {
+      uint32_t element = pending[mine], own_slot = element % shape.values;
+      Attempt attempt;
+      attempt.full_test = true;
+      UNROLLED_FOR (i, shape.operands) {
+        Scalar operand = 0;
+        if (tile.operand[i].by_groups)
+          operand = ((const Scalar *)tile.operand[i].data)[element];
+        else
+          with_flat_operand<S>(tile, i, [&](auto read) { operand = read(element); });
+        UNROLLED_FOR (k, shape.values)
+          attempt.operand[i][k] = operand;
+      }
+      Scalar own = 0;
+      attempt_group<S>(launch, setup, tile, element / shape.values, number, &attempt,
+                       [&](int slot, Scalar value, bool accepted) {
+                         own = slot == own_slot ? value : own;
+                         done = slot == own_slot ? accepted : done;
+                       });
+      done |= ++number == MAX_ATTEMPTS;
+      if (done)
+        write_value<S>(launch, tile, element, own);
+    }
+    uint32_t free_threads = __ballot_sync(WHOLE_WARP, done);
+    if (done) {
+      mine = next + __popc(free_threads & ((1U << lane) - 1));
+      number = FIRST_RETRY;
+    }
+    next += __popc(free_threads);
+  }
+}
+
+} // namespace
+
+#endif

@@ -1,0 +1,75 @@
+/* Random permutations. curand/rows/shuffle.h defines them. */
+#define LANE_BITS 32
+#define LANE_HEADER "base/lanes/scalar.h"
+#include "base/integers.h"
+#include "base/memory.h"
+#include "curand/fill/fill.h"
+#include "curand/rows/shuffle.h"
+#include <cumatrix/copy.h>
+#include <cumatrix/rand_joint.h>
+
+enum { STEPS_AT_ONCE = 2048, STEPS_AHEAD = 48 /* enough to cover a miss in the cache */ };
+
+static CuStatus shuffle_on_host(const Shuffle *shuffle, CuRand rng, int32_t *order) {
+  uint32_t picks[STEPS_AT_ONCE];
+  for (uint32_t first = 0; first < shuffle->count; first += STEPS_AT_ONCE) {
+    uint32_t steps = (uint32_t)smaller(STEPS_AT_ONCE, shuffle->count - first);
+    CuMatrix words = cu_matrix_wrap(picks, 1, steps, steps, CUMATRIX_INT32, CUMATRIX_HOST);
+    TRY(cu_rand_bits(&rng, &words));
+    for (uint32_t i = 0; i < steps + STEPS_AHEAD; i++) {
+      if (i < steps) {
+        picks[i] = pick_of_step(shuffle, first + i, picks[i]);
+        __builtin_prefetch(&order[picks[i]]);
+      }
+      if (i >= STEPS_AHEAD) {
+        uint32_t step = first + i - STEPS_AHEAD, index = picks[i - STEPS_AHEAD];
+        order[step] = order[index];
+        order[index] = (int32_t)step;
+      }
+    }
+  }
+  return CUMATRIX_OK;
+}
+
+static CuStatus shuffle_into(const CuRand *rng, const CuMatrix *order) {
+  Shuffle shuffle = {
+      .position = rng->position, .stream = rng->stream, .count = (uint32_t)element_count(order)};
+  set_round_keys(&shuffle.keys, rng->seed);
+#if HAVE_CUDA
+  if (order->device != CUMATRIX_HOST) {
+    void *links;
+    TRY(memory_allocate(order->device, sizeof(int32_t) * shuffle.count, &links));
+    CuStatus status = shuffle_on_gpu(&shuffle, order->data, links);
+    memory_release(order->device, links);
+    return status;
+  }
+#endif
+  return shuffle_on_host(&shuffle, *rng, order->data);
+}
+
+static CuStatus shuffle_and_copy(const CuRand *rng, const CuMatrix *x) {
+  CuMatrix order;
+  TRY(cu_matrix_init_on(&order, x->rows, x->cols, CUMATRIX_INT32,
+                        CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
+  CuStatus status = shuffle_into(rng, &order);
+  if (status == CUMATRIX_OK)
+    status = cu_copy(x, &order);
+  cu_matrix_free(&order);
+  return status;
+}
+
+CuStatus cu_rand_permutation(CuRand *rng, const CuMatrix *x) {
+  PUBLIC_CALL();
+  TRY(check_fill(rng, x, false));
+  int64_t count = element_count(x), most = most_indexed(x->type);
+  REQUIRE(count <= most, "x has %" PRId64 " elements; for %s it can have at most %" PRId64, count,
+          type_name(x->type), most);
+  if (count == 0)
+    return CUMATRIX_OK;
+  Backend backend;
+  TRY(fill_enter(x->device, &backend));
+  TRY(x->type == CUMATRIX_INT32 && is_contiguous(x) ? shuffle_into(rng, x)
+                                                    : shuffle_and_copy(rng, x));
+  rng->position += (uint64_t)count;
+  return CUMATRIX_OK;
+}

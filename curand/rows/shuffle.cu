@@ -1,0 +1,55 @@
+/* The very permutation of curand/rows/shuffle.h, with all steps at once. Each index gets a list of
+   the steps that picked it, latest first. From those lists a thread traces what its index ends up
+   holding. */
+#define LANE_BITS 32
+#define LANE_HEADER "base/lanes/cuda.h"
+#include "base/gpu_runtime.h"
+#include "base/integers.h"
+#include "curand/rows/shuffle.h"
+
+namespace {
+
+constexpr int BLOCK = 256, NO_STEP = -1;
+
+__device__ uint32_t draw_pick(const Shuffle &shuffle, uint32_t step) {
+  return pick_of_step(&shuffle, step, word_of_step(&shuffle, step, 0));
+}
+
+/* A link keeps the later of two steps, and the earlier moves on to that one's link. The lists end
+   up sorted whichever thread comes first, and as threads start in order few go far. */
+__global__ void link_steps(const __grid_constant__ Shuffle shuffle, int32_t *last,
+                           int32_t *earlier) {
+  const uint32_t own = blockIdx.x * BLOCK + threadIdx.x;
+  if (own >= shuffle.count)
+    return;
+  int32_t *link = &last[draw_pick(shuffle, own)];
+  for (int32_t step = (int32_t)own; step != NO_STEP;) {
+    int32_t held = atomicMax(link, step);
+    link = &earlier[max(held, step)];
+    step = min(held, step);
+  }
+}
+
+/* An index ends up with the last step that picked it. If none did, it keeps what its own step moved
+   there: the earlier step with the same pick, or failing that what the pick's own step moved. */
+__global__ void trace_indexes(const __grid_constant__ Shuffle shuffle, int32_t *last,
+                              const int32_t *earlier) {
+  const uint32_t own = blockIdx.x * BLOCK + threadIdx.x;
+  if (own >= shuffle.count || last[own] != NO_STEP)
+    return;
+  uint32_t step = own;
+  while (earlier[step] == NO_STEP)
+    step = draw_pick(shuffle, step);
+  last[own] = earlier[step];
+}
+
+} // namespace
+
+CuStatus shuffle_on_gpu(const Shuffle *shuffle, int32_t *order, int32_t *links) {
+  unsigned blocks = (unsigned)divide_up(shuffle->count, BLOCK);
+  TRY(gpu_set_bytes(links, NO_STEP, shuffle->count * sizeof *links));
+  TRY(gpu_set_bytes(order, NO_STEP, shuffle->count * sizeof *order));
+  link_steps<<<blocks, BLOCK, 0, gpu_stream()>>>(*shuffle, order, links);
+  trace_indexes<<<blocks, BLOCK, 0, gpu_stream()>>>(*shuffle, order, links);
+  return gpu_launched();
+}

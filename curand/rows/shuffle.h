@@ -1,0 +1,44 @@
+/* A uniform permutation by Fisher and Yates's shuffle, inside out: step i picks an index from 0 to
+   i, moves what that index holds to index i, and puts i in its place.
+
+   A step picks from the raw word at its position, by Lemire's method. If that rejects the word,
+   the counter's attempt number gives the next. */
+#ifndef CUMATRIX_CURAND_ROWS_SHUFFLE_H
+#define CUMATRIX_CURAND_ROWS_SHUFFLE_H
+
+#include "base/call.h"
+#include "curand/engines/philox.h"
+#include <cumatrix/rand.h>
+
+typedef struct Shuffle {
+  RoundKeys keys;
+  uint64_t position;
+  uint32_t stream, count;
+} Shuffle;
+
+LANE_FN uint32_t word_of_step(const Shuffle *shuffle, uint32_t step, uint32_t attempt) {
+  uint64_t position = shuffle->position + step, group = position / 4;
+  Word group_low = (uint32_t)group;
+  Block block;
+  philox_blocks(&shuffle->keys, &group_low,
+                counter_top(group, shuffle->stream, 0, false, 0, (int)attempt), 1, &block);
+  const Word *x = block.word;
+  return position & 2 ? (position & 1 ? x[3] : x[2]) : (position & 1 ? x[1] : x[0]);
+}
+
+/* `word` is that of the step's first attempt. */
+LANE_FN uint32_t pick_of_step(const Shuffle *shuffle, uint32_t step, uint32_t word) {
+  uint32_t range = step + 1, index, low;
+  multiply_halves(word, range, &index, &low);
+  if (low >= range)
+    return index;
+  for (uint32_t attempt = 1, least = (0U - range) % range; low < least && attempt < MAX_ATTEMPTS;
+       attempt++)
+    multiply_halves(word_of_step(shuffle, step, attempt), range, &index, &low);
+  return index;
+}
+
+/* Follows gpu_enter. `links` is scratch for as many integers as `order` gets. */
+INTERNAL CuStatus shuffle_on_gpu(const Shuffle *shuffle, int32_t *order, int32_t *links);
+
+#endif

@@ -1,0 +1,207 @@
+#include "sampler.h"
+#include "command.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static CuStatus fill_distribution(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  return cu_rand_fill(rng, x, sampler->distribution, sampler->numbers);
+}
+
+static CuStatus fill_choice(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuVector weights = cu_matrix_row(&sampler->list, 0);
+  if (!sampler->alias_table.data)
+    check(cu_alias_table_init(&sampler->alias_table, &weights, x->device));
+  return cu_rand_choice_from(rng, x, &sampler->alias_table);
+}
+
+static CuStatus fill_categorical(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuMatrix rows = sampler->list;
+  if (rows.rows > 1)
+    rows = cu_matrix_range(&rows, sampler->rows_used, x->rows, 0, rows.cols);
+  sampler->rows_used += x->rows;
+  return cu_rand_categorical(rng, x, &rows);
+}
+
+static CuStatus fill_dirichlet(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuVector alpha = cu_matrix_row(&sampler->list, 0);
+  return cu_rand_dirichlet(rng, x, &alpha);
+}
+
+static CuStatus fill_permutation(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  (void)sampler;
+  return cu_rand_permutation(rng, x);
+}
+
+static CuStatus fill_bits(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  (void)sampler;
+  return cu_rand_bits(rng, x);
+}
+
+static const Sampler others[] = {
+    {"choice", "weights", true, AN_ELEMENT, .fill = fill_choice},
+    {"categorical", "log-weights", true, AN_ELEMENT, .fill = fill_categorical},
+    {"dirichlet", "alpha", false, A_ROW, .fill = fill_dirichlet},
+    {"permutation", NULL, true, THE_WHOLE, .fill = fill_permutation},
+    {"bits", NULL, true, AN_ELEMENT, .fill = fill_bits}};
+
+/* A C name as a command line spells it. Equal names give the same pointer, which stays valid. */
+static const char *dashed(const char *name) {
+  static char known[256][32];
+  char spelled[sizeof *known];
+  snprintf(spelled, sizeof spelled, "%s", name);
+  for (char *underscore; (underscore = strchr(spelled, '_'));)
+    *underscore = '-';
+  int i = 0;
+  while (known[i][0] && strcmp(known[i], spelled) != 0)
+    i++;
+  return memcpy(known[i], spelled, sizeof spelled);
+}
+
+/* False past the last. */
+static bool sampler_at(int index, Sampler *sampler) {
+  int distributions = 0;
+  while (cu_distribution_at(distributions))
+    distributions++;
+  const CuDistribution *d = cu_distribution_at(index);
+  if (d)
+    *sampler = (Sampler){dashed(d->name),  NULL, d->discrete, AN_ELEMENT, fill_distribution,
+                         .distribution = d};
+  else if (index - distributions < (int)(sizeof others / sizeof *others))
+    *sampler = others[index - distributions];
+  else
+    return false;
+  return true;
+}
+
+/* NULL past the last. */
+static const char *option_at(const Sampler *sampler, int index) {
+  const CuDistribution *d = sampler->distribution;
+  if (d)
+    return index < d->parameter_count ? dashed(d->parameters[index].name) : NULL;
+  return index == 0 ? sampler->list_option : NULL;
+}
+
+static bool is_integer(const CuParameter *parameter) {
+  return parameter->constraint == CUMATRIX_INTEGER || parameter->constraint == CUMATRIX_COUNT;
+}
+
+void allow_parameters(Arguments *arguments) {
+  Sampler sampler;
+  for (int s = 0; sampler_at(s, &sampler); s++)
+    for (int i = 0; option_at(&sampler, i); i++)
+      allow_option(arguments, option_at(&sampler, i));
+}
+
+void print_samplers(void) {
+  Sampler sampler;
+  for (int s = 0; sampler_at(s, &sampler); s++) {
+    printf("  %-*s", option_at(&sampler, 0) ? 18 : 0, sampler.name);
+    for (int i = 0; sampler.distribution && option_at(&sampler, i); i++) {
+      const CuParameter *p = &sampler.distribution->parameters[i];
+      if (isnan(p->default_value))
+        printf(" --%s %s", dashed(p->name), is_integer(p) ? "N" : "X");
+      else
+        printf(" [--%s %g]", dashed(p->name), p->default_value);
+    }
+    if (sampler.list_option)
+      printf(" --%s %s", sampler.list_option, sampler.fill == fill_categorical ? "TABLE" : "LIST");
+    putchar('\n');
+  }
+}
+
+static void refuse_other_parameters(const Sampler *sampler, const Arguments *arguments) {
+  Sampler other;
+  for (int s = 0; sampler_at(s, &other); s++) {
+    for (int i = 0; option_at(&other, i); i++) {
+      int own = 0;
+      while (option_at(sampler, own) && strcmp(option_at(sampler, own), option_at(&other, i)) != 0)
+        own++;
+      if (!option_at(sampler, own) && option_text(arguments, option_at(&other, i)))
+        misuse("%s has no parameter --%s", sampler->name, option_at(&other, i));
+    }
+  }
+}
+
+/* The library would answer such a row of log-weights with -1. */
+static void check_list(const Sampler *sampler) {
+  const CuMatrix *list = &sampler->list;
+  if (sampler->fill != fill_categorical && list->rows > 1)
+    misuse("--%s has %" PRId64 " rows; it must be one row or one column", sampler->list_option,
+           list->rows);
+  CuVector greatest;
+  CuMoments range;
+  check(cu_vector_init(&greatest, list->rows, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED));
+  check(cu_max_per_row(&greatest, NULL, list));
+  check(cu_moments(&greatest, &range));
+  cu_vector_free(&greatest);
+  if (!isfinite(range.min) || !isfinite(range.max))
+    misuse("--%s holds NaN or infinity, or a row with nothing finite", sampler->list_option);
+}
+
+static double read_number(const CuParameter *parameter, const char *option, const char *text) {
+  if (!is_integer(parameter))
+    return parse_real(option, text);
+  int64_t value = parse_integer(option, text);
+  if (value < -(INT64_C(1) << 53) || value > INT64_C(1) << 53)
+    misuse("--%s is %s; it must be within 2^53 of 0", option, text);
+  return (double)value;
+}
+
+Sampler open_sampler(const Arguments *arguments) {
+  const char *given = arguments->operands[0];
+  const char *name = dashed(strcmp(given, "normal") == 0 ? "gaussian" : given), *option;
+  Sampler sampler;
+  for (int s = 0; s == 0 || strcmp(sampler.name, name) != 0; s++)
+    if (!sampler_at(s, &sampler))
+      misuse("there is no distribution \"%s\"", given);
+  refuse_other_parameters(&sampler, arguments);
+  for (int i = 0; (option = option_at(&sampler, i)); i++) {
+    const CuParameter *p = sampler.distribution ? &sampler.distribution->parameters[i] : NULL;
+    const char *text = option_text(arguments, option);
+    if (!text && (!p || isnan(p->default_value)))
+      misuse("%s needs --%s", name, option);
+    if (p) {
+      sampler.numbers[i].number = text ? read_number(p, option, text) : p->default_value;
+    } else {
+      sampler.list = parse_table(arguments, option, text);
+      check_list(&sampler);
+    }
+  }
+  return sampler;
+}
+
+void close_sampler(Sampler *sampler) {
+  cu_matrix_free(&sampler->list);
+  cu_alias_table_free(&sampler->alias_table);
+}
+
+/* The other fills have no check of their own, so they draw once. */
+static CuStatus check_parameters(Sampler *sampler, CuType type) {
+  if (sampler->distribution)
+    return cu_rand_check(sampler->distribution, type, sampler->numbers);
+  CuRand rng = cu_rand_seed(0);
+  CuMatrix sample;
+  check(cu_matrix_init(&sample, 1, sampler->unit == A_ROW ? sampler->list.cols : 1, type,
+                       CUMATRIX_UNDEFINED));
+  CuStatus status = sampler->fill(sampler, &rng, &sample);
+  sampler->rows_used = 0;
+  cu_matrix_free(&sample);
+  return status;
+}
+
+CuType choose_type(Sampler *sampler, int asked) {
+  CuType type = (CuType)asked;
+  if (asked == CUMATRIX_AS_STORED && !sampler->discrete)
+    type = CUMATRIX_FLOAT;
+  else if (asked == CUMATRIX_AS_STORED)
+    type =
+        check_parameters(sampler, CUMATRIX_INT32) == CUMATRIX_OK ? CUMATRIX_INT32 : CUMATRIX_DOUBLE;
+  if (!sampler->discrete && type == CUMATRIX_INT32)
+    misuse("--type is int32; it must be float or double");
+  if (sampler->fill == fill_bits && type != CUMATRIX_INT32)
+    misuse("--type must be int32 for bits");
+  check(check_parameters(sampler, type));
+  return type;
+}

@@ -1,0 +1,37 @@
+/* What `cumatrix rand` draws from: a distribution of the library, or one of its other fills. */
+#ifndef CUMATRIX_TOOLS_SAMPLER_H
+#define CUMATRIX_TOOLS_SAMPLER_H
+
+#include "arguments.h"
+
+/* The least that one call can draw. */
+typedef enum Unit { AN_ELEMENT, A_ROW, THE_WHOLE } Unit;
+
+typedef struct Sampler Sampler;
+struct Sampler {
+  const char *name;
+  const char *list_option; /* the name of its one parameter, if that is a list */
+  bool discrete;
+  Unit unit;
+  CuStatus (*fill)(Sampler *sampler, CuRand *rng, const CuMatrix *x);
+  const CuDistribution *distribution;
+  CuArgument numbers[CUMATRIX_MAX_PARAMETERS];
+  CuMatrix list;     /* one row, or one for each draw */
+  int64_t rows_used; /* of a list with a row for each draw */
+  CuAliasTable alias_table;
+};
+
+void allow_parameters(Arguments *arguments);
+
+/* Prints each name, with its parameters and their defaults. */
+void print_samplers(void);
+
+/* Finds the sampler that the first operand names, and reads its parameters. */
+Sampler open_sampler(const Arguments *arguments);
+void close_sampler(Sampler *sampler);
+
+/* The type that was asked for, or else the sampler's default. Ends the program if the parameters
+   are invalid for it, so that the output is not touched. */
+CuType choose_type(Sampler *sampler, int asked);
+
+#endif

@@ -56,6 +56,8 @@ static const struct {
     {"bernoulli each", {0x5371e3038203bdb1, 0x785bba1ec148dc69, 0x8a4acf94c9a3dc3c}},
     {"truncated_gaussian", {0x7e326bbb9f98a17b, 0x40043cfb2868b74d, 0}},
     {"truncated_gaussian each", {0x2bcecc6c7c489c1f, 0x857cc2727384a4cb, 0}},
+    {"rayleigh", {0x8e4bd40e5bfbaaf8, 0x7572c6daedb82002, 0}},
+    {"rayleigh each", {0xba46d891f35d06e2, 0x2d4d8f6c1af2d8f9, 0}},
     {"binarize", {0x6007dc8b16496be6, 0x830e5d4c863f308e, 0x396e1db311db845c}},
     {"noise", {0x82ff5dd31a88cf0b, 0x8c41c30d8a1c7bae, 0}},
     {"dropout", {0x6b8bd41c296fe169, 0x061f6c44d7073d8a, 0}},

@@ -77,6 +77,12 @@ static const GridPoint exponential_grid[] = {
     AT(1), AT(0.37), AT(1e-38), AT(1e38), EXCEPT(NOT_FLOAT, 1e-308), EXCEPT(NOT_FLOAT, 1e308)};
 const Law exponential_law = {exponential, false, GRID(exponential_grid)};
 
+static Wide rayleigh(const double *p, Wide x) {
+  return x > 0 ? -expm1l(-(x / p[0]) * (x / p[0]) / 2) : 0;
+}
+
+static const Law rayleigh_law = {rayleigh, false, GRID(exponential_grid)};
+
 static Wide gamma_variate(const double *p, Wide x) {
   return gamma_below(p[0], x / p[1]);
 }
@@ -226,6 +232,7 @@ const Law *law_named(const char *name) {
       {"log_gamma", &log_gamma_law},
       {"lognormal", &lognormal_law},
       {"poisson", &poisson_law},
+      {"rayleigh", &rayleigh_law},
       {"student_t", &student_law},
       {"truncated_gaussian", &truncated_law},
       {"uniform", &uniform_law},

@@ -63,6 +63,7 @@ CUMATRIX_API CuStatus cu_rand_log_gamma(CuRand *rng, const CuMatrix *x, double s
 CUMATRIX_API CuStatus cu_rand_chi_square(CuRand *rng, const CuMatrix *x, double df);
 CUMATRIX_API CuStatus cu_rand_beta(CuRand *rng, const CuMatrix *x, double a, double b);
 CUMATRIX_API CuStatus cu_rand_student_t(CuRand *rng, const CuMatrix *x, double df);
+CUMATRIX_API CuStatus cu_rand_rayleigh(CuRand *rng, const CuMatrix *x, double scale);
 
 /* Discrete distributions. They give the same numbers in float, double and int32. */
 
@@ -114,6 +115,7 @@ CUMATRIX_API CuStatus cu_rand_chi_square_each(CuRand *rng, const CuMatrix *x, co
 CUMATRIX_API CuStatus cu_rand_beta_each(CuRand *rng, const CuMatrix *x, const CuMatrix *a,
                                         const CuMatrix *b);
 CUMATRIX_API CuStatus cu_rand_student_t_each(CuRand *rng, const CuMatrix *x, const CuMatrix *df);
+CUMATRIX_API CuStatus cu_rand_rayleigh_each(CuRand *rng, const CuMatrix *x, const CuMatrix *scale);
 CUMATRIX_API CuStatus cu_rand_integers_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lo,
                                             const CuMatrix *hi);
 CUMATRIX_API CuStatus cu_rand_poisson_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lambda);
@@ -167,6 +169,8 @@ CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 #define cu_rand_beta_each(...) CUMATRIX_FILL_2(cu_rand_beta_each, __VA_ARGS__)
 #define cu_rand_student_t(...) CUMATRIX_FILL(cu_rand_student_t, __VA_ARGS__)
 #define cu_rand_student_t_each(...) CUMATRIX_FILL_1(cu_rand_student_t_each, __VA_ARGS__)
+#define cu_rand_rayleigh(...) CUMATRIX_FILL(cu_rand_rayleigh, __VA_ARGS__)
+#define cu_rand_rayleigh_each(...) CUMATRIX_FILL_1(cu_rand_rayleigh_each, __VA_ARGS__)
 #define cu_rand_poisson(...) CUMATRIX_FILL(cu_rand_poisson, __VA_ARGS__)
 #define cu_rand_poisson_each(...) CUMATRIX_FILL_1(cu_rand_poisson_each, __VA_ARGS__)
 #define cu_rand_bernoulli(...) CUMATRIX_FILL(cu_rand_bernoulli, __VA_ARGS__)

@@ -214,6 +214,10 @@ class Generator(Drawing):
                    out: Any = None, *, device: Any = None) -> Any:
         return self._draw("student_t", size, dtype, out, device, df)
 
+    def rayleigh(self, scale: Any = 1.0, size: Size | None = None, dtype: DTypeLike | None = None,
+                 out: Any = None, *, device: Any = None) -> Any:
+        return self._draw("rayleigh", size, dtype, out, device, scale)
+
     def poisson(self, lam: Any = 1.0, size: Size | None = None, dtype: DTypeLike | None = None,
                 out: Any = None, *, device: Any = None) -> Any:
         return self._draw("poisson", size, dtype, out, device, lam)

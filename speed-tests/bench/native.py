@@ -40,7 +40,14 @@ class CuVector(c.Structure):
 
 
 class CuRand(c.Structure):
-    _fields_ = fields(seed=c.c_uint64, position=c.c_uint64, stream=c.c_uint32, engine=c.c_void_p)
+    _fields_ = fields(
+        seed=c.c_uint64,
+        position=c.c_uint64,
+        stream=c.c_uint32,
+        engine=c.c_void_p,
+        gpu_state=c.c_void_p,
+        gpu=c.c_int,
+    )
 
 
 class CuDeviceInfo(c.Structure):

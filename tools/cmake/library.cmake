@@ -142,6 +142,7 @@ target_link_options(cumatrix PRIVATE
 if(PROJECT_IS_TOP_LEVEL AND NOT CUMATRIX_FUZZ AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(cumatrix PRIVATE LINKER:--no-undefined)
 endif()
+# The soname rises whenever the layout of a public struct changes.
 set_target_properties(cumatrix PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE C
+  VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH} SOVERSION 1 LINKER_LANGUAGE C
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib BUILD_RPATH_USE_ORIGIN ON)

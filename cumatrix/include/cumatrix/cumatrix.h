@@ -8,6 +8,7 @@
 #include <cumatrix/device.h>
 #include <cumatrix/distribution.h>
 #include <cumatrix/elementwise.h>
+#include <cumatrix/generator.h>
 #include <cumatrix/io.h>
 #include <cumatrix/matrix.h>
 #include <cumatrix/pairwise.h>

@@ -6,15 +6,8 @@
 #define CUMATRIX_RAND_H
 
 #include <cumatrix/distribution.h>
+#include <cumatrix/generator.h>
 #include <cumatrix/matrix.h>
-
-/* A small value: copy it to save it. Each thread needs its own. */
-typedef struct CuRand {
-  uint64_t seed;
-  uint64_t position; /* the elements drawn or skipped so far */
-  uint32_t stream;
-  struct CuRandEngine *engine; /* NULL unless opened on one of cuRAND's engines */
-} CuRand;
 
 /* Each pair of seed and stream is an independent sequence. cu_rand_seed is stream 0. */
 CUMATRIX_API CuRand cu_rand_seed(uint64_t seed);

@@ -102,9 +102,21 @@ static CuStatus write_tagged(Output *out, int32_t value) {
   return CUMATRIX_OK;
 }
 
+/* Kaldi has no integer matrices, so those are written as double. */
+static char type_letter(CuType type) {
+  switch (type) {
+  case CUMATRIX_FLOAT:
+    return 'F';
+  case CUMATRIX_DOUBLE:
+  case CUMATRIX_INT32:
+    return 'D';
+  }
+  __builtin_unreachable();
+}
+
 CuStatus kaldi_write_header(Output *out, const CuEntry *entry) {
   TRY(output_write(out, KALDI_MAGIC));
-  char token[] = {entry->type == CUMATRIX_FLOAT ? 'F' : 'D', entry->is_vector ? 'V' : 'M', ' '};
+  char token[] = {type_letter(entry->type), entry->is_vector ? 'V' : 'M', ' '};
   if (entry->type != CUMATRIX_INT32 || !entry->is_vector)
     TRY(output_write(out, token, sizeof token));
   /* Kaldi aborts on any empty matrix but 0 x 0. */

@@ -110,16 +110,18 @@ static CuStatus store_floats(const Input *in, const double *values, int64_t coun
 
 CuStatus store_elements(const Input *in, const double *values, int64_t count, void *elements,
                         CuType type) {
-  if (type == CUMATRIX_FLOAT)
+  switch (type) {
+  case CUMATRIX_FLOAT:
     return store_floats(in, values, count, elements);
-  if (type == CUMATRIX_DOUBLE) {
+  case CUMATRIX_DOUBLE:
     memcpy(elements, values, (size_t)count * sizeof *values);
-    return CUMATRIX_OK;
-  }
-  for (int64_t i = 0; i < count; i++) {
-    if (!is_int32(values[i]))
-      return input_error(in, "%.17g is not an int32", values[i]);
-    ((int32_t *)elements)[i] = (int32_t)values[i];
+    break;
+  case CUMATRIX_INT32:
+    for (int64_t i = 0; i < count; i++) {
+      if (!is_int32(values[i]))
+        return input_error(in, "%.17g is not an int32", values[i]);
+      ((int32_t *)elements)[i] = (int32_t)values[i];
+    }
   }
   return CUMATRIX_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef CUMATRIX_FILES_LAYOUT_H
 #define CUMATRIX_FILES_LAYOUT_H
 
+#include "cumatrix/element.h"
 #include "cumatrix/files/input.h"
-#include <cumatrix/matrix.h>
 
 typedef enum Encoding {
   FLOAT16,
@@ -45,7 +45,15 @@ typedef struct EncodingTraits {
 INTERNAL const EncodingTraits encodings[ENCODING_COUNT];
 
 static inline Encoding encoding_of(CuType type) {
-  return type == CUMATRIX_FLOAT ? FLOAT32 : type == CUMATRIX_DOUBLE ? FLOAT64 : INT32;
+  switch (type) {
+  case CUMATRIX_FLOAT:
+    return FLOAT32;
+  case CUMATRIX_DOUBLE:
+    return FLOAT64;
+  case CUMATRIX_INT32:
+    return INT32;
+  }
+  __builtin_unreachable();
 }
 
 static inline bool is_int32(double value) {

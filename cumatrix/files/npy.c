@@ -127,7 +127,7 @@ CuStatus npy_read_header(Input *in, Layout *layout) {
 }
 
 CuStatus npy_write_header(Output *out, const CuEntry *entry) {
-  const EncodingTraits *traits = &encodings[encoding_of(entry->type)];
+  TypeTraits traits = traits_of(entry->type);
   char shape[48], dictionary[HEADER_BYTES], text[HEADER_BYTES + 1];
   if (entry->is_vector)
     (void)snprintf(shape, sizeof shape, "%" PRId64 ",", entry->cols);
@@ -135,7 +135,7 @@ CuStatus npy_write_header(Output *out, const CuEntry *entry) {
     (void)snprintf(shape, sizeof shape, "%" PRId64 ", %" PRId64, entry->rows, entry->cols);
   (void)snprintf(dictionary, sizeof dictionary,
                  "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }", native_order,
-                 traits->npy_kind, traits->bytes, shape);
+                 traits.npy_kind, traits.bytes, shape);
   enum { LENGTH = HEADER_BYTES - PREAMBLE_BYTES };
   (void)snprintf(text, sizeof text, "%-*.*s\n", LENGTH - 1, LENGTH - 1, dictionary);
   TRY(output_write(out, NPY_MAGIC));

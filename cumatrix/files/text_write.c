@@ -30,16 +30,21 @@ const TextStyle *text_style(CuFormat format, const CuEntry *entry) {
 }
 
 static char *print_element(char *text, const void *elements, CuType type, int64_t i) {
-  if (type == CUMATRIX_INT32)
+  switch (type) {
+  case CUMATRIX_FLOAT:
+  case CUMATRIX_DOUBLE:
+    return decimal_print(text, load_element(elements, i, type), type == CUMATRIX_FLOAT);
+  case CUMATRIX_INT32:
     return text + snprintf(text, DECIMAL_BYTES, "%" PRId32, ((const int32_t *)elements)[i]);
-  return decimal_print(text, read_element(elements, i, type), type == CUMATRIX_FLOAT);
+  }
+  __builtin_unreachable();
 }
 
 /* Whether a table may start 0,1,2..., as pandas' header does. It then starts +0, which no header
    does. A row that goes on in the next block is not known to differ. */
 static bool may_look_like_header(const CuEntry *entry, const void *elements, int64_t count) {
   for (int64_t i = 0; i < smaller(count, entry->cols); i++) {
-    double value = read_element(elements, i, entry->type);
+    double value = load_element(elements, i, entry->type);
     if (value != (double)i || signbit(value))
       return false;
   }

@@ -26,21 +26,22 @@ LANE_FN bool takes_slow_path(Mask special, Mask *deferred) {
   return false;
 }
 
-/* The integer n nearest x / ln 2, and 2^n if that is a normal number. */
-typedef struct Doublings {
+/* The range reduction of e^x: the integer n nearest x / ln 2, and 2^n if that is a normal number.
+ */
+typedef struct ExpScale {
   Real n, power;
-} Doublings;
+} ExpScale;
 
-LANE_FN Doublings doublings_in(Real x) {
+LANE_FN ExpScale exp_scale_of(Real x) {
   Real shifter = splat(INTEGER_SHIFTER + EXPONENT_BIAS);
   Real shifted = mul_add(x, splat(LOG2_E), shifter);
-  Doublings doublings = {shifted - shifter, real_from_bits(bits_of(shifted) << FRACTION_BITS)};
-  return doublings;
+  ExpScale scale = {shifted - shifter, real_from_bits(bits_of(shifted) << FRACTION_BITS)};
+  return scale;
 }
 
 /* e^x / 2^n. */
-LANE_FN Real exp_fraction(Real x, Doublings doublings) {
-  return exp_of_remainder(mul_add(doublings.n, -LN2_LOW, mul_add(doublings.n, -LN2_HIGH, x)));
+LANE_FN Real exp_fraction(Real x, ExpScale scale) {
+  return exp_of_remainder(mul_add(scale.n, -LN2_LOW, mul_add(scale.n, -LN2_HIGH, x)));
 }
 
 /* Below this, e^x rounds to 0. */
@@ -57,20 +58,20 @@ LANE_FN Real scale_full_range(Real x, Real fraction, Real n) {
 
 /* e^x, within 1.1 ulp. */
 LANE_FN Real exp_or_defer(Real x, Mask *deferred) {
-  Doublings doublings = doublings_in(x);
-  Real fraction = exp_fraction(x, doublings);
+  ExpScale scale = exp_scale_of(x);
+  Real fraction = exp_fraction(x, scale);
   if (takes_slow_path(less(splat(MODERATE_EXP_LIMIT), magnitude(x)), deferred))
-    return scale_full_range(x, fraction, doublings.n);
-  return fraction * doublings.power;
+    return scale_full_range(x, fraction, scale.n);
+  return fraction * scale.power;
 }
 
 /* e^-|x| as above, without a branch: 2^(n + 64) is always a normal number. */
 LANE_FN Real exp_of_minus_magnitude(Real x) {
   /* In this order, every back end's maximum keeps a NaN. */
   x = maximum(EXP_UNDERFLOW, -magnitude(x));
-  Doublings doublings = doublings_in(x);
-  Real raised = real_from_bits(bits_of(doublings.power) + ((ScalarWord)64 << FRACTION_BITS));
-  return exp_fraction(x, doublings) * raised * splat(0x1p-64);
+  ExpScale scale = exp_scale_of(x);
+  Real raised = real_from_bits(bits_of(scale.power) + ((ScalarWord)64 << FRACTION_BITS));
+  return exp_fraction(x, scale) * raised * splat(0x1p-64);
 }
 
 /* x = 2^k m, with m from `least` to twice that. */
@@ -142,9 +143,9 @@ LANE_FN Real log_one_plus_fraction(Real x) {
 LANE_FN Real full_tanh(Real x) {
   /* In this order, every back end's minimum keeps a NaN. */
   Real twice = minimum(splat(40), magnitude(x + x));
-  Doublings doublings = doublings_in(twice);
-  Real r = mul_add(doublings.n, splat(-LN_2), twice);
-  Real u = mul_add(POLYNOMIAL(r, exp_series), r * doublings.power, doublings.power - splat(1));
+  ExpScale scale = exp_scale_of(twice);
+  Real r = mul_add(scale.n, splat(-LN_2), twice);
+  Real u = mul_add(POLYNOMIAL(r, exp_series), r * scale.power, scale.power - splat(1));
   return real_from_bits(bits_of(u / (u + splat(2))) | (bits_of(x) & SIGN_BIT));
 }
 

@@ -59,8 +59,8 @@ LANE_FN Real formula_inverse_root(Terms t) {
 
 /* For large |x|, the result rounds to e^x or to 1. */
 LANE_FN Real formula_sigmoid(Terms t) {
-  Doublings doublings = doublings_in(-t.x);
-  Real usual = splat(1) / mul_add(exp_fraction(-t.x, doublings), doublings.power, splat(1));
+  ExpScale scale = exp_scale_of(-t.x);
+  Real usual = splat(1) / mul_add(exp_fraction(-t.x, scale), scale.power, splat(1));
   Mask far = less(splat(MODERATE_EXP_LIMIT), magnitude(t.x));
   if (takes_slow_path(far, t.deferred))
     return pick(far, exp_or_defer(minimum(t.x, splat(0)), NULL), usual);

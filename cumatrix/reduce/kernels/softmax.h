@@ -19,11 +19,11 @@ LANE_FN Real shift_for(Real largest) {
 LANE_FN Real shifted_exp(Real x, Real shift) {
   Real exponent = minimum(splat(BY_PRECISION(89, 710)), x - shift);
   exponent = maximum(splat(BY_PRECISION(-88, -709)), exponent);
-  Doublings doublings = doublings_in(exponent);
+  ExpScale scale = exp_scale_of(exponent);
   /* ln 2 rounds so well to a float that it needs no second part. */
-  return BY_PRECISION(exp_of_remainder(mul_add(doublings.n, splat(-LN_2), exponent)),
-                      exp_fraction(exponent, doublings)) *
-         doublings.power;
+  return BY_PRECISION(exp_of_remainder(mul_add(scale.n, splat(-LN_2), exponent)),
+                      exp_fraction(exponent, scale)) *
+         scale.power;
 }
 
 /* A sum of shifted_exp. The largest term is 1, beside which small ones would round away, so the

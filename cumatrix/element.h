@@ -13,7 +13,8 @@ typedef struct TypeTraits {
   bool is_integer;
   CuType computed_in; /* float or double */
   char npy_kind;      /* with `bytes`, NumPy's name for it, as in "f4" */
-  double largest, largest_exact_integer;
+  double largest;
+  double largest_exact_integer; /* every integer from 0 to this one is a value of the type */
 } TypeTraits;
 
 /* All zero if `type` is not a CuType. */
@@ -72,8 +73,6 @@ SHARED_FN double load_element(const void *data, int64_t offset, CuType type) {
   }
   __builtin_unreachable();
 }
-
-#define read_element load_element
 
 /* Clamps x to an integer type's range, and turns NaN into 0. */
 SHARED_FN double saturated(double x, double least, double greatest) {

@@ -134,9 +134,17 @@ static PyObject *draw_number(const Draw *draw, const PyArray_Descr *dtype) {
   if (!make_block(&x, &value, 1, 1, 1, dtype, CUMATRIX_HOST) ||
       !fill(draw->self, &draw->call, &x, 0))
     return NULL;
-  if (x.is_int64 || x.matrix.type == CUMATRIX_INT32)
-    return PyLong_FromLongLong(x.is_int64 ? value.int64 : value.int32);
-  return PyFloat_FromDouble(x.matrix.type == CUMATRIX_FLOAT ? value.float32 : value.float64);
+  if (x.is_int64)
+    return PyLong_FromLongLong(value.int64);
+  switch (x.matrix.type) {
+  case CUMATRIX_FLOAT:
+    return PyFloat_FromDouble(value.float32);
+  case CUMATRIX_DOUBLE:
+    return PyFloat_FromDouble(value.float64);
+  case CUMATRIX_INT32:
+    return PyLong_FromLong(value.int32);
+  }
+  Py_UNREACHABLE();
 }
 
 static PyObject *draw_array(Draw *draw, PyArray_Descr *dtype, int device) {

@@ -12,15 +12,25 @@
 
 DISTRIBUTION(student_t, CONTINUOUS, STUDENT_T_PARAMETERS, no_further_rules, {{10}, 0, 1.118033989})
 
-LANE_FN Real sample_student_t(const Real *parameter, Attempt *attempt, int slot) {
+typedef struct StudentT {
+  Real root_df, inverse_df;
+} StudentT;
+
+LANE_FN StudentT student_t_setup(const Real *parameter) {
   Real df = minimum(*parameter, splat(1e20)); /* as good as Gaussian; E / df must not underflow */
+  StudentT student = {square_root(df), 1 / df};
+  return student;
+}
+
+LANE_FN Real sample_student_t(const StudentT *student, Attempt *attempt, int slot) {
   /* exp(2y) - 1 = m (m + 2) with m = exp(y) - 1. Both overflow before the value does. */
-  Real y = exponential_from(attempt->word[2 * slot]) * (1 / df), m = exp_minus_one(y);
-  Real factor = square_root(df) * direction_from(attempt->word[2 * slot + 1]).along[0];
+  Real y = exponential_from(attempt->word[2 * slot]) * student->inverse_df, m = exp_minus_one(y);
+  Real factor = student->root_df * direction_from(attempt->word[2 * slot + 1]).along[0];
   Mask huge = less(splat(FRACTION_UNITS * 8), m);
   Real x = pick(huge, scaled_exp(factor, y), square_root(m * (m + 2)) * factor);
   return clamp(x, splat(-SCALAR_MAX), splat(SCALAR_MAX));
 }
-FOR_NUMBERS_AND_MATRICES(student_t, sample_student_t, .tag = 7, TWO_WORDS_A_VALUE)
+FOR_BOTH_WITH_SETUP(student_t, StudentT, student_t_setup, sample_student_t, .tag = 7,
+                    TWO_WORDS_A_VALUE)
 
 #endif

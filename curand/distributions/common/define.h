@@ -89,22 +89,38 @@ enum { CONTINUOUS, DISCRETE };
   }                                                                                                \
   ON_CHOOSER(name##_each, name##_choose_each)
 
-/* Both of the above, where one sampler serves and its Setup is just the parameters. */
+/* Both FOR_NUMBERS and FOR_MATRICES, where one sampler serves. `Setup setup(const Real *parameter)`
+   runs once a fill for numbers, and for each element otherwise. */
+#define FOR_BOTH_WITH_SETUP(name, Setup, setup, sample, ...)                                       \
+  SAMPLER(sample, Setup, __VA_ARGS__)                                                              \
+  LANE_FN void name##_choose(const double *number, Choice *choice) {                               \
+    Real parameter[name##_parameter_count];                                                        \
+    UNROLLED_FOR (i, name##_parameter_count)                                                       \
+      parameter[i] = real_of(number[i]);                                                           \
+    USE(choice, sample, setup(parameter));                                                         \
+  }                                                                                                \
+  LANE_FN Real name##_set_up_and_sample(const Real *parameter, Attempt *attempt, int slot) {       \
+    const Setup own = setup(parameter);                                                            \
+    return sample(&own, attempt, slot);                                                            \
+  }                                                                                                \
+  FOR_NUMBERS(name, name##_choose) FOR_MATRICES(name, name##_set_up_and_sample, __VA_ARGS__)
+
+/* Likewise, where the Setup is just the parameters. A GPU does not move a division or a root out of
+   its loop, so a sampler that needs one of those is faster with a Setup. */
 #define FOR_NUMBERS_AND_MATRICES(name, sample, ...)                                                \
   typedef struct name##_Parameters {                                                               \
     Real value[name##_parameter_count];                                                            \
   } name##_Parameters;                                                                             \
-  LANE_FN Real name##_fixed(const name##_Parameters *parameters, Attempt *attempt, int slot) {     \
-    return sample(parameters->value, attempt, slot);                                               \
-  }                                                                                                \
-  SAMPLER(name##_fixed, name##_Parameters, __VA_ARGS__)                                            \
-  LANE_FN void name##_choose(const double *parameter, Choice *choice) {                            \
-    name##_Parameters parameters __attribute__((unused));                                          \
+  LANE_FN name##_Parameters name##_keep(const Real *parameter) {                                   \
+    name##_Parameters kept;                                                                        \
     UNROLLED_FOR (i, name##_parameter_count)                                                       \
-      parameters.value[i] = real_of(parameter[i]);                                                 \
-    USE(choice, name##_fixed, parameters);                                                         \
+      kept.value[i] = parameter[i];                                                                \
+    return kept;                                                                                   \
   }                                                                                                \
-  FOR_NUMBERS(name, name##_choose) FOR_MATRICES(name, sample, __VA_ARGS__)
+  LANE_FN Real name##_fixed(const name##_Parameters *kept, Attempt *attempt, int slot) {           \
+    return sample(kept->value, attempt, slot);                                                     \
+  }                                                                                                \
+  FOR_BOTH_WITH_SETUP(name, name##_Parameters, name##_keep, name##_fixed, __VA_ARGS__)
 
 LANE_FN Real real_of(double number) {
   return splat((Scalar)number);

@@ -12,11 +12,6 @@ SHARED_FN constexpr int steps_unrolled(SamplerShape shape) {
   return shape.retry == NO_RETRY && shape.operands == 0 ? 4 : 2;
 }
 
-/* A flat output needs no buffer where a thread draws one value, whatever its type. */
-SHARED_FN constexpr bool may_write_elements(SamplerShape shape) {
-  return shape.arithmetic == IN_DOUBLE && shape.values == 1;
-}
-
 struct Launch {
   TiledOperand out;
   RoundKeys keys;
@@ -24,7 +19,6 @@ struct Launch {
   uint64_t first_group; /* of the first tile, which starts `lead` elements before the fill */
   int lead, tile_length, warp_bytes;
   uint32_t stream;
-  bool writes_elements;
   CuType tile_type;
   const ScalarWord *table;
 };
@@ -39,7 +33,8 @@ struct Tile {
   uint64_t first_group;
   int begin, end; /* the part that belongs to the fill */
   const TiledOperand *source;
-  TileData operand[CUMATRIX_MAX_PARAMETERS], out;
+  TileData operand[CUMATRIX_MAX_PARAMETERS];
+  Scalar *out;
 };
 
 template <int VALUES>
@@ -85,15 +80,6 @@ LANE_FN void read_groups(const Tile &tile, int i, int group, Attempt *attempts) 
   });
 }
 
-template <class S>
-LANE_FN void write_value(const Launch &launch, const Tile &tile, uint32_t element, Scalar value) {
-  const Walk &out = launch.out.walk;
-  if (!may_write_elements(S::shape) || tile.out.by_groups)
-    ((Scalar *)tile.out.data)[element] = value;
-  else if (element >= tile.begin && element < tile.end)
-    store_converted((char *)tile.out.data + element * (uint32_t)out.col_bytes, out.type, value);
-}
-
 /* Draws a group, and calls take(slot, value, accepted) for each of its slots. */
 template <class S, class Take>
 LANE_FN void attempt_group(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
@@ -132,10 +118,7 @@ LANE_FN uint32_t first_attempt(const Launch &launch, const typename S::Setup &se
                          if (!accepted)
                            newly_unaccepted |= 1U << (step * S::shape.values + slot);
                        });
-      if constexpr (shape.values == 1)
-        write_value<S>(launch, tile, group + step * WARP, values.value[0]);
-      else
-        ((Values *)tile.out.data + group)[step * WARP] = values;
+      ((Values *)tile.out + group)[step * WARP] = values;
     }
     unaccepted |= newly_unaccepted << bit;
     bit += STEPS * shape.values;
@@ -191,7 +174,7 @@ LANE_FN void retry_pending(const Launch &launch, const typename S::Setup &setup,
                        });
       done |= ++number == MAX_ATTEMPTS;
       if (done)
-        write_value<S>(launch, tile, element, own);
+        tile.out[element] = own;
     }
     uint32_t free_threads = __ballot_sync(WHOLE_WARP, done);
     if (done) {

@@ -44,9 +44,8 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
 
   /* A flat operand is read where it lies, whatever its type and alignment. That leaves the shared
      memory for longer tiles and more warps. */
-  const bool writes_elements = may_write_elements(shape) && launch.writes_elements;
   Scalar *staged = (Scalar *)(shared + threadIdx.y * launch.warp_bytes);
-  Scalar *buffer = staged + (writes_elements ? 0 : length);
+  Scalar *buffer = staged + length;
   UNROLLED_FOR (i, shape.operands) {
     if (tile.source[i].flat) {
       tile.operand[i] = tile_in_memory(tile.source[i], origin, is_complete);
@@ -62,10 +61,8 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
     buffer += length;
   }
 
-  const bool direct = writes_elements || (is_complete && launch.out.direct);
-  tile.out = {direct ? (Scalar *)launch.out.walk.data + origin : staged, true};
-  if (writes_elements)
-    tile.out = tile_in_memory(launch.out, origin, is_complete);
+  const bool direct = is_complete && launch.out.direct;
+  tile.out = direct ? (Scalar *)launch.out.walk.data + origin : staged;
   uint32_t unaccepted = first_attempt<S>(launch, setup, tile, lane);
   if constexpr (shape.retry != NO_RETRY) {
     if (__any_sync(WHOLE_WARP, unaccepted)) {
@@ -88,8 +85,6 @@ int choose_tile_length(SamplerShape shape, const Launch &launch, int shared_byte
   int length = shape.retry == NO_RETRY ? LONGEST_TILE : 32 * WARP; /* one mask bit a value */
   if (shape.operands && (shape.retry == NO_RETRY || shape.values == 4))
     length = 8 * WARP;
-  else if (shape.operands && launch.writes_elements) /* retries must find the tile in the cache */
-    length = 4096 / (int)element_bytes(launch.out.walk.type);
   int64_t busy_warps = (int64_t)BUSY_WARPS * gpu_multiprocessors();
   while (length > steps_unrolled(shape) * WARP * shape.values &&
          (length * shared_bytes_per_element > most_bytes || launch.count < length * busy_warps))
@@ -103,9 +98,8 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
   /* A group of over 16 bytes would be stored in half sectors. */
   launch.out.direct &=
       !(fill->in_place && shape.retry != NO_RETRY) && shape.values * sizeof(Scalar) <= 16;
-  launch.writes_elements = may_write_elements(shape) && launch.out.flat && !fill->in_place;
   Operands<CUMATRIX_MAX_PARAMETERS> operands;
-  int buffers = !launch.writes_elements;
+  int buffers = 1;
   for (int i = 0; i < shape.operands; i++) {
     operands.each[i] =
         tiled(fill->operand[i], fill->number[i], UNIT_TYPE, fill->position, shape.values);

@@ -46,7 +46,7 @@ def _view_of_out(out: Any, size: Any, dtype: Any, device: Any) -> View:
         raise TypeError(f"dtype is {np.dtype(dtype)}, but out is {view.dtype}")
     if device is not None and device_index(str(device)) != view.device:
         raise ValueError(f"device is {device}, but out is on {device_name(view.device)}")
-    return view._replace(writable=True)
+    return view if view.writable else view._replace(writable=True)
 
 
 def _near(parameter: float | View, device: int) -> float | View:

@@ -93,10 +93,10 @@ enum { CONTINUOUS, DISCRETE };
    runs once a fill for numbers, and for each element otherwise. */
 #define FOR_BOTH_WITH_SETUP(name, Setup, setup, sample, ...)                                       \
   SAMPLER(sample, Setup, __VA_ARGS__)                                                              \
-  LANE_FN void name##_choose(const double *number, Choice *choice) {                               \
+  LANE_FN void name##_choose(const double *given, Choice *choice) {                                \
     Real parameter[name##_parameter_count];                                                        \
     UNROLLED_FOR (i, name##_parameter_count)                                                       \
-      parameter[i] = real_of(number[i]);                                                           \
+      parameter[i] = real_of(given[i]);                                                            \
     USE(choice, sample, setup(parameter));                                                         \
   }                                                                                                \
   LANE_FN Real name##_set_up_and_sample(const Real *parameter, Attempt *attempt, int slot) {       \

@@ -123,6 +123,12 @@ def test_an_out_that_cannot_be_filled_raises(out, arguments, error, words):
     assert rng.position == 0
 
 
+@pytest.mark.parametrize("where", ["cpu", "cuda"])
+def test_a_size_of_too_many_dimensions_raises(where):
+    with pytest.raises(ValueError, match="too many"):
+        Generator(1).normal(size=(1,) * 500_000, device=where)
+
+
 def test_calls_keep_no_reference():
     rng, out = Generator(1), np.zeros((4, 4))
     before = sys.getrefcount(out), sys.getrefcount(out.dtype), sys.getrefcount(rng)

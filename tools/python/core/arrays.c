@@ -91,7 +91,7 @@ PyObject *library_values(PyObject *Py_UNUSED(module), PyObject *values) {
   if (!array)
     return NULL;
   PyObject *result;
-  if (holds_reals(array)) {
+  if (PyArray_ISBOOL(array) || PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array)) {
     CuType unused;
     int type = library_type(PyArray_DESCR(array), &unused) ? PyArray_TYPE(array) : NPY_FLOAT64;
     result = PyArray_FromArray(array, PyArray_DescrFromType(type),
@@ -129,34 +129,34 @@ bool broadcast_shape(const Array *arrays, int count, PyArray_Dims *shape) {
   return true;
 }
 
-typedef struct Run {
+typedef struct Axis {
   int64_t length, step;
-} Run;
+} Axis;
 
 /* Finds one axis that visits the same elements in the same order as the target's axes from `begin`
    to `end` do. */
-static bool merge_axes(const Array *array, const Array *target, int begin, int end, Run *run) {
-  *run = (Run){1, 1};
+static bool merge_axes(const Array *array, const Array *target, int begin, int end, Axis *merged) {
+  *merged = (Axis){1, 1};
   for (int axis = begin; axis < end; axis++) {
     int64_t length = length_of(target, axis), step = step_of(array, axis), next;
     if (length_of(array, axis) != length && length_of(array, axis) != 1)
       return false;
     if (length == 1)
       continue;
-    if (run->length == 1)
-      run->step = step;
-    else if (__builtin_mul_overflow(run->step, run->length, &next) || step != next)
+    if (merged->length == 1)
+      merged->step = step;
+    else if (__builtin_mul_overflow(merged->step, merged->length, &next) || step != next)
       return false;
-    run->length *= length;
+    merged->length *= length;
   }
-  if (run->step != 0)
+  if (merged->step != 0)
     return true;
-  *run = (Run){1, 1};
+  *merged = (Axis){1, 1};
   return array != target;
 }
 
 static bool matrix_of(const Array *array, const Array *target, int column_axes, CuMatrix *matrix) {
-  Run across, down;
+  Axis across, down;
   if (array->ndim > target->ndim || !merge_axes(array, target, 0, column_axes, &across) ||
       !merge_axes(array, target, column_axes, target->ndim, &down))
     return false;

@@ -23,10 +23,6 @@ static inline PyArray_Descr *builtin_dtype(int number) {
   return dtype;
 }
 
-static inline bool holds_reals(PyArrayObject *array) {
-  return PyArray_ISBOOL(array) || PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array);
-}
-
 void set_to_number(Array *array, double *number);
 
 /* These set no exception: what they do not recognise is left to Python code. */

@@ -38,7 +38,13 @@ int parse_block(PyObject *tuple, void *block);
 
 /* Lets other Python threads run while a call on `x` may take long. */
 PyThreadState *release_gil_for(const CuMatrix *x);
-void take_gil_back(PyThreadState *released);
+
+/* Ends that, and then acts as `succeeded`. */
+bool retake_gil(PyThreadState *released, CuStatus status);
+
+static inline PyObject *none_if(bool success) {
+  return success ? Py_NewRef(Py_None) : NULL;
+}
 
 PyObject *as_ndarray(PyObject *module, PyObject *view);
 PyObject *describe(PyObject *module, PyObject *object);

@@ -154,6 +154,8 @@ static PyObject *draw_array(Draw *draw, PyArray_Descr *dtype, int device) {
     shape.len = PyArray_IntpFromSequence(draw->arguments[SIZE], lengths, NPY_MAXDIMS);
   else if (!broadcast_shape(draw->operands + 1, draw->call.count, &shape))
     PyErr_SetString(PyExc_ValueError, "the parameters' shapes do not broadcast together");
+  if (shape.len > NPY_MAXDIMS)
+    PyErr_Format(PyExc_ValueError, "size has %d dimensions, which is too many", shape.len);
   if (PyErr_Occurred())
     return NULL;
   PyObject *array;

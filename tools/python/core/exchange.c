@@ -1,4 +1,4 @@
-/* Reads the layout of others' arrays, and lends ours, by DLPack 1 or its unversioned forerunner. */
+/* Imports other frameworks' arrays, and exports ours, by DLPack 1 or the unversioned DLPack. */
 #include "arrays.h"
 
 /* These four structs are DLPack's binary interface. */
@@ -79,7 +79,7 @@ static bool read_tensor(const Tensor *tensor, Array *array) {
   return true;
 }
 
-/* The capsule stays unused, so it keeps the elements alive and releases them when it dies. */
+/* The capsule is not consumed, so it keeps the elements alive and releases them when it dies. */
 bool read_capsule(PyObject *capsule, Array *array) {
   if (PyCapsule_IsValid(capsule, versioned_name)) {
     const Versioned *versioned = PyCapsule_GetPointer(capsule, versioned_name);
@@ -119,7 +119,8 @@ static bool is_false(PyObject *result) {
 }
 
 /* The table cannot say that an array is read-only, needs a gradient, or is stored with its signs
-   flipped. So it serves only PyTorch's kind, which is never read-only and tells the rest. */
+   flipped. So it serves only PyTorch's tensors, which are never read-only and can be asked the
+   rest. */
 static bool is_plain_tensor(PyObject *object) {
   static PyObject *gradient_key, *negated_key;
   if (!is_false(attribute(object, "requires_grad", &gradient_key)))
@@ -145,48 +146,48 @@ bool read_through_table(PyObject *object, Array *array) {
   return false;
 }
 
-/* One allocation holds all that a borrower sees. */
-typedef struct Loan {
+/* One allocation holds all that a consumer sees. */
+typedef struct Export {
   union {
     Versioned versioned;
     Unversioned unversioned;
   };
   int64_t shape[NPY_MAXDIMS], strides[NPY_MAXDIMS];
-} Loan;
+} Export;
 
-/* The borrower may call from any thread, even after Python has ended. */
-static void end_loan(void *loan, PyObject *owner) {
+/* The consumer may call from any thread, even after Python has ended. */
+static void delete_export(void *exported, PyObject *owner) {
   if (Py_IsInitialized()) {
     PyGILState_STATE gil = PyGILState_Ensure();
     Py_DECREF(owner);
     PyGILState_Release(gil);
   }
-  free(loan);
+  free(exported);
 }
 
-static void end_versioned(Versioned *self) {
-  end_loan(self, self->owner);
+static void delete_versioned(Versioned *self) {
+  delete_export(self, self->owner);
 }
 
-static void end_unversioned(Unversioned *self) {
-  end_loan(self, self->owner);
+static void delete_unversioned(Unversioned *self) {
+  delete_export(self, self->owner);
 }
 
-/* A borrower renames the capsule, and then calls the deleter itself. */
-static void end_if_unused(PyObject *capsule) {
+/* A consumer renames the capsule, and then calls the deleter itself. */
+static void delete_if_unconsumed(PyObject *capsule) {
   if (PyCapsule_IsValid(capsule, versioned_name))
-    end_versioned(PyCapsule_GetPointer(capsule, versioned_name));
+    delete_versioned(PyCapsule_GetPointer(capsule, versioned_name));
   else if (PyCapsule_IsValid(capsule, unversioned_name))
-    end_unversioned(PyCapsule_GetPointer(capsule, unversioned_name));
+    delete_unversioned(PyCapsule_GetPointer(capsule, unversioned_name));
 }
 
-static Tensor tensor_of(const Array *array, Loan *loan) {
+static Tensor tensor_of(const Array *array, Export *exported) {
   bool on_host = array->device == CUMATRIX_HOST;
   size_t type = 0;
   while (types[type].number != array->dtype->type_num)
     type++;
-  memcpy(loan->shape, array->shape, (size_t)array->ndim * sizeof(int64_t));
-  memcpy(loan->strides, array->strides, (size_t)array->ndim * sizeof(int64_t));
+  memcpy(exported->shape, array->shape, (size_t)array->ndim * sizeof(int64_t));
+  memcpy(exported->strides, array->strides, (size_t)array->ndim * sizeof(int64_t));
   return (Tensor){.data = array->data,
                   .device_type = on_host ? CPU : CUDA,
                   .device_id = on_host ? 0 : array->device,
@@ -194,8 +195,8 @@ static Tensor tensor_of(const Array *array, Loan *loan) {
                   .type_code = types[type].code,
                   .type_bits = types[type].bits,
                   .type_lanes = 1,
-                  .shape = loan->shape,
-                  .strides = loan->strides};
+                  .shape = exported->shape,
+                  .strides = exported->strides};
 }
 
 /* The view, which is one of a Matrix, keeps the elements alive. */
@@ -206,20 +207,20 @@ PyObject *make_capsule(PyObject *Py_UNUSED(module), PyObject *arguments) {
   if (!PyArg_ParseTuple(arguments, "Opp", &owner, &versioned, &is_copy) ||
       !parse_view(owner, &array))
     return NULL;
-  Loan *loan = malloc(sizeof *loan);
-  if (!loan)
+  Export *exported = malloc(sizeof *exported);
+  if (!exported)
     return PyErr_NoMemory();
-  Tensor tensor = tensor_of(&array, loan);
+  Tensor tensor = tensor_of(&array, exported);
   PyObject *capsule =
-      PyCapsule_New(loan, versioned ? versioned_name : unversioned_name, end_if_unused);
+      PyCapsule_New(exported, versioned ? versioned_name : unversioned_name, delete_if_unconsumed);
   if (!capsule) {
-    free(loan);
+    free(exported);
     return NULL;
   }
   Py_INCREF(owner);
   if (versioned)
-    loan->versioned = (Versioned){1, 0, owner, end_versioned, is_copy ? IS_COPY : 0, tensor};
+    exported->versioned = (Versioned){1, 0, owner, delete_versioned, is_copy ? IS_COPY : 0, tensor};
   else
-    loan->unversioned = (Unversioned){tensor, owner, end_unversioned};
+    exported->unversioned = (Unversioned){tensor, owner, delete_unversioned};
   return capsule;
 }

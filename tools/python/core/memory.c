@@ -28,7 +28,7 @@ static void memory_free(Memory *self) {
   if (self->lent) {
     PyThreadState *released = PyEval_SaveThread();
     (void)cu_device_synchronize_all();
-    take_gil_back(released);
+    PyEval_RestoreThread(released);
   }
   cu_vector_free(&self->elements);
   PyObject_Free(self);

@@ -56,9 +56,10 @@ PyThreadState *release_gil_for(const CuMatrix *x) {
   return brief ? NULL : PyEval_SaveThread();
 }
 
-void take_gil_back(PyThreadState *released) {
+bool retake_gil(PyThreadState *released, CuStatus status) {
   if (released)
     PyEval_RestoreThread(released);
+  return succeeded(status);
 }
 
 static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -66,9 +67,7 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
   if (!PyArg_ParseTuple(arguments, "O&O&", parse_block, &dst, parse_block, &src))
     return NULL;
   PyThreadState *released = PyEval_SaveThread();
-  CuStatus status = cu_copy(&dst.matrix, &src.matrix);
-  take_gil_back(released);
-  return succeeded(status) ? Py_NewRef(Py_None) : NULL;
+  return none_if(retake_gil(released, cu_copy(&dst.matrix, &src.matrix)));
 }
 
 static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple) {
@@ -76,9 +75,7 @@ static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple)
   if (!parse_block(tuple, &a))
     return NULL;
   PyThreadState *released = release_gil_for(&a.matrix);
-  CuStatus status = cu_factor_covariance(&a.matrix, NULL);
-  take_gil_back(released);
-  return succeeded(status) ? Py_NewRef(Py_None) : NULL;
+  return none_if(retake_gil(released, cu_factor_covariance(&a.matrix, NULL)));
 }
 
 static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
@@ -87,9 +84,7 @@ static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
   if (!parse_block(tuple, &x))
     return NULL;
   PyThreadState *released = release_gil_for(&x.matrix);
-  CuStatus status = cu_sum(&x.matrix, &total);
-  take_gil_back(released);
-  return succeeded(status) ? PyFloat_FromDouble(total) : NULL;
+  return retake_gil(released, cu_sum(&x.matrix, &total)) ? PyFloat_FromDouble(total) : NULL;
 }
 
 static PyObject *moments(PyObject *Py_UNUSED(module), PyObject *tuple) {
@@ -98,26 +93,19 @@ static PyObject *moments(PyObject *Py_UNUSED(module), PyObject *tuple) {
   if (!parse_block(tuple, &x))
     return NULL;
   PyThreadState *released = release_gil_for(&x.matrix);
-  CuStatus status = cu_moments(&x.matrix, &m);
-  take_gil_back(released);
-  if (!succeeded(status))
+  if (!retake_gil(released, cu_moments(&x.matrix, &m)))
     return NULL;
   return Py_BuildValue("Ldddd", (long long)m.count, m.mean, m.stddev, m.min, m.max);
 }
 
-static PyObject *call_without_gil(CuStatus (*call)(void)) {
-  PyThreadState *released = PyEval_SaveThread();
-  CuStatus status = call();
-  take_gil_back(released);
-  return succeeded(status) ? Py_NewRef(Py_None) : NULL;
-}
-
 static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
-  return call_without_gil(cu_device_synchronize_all);
+  PyThreadState *released = PyEval_SaveThread();
+  return none_if(retake_gil(released, cu_device_synchronize_all()));
 }
 
 static PyObject *trim(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
-  return call_without_gil(cu_device_trim);
+  PyThreadState *released = PyEval_SaveThread();
+  return none_if(retake_gil(released, cu_device_trim()));
 }
 
 static PyObject *gpu_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
@@ -126,18 +114,16 @@ static PyObject *gpu_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none
 
 static PyObject *set_threads(PyObject *Py_UNUSED(module), PyObject *arguments) {
   int threads;
-  bool done = PyArg_ParseTuple(arguments, "i", &threads) && succeeded(cu_cpu_set_threads(threads));
-  return done ? Py_NewRef(Py_None) : NULL;
+  return none_if(PyArg_ParseTuple(arguments, "i", &threads) &&
+                 succeeded(cu_cpu_set_threads(threads)));
 }
 
 static PyObject *check(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
-  enum { SAMPLER, TARGET, PARAMETERS };
   Block x;
   Call call;
-  bool valid = start_call(&call, arguments, count, PARAMETERS) &&
-               parse_block(arguments[TARGET], &x) && parse_blocks(&call, arguments + PARAMETERS) &&
-               succeeded(cu_rand_check(call.sampler.distribution, x.matrix.type, call.arguments));
-  return valid ? Py_NewRef(Py_None) : NULL;
+  return none_if(
+      parse_call(arguments, count, &call, &x) &&
+      succeeded(cu_rand_check(call.sampler.distribution, x.matrix.type, call.arguments)));
 }
 
 static PyMethodDef functions[] = {

@@ -1,5 +1,4 @@
 #include "samplers.h"
-#include "arrays.h"
 #include <math.h>
 
 static CuStatus bits(CuRand *rng, const CuMatrix *x, const CuArgument *Py_UNUSED(none)) {
@@ -33,23 +32,16 @@ static CuStatus correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuArgu
   return cu_rand_correlated_gaussian(rng, x, &mean, arguments[1].matrix);
 }
 
-#define OTHER(function, discrete)                                                                  \
-  {                                                                                                \
-#function, {                                                                                   \
-      NULL, function, discrete                                                                     \
-    }                                                                                              \
-  }
-
 static const struct {
   const char *name;
   Sampler sampler;
-} others[] = {OTHER(bits, true),
-              OTHER(permutation, true),
-              OTHER(choice, true),
-              OTHER(categorical, true),
-              OTHER(dirichlet, false),
-              OTHER(dirichlet_each, false),
-              OTHER(correlated_gaussian, false)};
+} others[] = {{"bits", {.call = bits, .discrete = true}},
+              {"permutation", {.call = permutation, .discrete = true}},
+              {"choice", {.call = choice, .discrete = true}},
+              {"categorical", {.call = categorical, .discrete = true}},
+              {"dirichlet", {.call = dirichlet}},
+              {"dirichlet_each", {.call = dirichlet_each}},
+              {"correlated_gaussian", {.call = correlated_gaussian}}};
 
 static bool find_sampler(PyObject *name, Sampler *sampler) {
   const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
@@ -64,11 +56,8 @@ static bool find_sampler(PyObject *name, Sampler *sampler) {
 }
 
 static bool is_number(PyObject *value) {
-  if (PyFloat_Check(value) || PyLong_Check(value))
-    return true;
-  if (PyArray_CheckExact(value))
-    return PyArray_NDIM((PyArrayObject *)value) == 0 && holds_reals((PyArrayObject *)value);
-  return PyArray_IsScalar(value, Integer) || PyArray_IsScalar(value, Floating);
+  return PyFloat_Check(value) || PyLong_Check(value) || PyArray_IsScalar(value, Integer) ||
+         PyArray_IsScalar(value, Floating);
 }
 
 bool start_call(Call *call, PyObject *const *arguments, Py_ssize_t count, int fixed) {
@@ -87,15 +76,17 @@ bool start_call(Call *call, PyObject *const *arguments, Py_ssize_t count, int fi
   return find_sampler(arguments[0], &call->sampler);
 }
 
-bool parse_blocks(Call *call, PyObject *const *parameters) {
+bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call, Block *target) {
+  enum { SAMPLER, TARGET, PARAMETERS };
+  if (!start_call(call, arguments, count, PARAMETERS))
+    return false;
   for (int i = 0; i < call->count; i++) {
-    Block block;
-    if (call->arguments[i].matrix && !parse_block(parameters[i], &block))
+    Block block = {0};
+    if (call->arguments[i].matrix && !parse_block(arguments[PARAMETERS + i], &block))
       return false;
-    if (call->arguments[i].matrix)
-      call->matrices[i] = block.matrix;
+    call->matrices[i] = block.matrix;
   }
-  return true;
+  return parse_block(arguments[TARGET], target);
 }
 
 static void convert_doubles_to_int64(const CuMatrix *x) {

@@ -24,8 +24,8 @@ typedef struct Call {
    It reads the numbers, and points each other argument at its matrix, which is left unset. */
 bool start_call(Call *call, PyObject *const *arguments, Py_ssize_t count, int fixed);
 
-/* Sets the matrices from _core.pyi's Blocks. */
-bool parse_blocks(Call *call, PyObject *const *parameters);
+/* Reads a whole call: a sampler's name, a Block to fill, and numbers or Blocks as parameters. */
+bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call, Block *target);
 
 /* Needs no GIL. Unlike C, it refuses an invalid element of a parameter on the host. */
 CuStatus run_call(const Call *call, CuRand *rng, const Block *x);

@@ -2,38 +2,34 @@
 #include "state.h"
 #include <structmember.h>
 
-/* The positions are claimed under the GIL, so threads that share a generator never repeat. */
+/* The positions are reserved under the GIL, so threads that share a generator never repeat. */
 bool fill(State *self, const Call *call, const Block *x, intptr_t stream) {
   if (!call->sampler.discrete && (x->is_int64 || x->matrix.type == CUMATRIX_INT32)) {
     PyErr_SetString(PyExc_TypeError, "a continuous distribution needs float32 or float64");
     return false;
   }
-  CuRand claimed = self->rng;
-  uint64_t start = claimed.position, count = (uint64_t)(x->matrix.rows * x->matrix.cols);
+  CuRand reserved = self->rng;
+  uint64_t start = reserved.position, count = (uint64_t)(x->matrix.rows * x->matrix.cols);
   cu_rand_skip(&self->rng, count);
   PyThreadState *released = release_gil_for(&x->matrix);
   if (stream)
     cu_device_set_stream((void *)stream); // NOLINT(performance-no-int-to-ptr)
-  CuStatus status = run_call(call, &claimed, x);
+  CuStatus status = run_call(call, &reserved, x);
   if (stream)
     cu_device_set_stream(NULL);
-  take_gil_back(released);
-  if (status != CUMATRIX_OK && self->rng.position == start + count)
+  bool filled = retake_gil(released, status);
+  if (!filled && self->rng.position == start + count)
     self->rng.position = start;
-  return succeeded(status);
+  return filled;
 }
 
 static PyObject *state_fill(State *self, PyObject *const *arguments, Py_ssize_t count) {
-  enum { SAMPLER, TARGET, PARAMETERS };
   Block x;
   Call call;
-  bool filled = start_call(&call, arguments, count, PARAMETERS) &&
-                parse_block(arguments[TARGET], &x) && parse_blocks(&call, arguments + PARAMETERS) &&
-                fill(self, &call, &x, 0);
-  return filled ? Py_NewRef(Py_None) : NULL;
+  return none_if(parse_call(arguments, count, &call, &x) && fill(self, &call, &x, 0));
 }
 
-/* Whether the library can read it as it is, in step with the target's stream. */
+/* Whether the library can read it with no copy, and no wait for another stream. */
 static bool is_readable(const Array *array, CuMatrix *matrix, const Array *target) {
   CuType type;
   if (!library_type(array->dtype, &type))
@@ -103,9 +99,8 @@ static PyObject *state_save(State *self, PyObject *Py_UNUSED(none)) {
 
 static PyObject *state_load(State *self, PyObject *arguments) {
   const char *text;
-  bool loaded =
-      PyArg_ParseTuple(arguments, "s", &text) && succeeded(cu_rand_load(&self->rng, text));
-  return loaded ? Py_NewRef(Py_None) : NULL;
+  return none_if(PyArg_ParseTuple(arguments, "s", &text) &&
+                 succeeded(cu_rand_load(&self->rng, text)));
 }
 
 #define METHOD(name, function, flags)                                                              \

@@ -49,7 +49,7 @@ def _view_of_out(out: Any, size: Any, dtype: Any, device: Any) -> View:
     return view if view.writable else view._replace(writable=True)
 
 
-def _near(parameter: float | View, device: int) -> float | View:
+def _readable_on(parameter: float | View, device: int) -> float | View:
     """The parameter where a fill on the device can read it, once its stream has been waited for."""
     if not isinstance(parameter, View):
         return parameter
@@ -71,7 +71,7 @@ def _blocks(parameters: Sequence[float | View]) -> list[float | Block]:
 
 
 def _check_on_host(sampler: str, target: View, parameters: Sequence[float | View]) -> None:
-    """Once they are on a GPU, they will not be looked at."""
+    """Validates the host's parameters before they are copied to a GPU, where nothing checks them."""
     on_host = [p for p in parameters if isinstance(p, View) and p.device == HOST]
     shape = broadcast_shapes(*(p.shape for p in on_host))
     rows = [_expanded(p, shape) if any(p is q for q in on_host) else p for p in parameters]
@@ -111,10 +111,10 @@ class Drawing(_core.State):
         if target.device != HOST and any(array.device == HOST for array in arrays):
             _check_on_host(sampler, target, parameters)
         with on_default_stream(target, *arrays):
-            near = [_near(p, target.device) for p in parameters]
-            if not self._fill_in_place(sampler, target._replace(stream=DEFAULT_STREAM), *near):
+            readable = [_readable_on(p, target.device) for p in parameters]
+            if not self._fill_in_place(sampler, target._replace(stream=DEFAULT_STREAM), *readable):
                 packed = new_view(target.shape, target.dtype, target.device)
-                rows = [_expanded(p, target.shape) for p in near]
+                rows = [_expanded(p, target.shape) for p in readable]
                 self._fill(sampler, packed.flat_block(), *_blocks(rows))
                 copy(target, packed)
 

@@ -382,7 +382,7 @@ class Generator(Drawing):
         if weights is not None:
             if not np.all(np.isfinite(weights) & (weights >= 0)):
                 raise ValueError("p must be finite and not negative")
-            # The order in which clocks of these rates ring (Efraimidis and Spirakis, 2006).
+            # The smallest exponential variates with these rates (Efraimidis and Spirakis, 2006).
             times = _ordered_as_quotients(self.standard_exponential(count, device="cpu"), weights)
             first = np.argpartition(times, wanted - 1)[:wanted]
             return first[np.lexsort((first, times[first]))]

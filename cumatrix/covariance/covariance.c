@@ -1,6 +1,6 @@
 /* Factors a covariance by way of its correlations, so that no variable's unit matters.
 
-   A Cholesky factorisation of C + s I succeeds just if C's least eigenvalue is above -s. One such
+   A Cholesky factorisation of C + s I succeeds only if C's least eigenvalue is above -s. One such
    test tells definite matrices from singular ones, and another singular from impossible. The size
    of the pivots would not do: all can be large in a matrix that is singular to rounding. */
 #include "base/backend.h"
@@ -21,14 +21,17 @@ static const CholeskyKernels *const kernels_of[BACKEND_COUNT] = {EACH_SIMD_BACKE
 typedef struct Tolerances {
   double rounding;     /* of one correlation, in the input and in our own arithmetic */
   double indefinite;   /* how far below 0 an eigenvalue of the correlations may be */
-  double cancellation; /* an error that subtraction may leave, as a share of a larger variance */
+  double cancellation; /* a row this small, as a share of a larger variance, may be all error */
 } Tolerances;
 
 static const Tolerances float_tolerances = {2 * FLT_EPSILON, 0x1.6ap-12, 0x1p-15};
 static const Tolerances double_tolerances = {32 * DBL_EPSILON, 0x1p-26, 0x1p-35};
 
-/* The most of a true variance that may be put down to cancellation. */
+/* The share of an isolated variable's variance that may be put down to cancellation. */
 static const double CANCELLED_SHARE = 0x1p-10;
+
+/* A variable's neighbours have at most this many times its variance, and count by correlation. */
+static const double NEIGHBOUR_RATIO = 4;
 
 typedef struct Work {
   const CholeskyKernels *kernels;
@@ -47,19 +50,23 @@ static double element(const Work *w, int64_t row, int64_t col) {
    large ones, and may even be negative. This scale in place of the std-dev allows for that. It is
    larger only for a variable that covaries with a much larger one. */
 static double lenient_scale(const Work *w, int64_t col) {
-  double variance = element(w, col, col), largest_element = 0, largest_variance = 0;
+  double variance = element(w, col, col), size = fabs(variance);
+  double largest_element = 0, largest_variance = 0, neighbours = 0;
   for (int64_t row = 0; row < w->order; row++) {
-    double size = fabs(element(w, row, col)) + fabs(element(w, col, row));
-    if (size > largest_element)
-      largest_element = size;
-    if (size > 0 && w->stddev[row] * w->stddev[row] > largest_variance)
-      largest_variance = w->stddev[row] * w->stddev[row];
+    double both = fabs(element(w, row, col)) + fabs(element(w, col, row));
+    double other = w->stddev[row] * w->stddev[row];
+    if (both > 0) {
+      largest_element = fmax(largest_element, both);
+      largest_variance = fmax(largest_variance, other);
+      neighbours += other <= NEIGHBOUR_RATIO * size ? fmin(both / 2 / size, 1) : 0;
+    }
   }
-  double error = w->tolerances.cancellation * largest_variance;
-  bool is_all_error =
-      largest_element <= error && (variance <= 0 || variance >= CANCELLED_SHARE * largest_element);
-  if (!is_all_error)
-    error = fmin(error, CANCELLED_SHARE * fmax(variance, 0));
+  /* Errors add up over a group of correlated variables, as on a Gaussian process's fine grid. */
+  double error = fmin(w->tolerances.indefinite * largest_variance,
+                      CANCELLED_SHARE * neighbours * neighbours * size);
+  double noise = w->tolerances.cancellation * largest_variance;
+  if (largest_element <= noise && (variance <= 0 || variance >= CANCELLED_SHARE * largest_element))
+    error = fmax(error, noise); /* nothing but rounding errors is left of this variable */
   return fmax(w->stddev[col], sqrt(error / w->tolerances.indefinite));
 }
 
@@ -141,7 +148,7 @@ static CuStatus factor(const Work *w, int64_t *rank) {
   return CUMATRIX_OK;
 }
 
-static CuStatus factor_by_way_of(const CuMatrix *transposed, const CuMatrix *a, int64_t *rank) {
+static CuStatus factor_in_workspace(const CuMatrix *transposed, const CuMatrix *a, int64_t *rank) {
   Backend backend;
   TRY(backend_enter(CUMATRIX_HOST, &backend));
   TRY(cu_copy_from_mat(transposed, a, CUMATRIX_TRANS));
@@ -178,7 +185,7 @@ CuStatus cu_factor_covariance(const CuMatrix *a, int64_t *rank) {
     CuMatrix transposed;
     TRY(cu_matrix_init_on(&transposed, a->rows, a->cols, CUMATRIX_DOUBLE,
                           CUMATRIX_UNDEFINED | CUMATRIX_PACKED, CUMATRIX_HOST));
-    CuStatus status = factor_by_way_of(&transposed, a, &found);
+    CuStatus status = factor_in_workspace(&transposed, a, &found);
     cu_matrix_free(&transposed);
     TRY(status);
   }

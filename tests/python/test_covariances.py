@@ -55,6 +55,25 @@ def test_the_rounding_errors_of_a_conditional_covariance_pass(jitter, observed):
     assert_allclose(sampled_covariance(posterior), posterior, rtol=0, atol=1e-7)
 
 
+@pytest.mark.parametrize(("dtype", "noise"), [("float32", 1e-3), ("float32", 1e-4), ("f8", 1e-10)])
+@pytest.mark.parametrize("observed", [10, 30])
+def test_a_posterior_that_reaches_past_its_data_passes(dtype, noise, observed):
+    grid, seen = np.linspace(0, 0.6, 200, dtype=dtype), np.linspace(0, 0.3, observed, dtype=dtype)
+    weights = np.linalg.solve(rbf(seen) + noise * np.eye(observed, dtype=dtype), rbf(seen, grid))
+    posterior = rbf(grid) - rbf(grid, seen) @ weights
+    atol = np.sqrt(np.finfo(dtype).eps)
+    assert_allclose(sampled_covariance(posterior), posterior, rtol=0, atol=atol)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_many_impossible_correlations_are_refused_whatever_the_scales(dtype):
+    random = np.random.default_rng(1)
+    for n in [10, 30, 100] * 10:
+        below, scales = np.tril(random.uniform(-1, 1, (n, n)), -1), 10 ** random.uniform(-8, 8, n)
+        with pytest.raises(ValueError, match="not positive semidefinite"):
+            draw(((np.eye(n) + below + below.T) * np.outer(scales, scales)).astype(dtype))
+
+
 @pytest.mark.parametrize("large", [1, 1e10, 1e200])
 def test_an_impossible_covariance_is_refused_whatever_the_scales(large):
     with pytest.raises(ValueError, match="not positive semidefinite"):

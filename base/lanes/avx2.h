@@ -70,14 +70,14 @@ LANE_FN Real real_from_word(Word x) {
 
 #endif
 
-LANE_FN void zip_quads(Real a, Real b, Real *first, Real *second) {
+LANE_FN void zip_within_128(Real a, Real b, Real *first, Real *second) {
   *first = ON_REALS(unpacklo)(a, b);
   *second = ON_REALS(unpackhi)(a, b);
 }
 
 LANE_FN void zip(Real a, Real b, Real *first, Real *second) {
   Real low, high;
-  zip_quads(a, b, &low, &high);
+  zip_within_128(a, b, &low, &high);
   *first = ON_REALS(permute2f128)(low, high, 0x20);
   *second = ON_REALS(permute2f128)(low, high, 0x31);
 }
@@ -90,22 +90,22 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) {
 }
 
 /* a0 b0 a2 b2 ..., and a1 b1 a3 b3 ... */
-LANE_FN Half even_lanes(Half a, Half b) {
-  return (Half)_mm256_blend_epi32((__m256i)a, _mm256_slli_epi64((__m256i)b, 32), 0xaa);
+LANE_FN Uint32s even_lanes(Uint32s a, Uint32s b) {
+  return (Uint32s)_mm256_blend_epi32((__m256i)a, _mm256_slli_epi64((__m256i)b, 32), 0xaa);
 }
 
-LANE_FN Half odd_lanes(Half a, Half b) {
-  return (Half)_mm256_blend_epi32(_mm256_shuffle_epi32((__m256i)a, 0xb1), (__m256i)b, 0xaa);
+LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
+  return (Uint32s)_mm256_blend_epi32(_mm256_shuffle_epi32((__m256i)a, 0xb1), (__m256i)b, 0xaa);
 }
 
-LANE_FN Half turned(Half x) {
-  return (Half)_mm256_shuffle_epi32((__m256i)x, 0xd8);
+LANE_FN Uint32s product_order(Uint32s x) {
+  return (Uint32s)_mm256_shuffle_epi32((__m256i)x, 0xd8);
 }
 
-LANE_FN void multiply_halves(Half a, Half b, Half *high, Half *low) {
-  Half even = (Half)_mm256_mul_epu32((__m256i)a, (__m256i)b);
-  Half odd = (Half)_mm256_mul_epu32(_mm256_shuffle_epi32((__m256i)a, 0xb1), (__m256i)b);
-  *high = (Half)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xdd);
+LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low) {
+  Uint32s even = (Uint32s)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+  Uint32s odd = (Uint32s)_mm256_mul_epu32(_mm256_shuffle_epi32((__m256i)a, 0xb1), (__m256i)b);
+  *high = (Uint32s)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xdd);
   *low = a * b;
 }
 

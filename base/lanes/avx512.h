@@ -45,23 +45,12 @@ LANE_FN Word lane_numbers(void) {
                       ((Word){0, 1, 2, 3, 4, 5, 6, 7}));
 }
 
-/* Masked loads and stores touch only the chosen lanes. Only AVX-512 makes them fast. */
-#define HAS_MASKED_MOVES 1
-
-LANE_FN Real load_where(Mask which, const Scalar *from) {
-  return ON_REALS(maskz_loadu)(which, from);
-}
-
-LANE_FN void store_where(Mask which, Scalar *to, Real x) {
-  ON_REALS(mask_storeu)(to, which, x);
-}
-
 LANE_FN Real look_up(const Scalar table[LOOK_UP_SIZE], Word index) {
   return BY_PRECISION(_mm512_permutexvar_ps((__m512i)index, load(table)),
                       _mm512_permutex2var_pd(load(table), (__m512i)index, load(table + LANES)));
 }
 
-LANE_FN void zip_quads(Real a, Real b, Real *first, Real *second) {
+LANE_FN void zip_within_128(Real a, Real b, Real *first, Real *second) {
   *first = ON_REALS(unpacklo)(a, b);
   *second = ON_REALS(unpackhi)(a, b);
 }
@@ -78,21 +67,21 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) {
 }
 
 /* a0 b0 a2 b2 ..., and a1 b1 a3 b3 ... */
-LANE_FN Half even_lanes(Half a, Half b) {
-  return (Half)_mm512_mask_shuffle_epi32((__m512i)a, 0xaaaa, (__m512i)b, _MM_PERM_CDAB);
+LANE_FN Uint32s even_lanes(Uint32s a, Uint32s b) {
+  return (Uint32s)_mm512_mask_shuffle_epi32((__m512i)a, 0xaaaa, (__m512i)b, _MM_PERM_CDAB);
 }
 
-LANE_FN Half odd_lanes(Half a, Half b) {
-  return (Half)_mm512_mask_shuffle_epi32((__m512i)b, 0x5555, (__m512i)a, _MM_PERM_CDAB);
+LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
+  return (Uint32s)_mm512_mask_shuffle_epi32((__m512i)b, 0x5555, (__m512i)a, _MM_PERM_CDAB);
 }
 
-LANE_FN Half turned(Half x) {
+LANE_FN Uint32s product_order(Uint32s x) {
   return x;
 }
 
-LANE_FN void multiply_halves(Half a, Half b, Half *high, Half *low) {
-  Half even = (Half)_mm512_mul_epu32((__m512i)a, (__m512i)b);
-  Half odd = (Half)_mm512_mul_epu32(_mm512_srli_epi64((__m512i)a, 32), (__m512i)b);
+LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low) {
+  Uint32s even = (Uint32s)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+  Uint32s odd = (Uint32s)_mm512_mul_epu32(_mm512_srli_epi64((__m512i)a, 32), (__m512i)b);
   *high = odd_lanes(even, odd);
   *low = even_lanes(even, odd);
 }

@@ -77,7 +77,7 @@ LANE_FN void zip(Real a, Real b, Real *first, Real *second) {
   *second = (Real)ON_REALS(vzip2q)((NeonReal)a, (NeonReal)b);
 }
 
-LANE_FN void zip_quads(Real a, Real b, Real *first, Real *second) {
+LANE_FN void zip_within_128(Real a, Real b, Real *first, Real *second) {
   zip(a, b, first, second);
 }
 
@@ -87,24 +87,24 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) {
 }
 
 /* a0 b0 a2 b2, and a1 b1 a3 b3. */
-LANE_FN Half even_lanes(Half a, Half b) {
-  return (Half)vtrn1q_u32((uint32x4_t)a, (uint32x4_t)b);
+LANE_FN Uint32s even_lanes(Uint32s a, Uint32s b) {
+  return (Uint32s)vtrn1q_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
-LANE_FN Half odd_lanes(Half a, Half b) {
-  return (Half)vtrn2q_u32((uint32x4_t)a, (uint32x4_t)b);
+LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
+  return (Uint32s)vtrn2q_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
-LANE_FN Half turned(Half x) {
+LANE_FN Uint32s product_order(Uint32s x) {
   return x;
 }
 
-LANE_FN void multiply_halves(Half a, Half b, Half *high, Half *low) {
+LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low) {
   uint32x4_t first =
       (uint32x4_t)vmull_u32(vget_low_u32((uint32x4_t)a), vget_low_u32((uint32x4_t)b));
   uint32x4_t second = (uint32x4_t)vmull_high_u32((uint32x4_t)a, (uint32x4_t)b);
-  *high = (Half)vuzp2q_u32(first, second);
-  *low = (Half)vuzp1q_u32(first, second);
+  *high = (Uint32s)vuzp2q_u32(first, second);
+  *low = (Uint32s)vuzp1q_u32(first, second);
 }
 
 #include "base/lanes/vector_halves.h"

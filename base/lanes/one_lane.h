@@ -2,17 +2,17 @@
 #ifndef CUMATRIX_BASE_LANES_ONE_LANE_H
 #define CUMATRIX_BASE_LANES_ONE_LANE_H
 
-enum { LANES = 1, HALF_LANES = 1 };
+enum { LANES = 1, UINT32_LANES = 1 };
 
 typedef Scalar Real;
 typedef ScalarWord Word;
 typedef bool Mask;
-typedef uint32_t Half;
+typedef uint32_t Uint32s;
 
 // clang-format off
 LANE_FN Real splat(Scalar x) { return x; }
 LANE_FN Word splat_word(ScalarWord x) { return x; }
-LANE_FN Half splat_half(uint32_t x) { return x; }
+LANE_FN Uint32s splat_uint32(uint32_t x) { return x; }
 LANE_FN Word bits_of(Real x) { Word bits; memcpy(&bits, &x, sizeof x); return bits; }
 LANE_FN Real real_from_bits(Word bits) { Real x; memcpy(&x, &bits, sizeof x); return x; }
 
@@ -66,29 +66,30 @@ LANE_FN void zip(Real a, Real b, Real *first, Real *second) { *first = a; *secon
 LANE_FN void unzip(Real first, Real second, Real *a, Real *b) { *a = first; *b = second; }
 
 /* Interleaves within each 128 bits, as x86's unpack instructions do. */
-LANE_FN void zip_quads(Real a, Real b, Real *first, Real *second) { zip(a, b, first, second); }
+LANE_FN void zip_within_128(Real a, Real b, Real *first, Real *second) { zip(a, b, first, second); }
 // clang-format on
 
-/* The permutation of lanes that multiply_halves applies to its high result, which saves AVX2 a
+/* The permutation of lanes that multiply_high_low applies to its high result, which saves AVX2 a
    shuffle. It is its own inverse, and the identity on every other back end. */
-LANE_FN Half turned(Half x) {
+LANE_FN Uint32s product_order(Uint32s x) {
   return x;
 }
 
-/* The low 32 bits of a * b, and the high 32 permuted by turned(). b is the same in every lane. */
-LANE_FN void multiply_halves(Half a, Half b, Half *high, Half *low) {
+/* The low 32 bits of a * b, and the high 32 permuted by product_order(). b is the same in every
+ * lane. */
+LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low) {
   uint64_t product = (uint64_t)a * b;
-  *high = (Half)(product >> 32);
-  *low = (Half)product;
+  *high = (Uint32s)(product >> 32);
+  *low = (Uint32s)product;
 }
 
-/* Packs the low 32 bits of each lane of HALF_LANES / LANES Words, which is one or two. */
-LANE_FN Half narrow_words(const Word *words) {
-  return (Half)words[0];
+/* Packs the low 32 bits of each lane of UINT32_LANES / LANES Words, which is one or two. */
+LANE_FN Uint32s narrow_words(const Word *words) {
+  return (Uint32s)words[0];
 }
 
 /* low | high << 32, in the lanes that narrow_words takes from words[which]. */
-LANE_FN Word join_halves(Half low, Half high, int which) {
+LANE_FN Word join_halves(Uint32s low, Uint32s high, int which) {
   (void)which;
   return (Word)(low | (uint64_t)high << 32);
 }

@@ -4,7 +4,7 @@
 #include "cumatrix/kernels/pack.h"
 #include "cumatrix/kernels/transpose.h"
 
-enum { SHORT_ROW_BYTES = 64, MOST_INTERLEAVED = 4 };
+enum { SHORT_ROW_BYTES = 64 };
 
 LANE_FN Scalar *row_of(Operand x, int64_t row) {
   return (Scalar *)x.data + row * x.row_step;
@@ -58,35 +58,8 @@ static void copy_transposed(Operand to, Operand from) {
     transpose_blocks(to, from, LANES, LANES);
 }
 
-/* With a constant count of rows, the compiler turns this into shuffles. */
-LANE_FN void interleave(Scalar *restrict interleaved, Scalar *restrict planar, int64_t stride,
-                        int rows, int64_t cols, bool to_planar) {
-#pragma omp simd
-  for (int64_t c = 0; c < cols; c++) {
-    UNROLL
-    for (int r = 0; r < rows; r++)
-      if (to_planar)
-        planar[r * stride + c] = interleaved[c * rows + r];
-      else
-        interleaved[c * rows + r] = planar[r * stride + c];
-  }
-}
-
-/* Copies between a few rows and their dense transpose, or returns false if they are not that. */
-LANE_FN bool copy_interleaved(Operand interleaved, Operand planar, bool to_planar) {
-  if (planar.col_step != 1 || interleaved.row_step != 1 || interleaved.col_step != planar.rows)
-    return false;
-  UNROLL
-  for (int rows = 2; rows <= MOST_INTERLEAVED; rows++)
-    if (planar.rows == rows)
-      interleave(interleaved.data, planar.data, planar.row_step, rows, planar.cols, to_planar);
-  return planar.rows >= 2 && planar.rows <= MOST_INTERLEAVED;
-}
-
 void COPY_BITS(LANE_BITS)(const Operand *destination, const Operand *source) {
   Operand to = *destination, from = *source;
-  if (copy_interleaved(from, to, true) || copy_interleaved(transposed(to), transposed(from), false))
-    return;
   bool has_rows = to.col_step == 1 && to.cols > 1;
   if (has_rows && from.col_step == 1 && to.cols * sizeof(Scalar) < SHORT_ROW_BYTES)
     copy_short_rows(to, from);

@@ -31,10 +31,10 @@ LANE_FN Integers integers_setup(int64_t lo, uint32_t range) {
 }
 
 LANE_FN Real sample_integers(const Integers *integers, Attempt *attempt, int slot) {
-  Half high, low;
-  multiply_halves((Half)attempt->word[slot], (Half)integers->range, &high, &low);
+  Uint32s high, low;
+  multiply_high_low((Uint32s)attempt->word[slot], (Uint32s)integers->range, &high, &low);
   attempt->accepted = inverse(word_less((Word)low, integers->threshold));
-  return real_from_bits(integers->lo + (Word)turned(high));
+  return real_from_bits(integers->lo + (Word)product_order(high));
 }
 SAMPLER(sample_integers, Integers, INTEGERS_WORDS, .retry = RETRY_NEXT_ATTEMPT,
         .arithmetic = IN_INT32)

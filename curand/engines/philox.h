@@ -10,7 +10,7 @@ enum {
   PHILOX_ROUNDS = 10,
   MOST_PHILOX_UNROLL = 6,
   /* Philox works on 32-bit lanes, so one pass serves two vectors of 64-bit Words. */
-  VECTORS_IN_PASS = HALF_LANES / LANES,
+  VECTORS_IN_PASS = UINT32_LANES / LANES,
   /* Every sampler accepts over a third of its attempts, so none is known to get this far. */
   MAX_ATTEMPTS = 256
 };
@@ -48,32 +48,32 @@ typedef struct Block {
    rounds side by side, to hide the multiplier's latency. */
 LANE_FN void philox_blocks(const RoundKeys *keys, const Word *group_low, CounterTop top, int passes,
                            Block *blocks) {
-  Half state[MOST_PHILOX_UNROLL][4];
+  Uint32s state[MOST_PHILOX_UNROLL][4];
   UNROLL
   for (int i = 0; i < passes; i++) {
     state[i][0] = narrow_words(group_low + i * VECTORS_IN_PASS);
-    state[i][1] = splat_half(top.group_high);
-    state[i][2] = splat_half(top.stream);
-    state[i][3] = splat_half(top.domain);
+    state[i][1] = splat_uint32(top.group_high);
+    state[i][2] = splat_uint32(top.stream);
+    state[i][3] = splat_uint32(top.domain);
   }
   /* Each round permutes the lanes of x[0] and x[2]; x[1] and x[3] stay one permutation behind. */
   UNROLL
   for (int round = 0; round < PHILOX_ROUNDS; round++) {
     UNROLL
     for (int i = 0; i < passes; i++) {
-      Half *x = state[i], high_0, low_0, high_2, low_2;
-      multiply_halves(x[0], splat_half(0xd2511f53), &high_0, &low_0);
-      multiply_halves(x[2], splat_half(0xcd9e8d57), &high_2, &low_2);
-      x[0] = high_2 ^ (x[1] ^ splat_half(keys->key[round][0]));
+      Uint32s *x = state[i], high_0, low_0, high_2, low_2;
+      multiply_high_low(x[0], splat_uint32(0xd2511f53), &high_0, &low_0);
+      multiply_high_low(x[2], splat_uint32(0xcd9e8d57), &high_2, &low_2);
+      x[0] = high_2 ^ (x[1] ^ splat_uint32(keys->key[round][0]));
       x[1] = low_2;
-      x[2] = high_0 ^ (x[3] ^ splat_half(keys->key[round][1]));
+      x[2] = high_0 ^ (x[3] ^ splat_uint32(keys->key[round][1]));
       x[3] = low_0;
     }
   }
   UNROLL
   for (int v = 0; v < passes * VECTORS_IN_PASS; v++) {
-    const Half *last = state[v / VECTORS_IN_PASS];
-    const Half x[4] = {last[0], turned(last[1]), last[2], turned(last[3])};
+    const Uint32s *last = state[v / VECTORS_IN_PASS];
+    const Uint32s x[4] = {last[0], product_order(last[1]), last[2], product_order(last[3])};
     UNROLL
     for (int i = 0; i < 128 / LANE_BITS; i++)
       blocks[v].word[i] =

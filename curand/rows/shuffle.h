@@ -29,12 +29,12 @@ LANE_FN uint32_t word_of_step(const Shuffle *shuffle, uint32_t step, uint32_t at
 /* `word` is that of the step's first attempt. */
 LANE_FN uint32_t pick_of_step(const Shuffle *shuffle, uint32_t step, uint32_t word) {
   uint32_t range = step + 1, index, low;
-  multiply_halves(word, range, &index, &low);
+  multiply_high_low(word, range, &index, &low);
   if (low >= range)
     return index;
   for (uint32_t attempt = 1, least = (0U - range) % range; low < least && attempt < MAX_ATTEMPTS;
        attempt++)
-    multiply_halves(word_of_step(shuffle, step, attempt), range, &index, &low);
+    multiply_high_low(word_of_step(shuffle, step, attempt), range, &index, &low);
   return index;
 }
 

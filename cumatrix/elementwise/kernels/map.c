@@ -107,37 +107,13 @@ LANE_FN void run_rows(FormulaFunction *formula, int inputs, int cost, int first_
     run_row(formula, inputs, cost > CHEAP && LANES > 1, row_of(&job, inputs, r), job.out.cols);
 }
 
-/* Whether all operands have one step, so small that a masked vector holds several elements. */
-static bool suits_masks(const MapJob *job) {
-  int64_t step = job->out.col_step;
-  bool alike = HAS_MASKED_MOVES && job->out.type == UNIT_TYPE;
-  for (int i = 0; i < job->inputs; i++)
-    alike &= job->in[i].col_step == step && job->in[i].type == UNIT_TYPE;
-  return alike && step > 1 && step <= BY_PRECISION(6, 2);
-}
-
 /* For any steps. A cheap formula is faster this way than with packing. */
 LANE_FN void run_strided(FormulaFunction *formula, int inputs, MapJob job) {
   int64_t step = job.out.col_step;
   for (int64_t r = 0; r < job.out.rows; r++) {
     Row row = row_of(&job, inputs, r);
-    int64_t col = 0;
-#if HAS_MASKED_MOVES
-    if (suits_masks(&job)) {
-      Mask which = 0;
-      int count = 0;
-      for (; count * step < LANES; count++)
-        which |= (Mask)(1U << count * step);
-      for (; col + count <= job.out.cols; col += count) {
-        UNROLL
-        for (int i = 0; i < inputs; i++)
-          *term(&row, i) = load_where(which, row.in[i] + col * step);
-        store_where(which, row.out + col * step, formula(row.terms));
-      }
-    }
-#endif
 #pragma GCC unroll 4
-    for (; col < job.out.cols; col++) {
+    for (int64_t col = 0; col < job.out.cols; col++) {
       Scalar lanes[LANES];
       store(lanes, evaluate(formula, inputs, row, col, 1));
       row.out[col * step] = lanes[0];
@@ -217,8 +193,8 @@ static void run_packed(const Tiling *tiling, MapJob *tile, Buffers *buffers) {
 
 static void run_tile(const Tiling *tiling, MapJob *tile, Buffers *buffers) {
   /* A buffer serves better for a narrow row that repeats, as it is packed only once. */
-  bool copies_directly = tile->formula == FORMULA_copy && !suits_masks(tile) &&
-                         !(tiling->joins_rows && tile->in[0].row_step == 0);
+  bool copies_directly =
+      tile->formula == FORMULA_copy && !(tiling->joins_rows && tile->in[0].row_step == 0);
   if (tile->formula == FORMULA_swap) {
     swap_block(tile->out, tile->in[0]);
   } else if (copies_directly) {

@@ -106,19 +106,19 @@ static __attribute__((noinline)) void batch_radii(Batch *batch, int pairs) {
 }
 
 /* Transposes the 4 x 4 floats in each 128 bits of four vectors. */
-LANE_FN void transpose_quads(const Real *from, Real *to) {
+LANE_FN void transpose_within_128(const Real *from, Real *to) {
   Real even[2], odd[2];
-  zip_quads(from[0], from[2], &even[0], &even[1]);
-  zip_quads(from[1], from[3], &odd[0], &odd[1]);
-  zip_quads(even[0], odd[0], &to[0], &to[1]);
-  zip_quads(even[1], odd[1], &to[2], &to[3]);
+  zip_within_128(from[0], from[2], &even[0], &even[1]);
+  zip_within_128(from[1], from[3], &odd[0], &odd[1]);
+  zip_within_128(even[0], odd[0], &to[0], &to[1]);
+  zip_within_128(even[1], odd[1], &to[2], &to[3]);
 }
 
 /* A lane holds a group, whose values are neighbours in memory. */
 LANE_FN void store_groups(Scalar *to, const Real *value, SamplerShape shape) {
   Real ordered[MAX_VALUES] = {value[0]}, even[2], odd[2];
   if (takes_groups_transposed(shape)) {
-    transpose_quads(value, ordered);
+    transpose_within_128(value, ordered);
   } else if (shape.values == 2) {
     zip(value[0], value[1], &ordered[0], &ordered[1]);
   } else if (shape.values == 4) {
@@ -136,7 +136,7 @@ LANE_FN void load_groups(const Scalar *from, Real *value, SamplerShape shape) {
   UNROLLED_FOR (k, shape.values)
     ordered[k] = load(from + k * LANES);
   if (takes_groups_transposed(shape)) {
-    transpose_quads(ordered, value);
+    transpose_within_128(ordered, value);
   } else if (shape.values == 1) {
     value[0] = ordered[0];
   } else if (shape.values == 2) {

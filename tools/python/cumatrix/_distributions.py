@@ -1,0 +1,92 @@
+"""The distributions that are drawn element by element, under NumPy's names."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cumatrix._arguments import check_option
+from cumatrix._drawing import Drawing
+from cumatrix._methods import elementwise
+from cumatrix._view import Size
+
+
+class Distributions(Drawing):
+    @elementwise("uniform", 0.0, 1.0)
+    def random(self) -> Any:
+        """Uniform, with 0 < x < 1."""
+
+    @elementwise("uniform")
+    def uniform(self, low: Any = 0.0, high: Any = 1.0) -> Any:
+        """low <= x < high, even after rounding."""
+
+    @elementwise("gaussian", 0.0, 1.0)
+    def standard_normal(self) -> Any:
+        """Normal, with mean 0 and std-dev 1."""
+
+    @elementwise("gaussian")
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0) -> Any:
+        """Normal, with mean loc and std-dev scale."""
+
+    @elementwise("truncated_gaussian")
+    def truncated_normal(
+        self, loc: Any = 0.0, scale: Any = 1.0, low: Any = -np.inf, high: Any = np.inf
+    ) -> Any:
+        """Normal, given that it lies from low to high. Those are values, not multiples of scale."""
+
+    @elementwise("lognormal")
+    def lognormal(self, mean: Any = 0.0, sigma: Any = 1.0) -> Any:
+        """mean and sigma are those of the logarithm."""
+
+    @elementwise("exponential")
+    def exponential(self, scale: Any = 1.0) -> Any:
+        """Exponential, with mean scale."""
+
+    def standard_exponential(
+        self,
+        size: Size | None = None,
+        dtype: DTypeLike | None = None,
+        method: str = "inv",
+        out: Any = None,
+        *,
+        device: Any = None,
+    ) -> Any:
+        """Either of NumPy's methods is taken, and gives the same values."""
+        check_option("method", method, "inv", "zig")
+        return self._draw("exponential", size, dtype, out, device, 1.0)
+
+    @elementwise("gamma", 1.0)
+    def standard_gamma(self, shape: Any) -> Any:
+        """Gamma, with scale 1."""
+
+    @elementwise("gamma")
+    def gamma(self, shape: Any, scale: Any = 1.0) -> Any:
+        """Gamma, with mean shape * scale."""
+
+    @elementwise("log_gamma")
+    def log_gamma(self, shape: Any, scale: Any = 1.0) -> Any:
+        """The logarithm of a gamma variate, for shapes so small that the variate underflows."""
+
+    @elementwise("chi_square")
+    def chisquare(self, df: Any) -> Any:
+        """Chi-square, with df degrees of freedom."""
+
+    @elementwise("beta")
+    def beta(self, a: Any, b: Any) -> Any:
+        """Beta, with mean a / (a + b)."""
+
+    @elementwise("student_t")
+    def standard_t(self, df: Any) -> Any:
+        """Student's t, with df degrees of freedom."""
+
+    @elementwise("rayleigh")
+    def rayleigh(self, scale: Any = 1.0) -> Any:
+        """Rayleigh, with mode scale."""
+
+    @elementwise("poisson")
+    def poisson(self, lam: Any = 1.0) -> Any:
+        """Poisson, with mean lam."""
+
+    @elementwise("binomial")
+    def binomial(self, n: Any, p: Any) -> Any:
+        """The successes in n trials of probability p."""

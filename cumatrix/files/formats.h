@@ -47,6 +47,9 @@ INTERNAL bool text_is_archive(Input *in);
 #define KEY_MARK "\t \t"
 INTERNAL bool text_key_is_distinct(const char *key, int64_t length);
 
+/* An empty matrix as CSV or TSV. A file of no bytes is refused, as its writer may have failed. */
+#define EMPTY_TABLE "# empty matrix\n"
+
 /* The punctuation of a matrix in text. */
 typedef struct TextStyle {
   const char *opening, *row_break, *closing, *if_empty;

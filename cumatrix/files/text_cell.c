@@ -2,6 +2,7 @@
 #include "base/integers.h"
 #include "cumatrix/files/decimal.h"
 #include "cumatrix/files/layout.h"
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,8 +22,9 @@ static bool is_among(char c, const char *set) {
 
 /* Replaces the signs and spaces of typesetters and spreadsheets, and full-width characters. */
 static void fold_to_ascii(Cell *cell) {
-  static const char *const folds[][2] = {{"\u2212", "-"}, {"\u2019", "'"}, {"\u00a0", " "},
-                                         {"\u202f", " "}, {"\u2009", " "}, {"\xa0", " "}};
+  static const char *const folds[][2] = {{"\u2212", "-"}, {"\u2013", "-"}, {"\u2019", "'"},
+                                         {"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "},
+                                         {"\xa0", " "}};
   char *to = cell->text;
   for (const char *from = to, *end = to + cell->length; from < end; to++) {
     const char *start = from;
@@ -84,9 +86,10 @@ static bool copy_groups(Respelling *r) {
   return digits == 3;
 }
 
-/* Fortran has the letters D and Q too, and leaves the letter out before three digits. */
-static bool copy_exponent(Respelling *r, bool may_lack_letter) {
-  bool has_letter = is_among(*r->from, "eEdDqQ");
+/* Fortran also writes 1.5D3 and 1.5Q3, and 1.5+100 with no letter. 2024Q1 is not a number. */
+static bool copy_exponent(Respelling *r, bool has_fraction, bool may_lack_letter) {
+  bool has_letter = is_among(*r->from, "eE") ||
+                    (is_among(*r->from, "dDqQ") && (has_fraction || !is_digit(r->from[1])));
   r->from += has_letter;
   *r->to++ = 'e';
   copy_sign(r);
@@ -95,8 +98,10 @@ static bool copy_exponent(Respelling *r, bool may_lack_letter) {
 }
 
 static const char *named_value(const char *text) {
-  static const char *const names[][2] = {{"inf", "inf"},      {"infinity", "inf"}, {"nan", "nan"},
-                                         {"nan(ind)", "nan"}, {"true", "1"},       {"false", "0"}};
+  static const char *const names[][2] = {
+      {"inf", "inf"},     {"infinity", "inf"}, {"nan", "nan"},  {"nan(ind)", "nan"}, {"true", "1"},
+      {"false", "0"},     {"wahr", "1"},       {"falsch", "0"}, {"vrai", "1"},       {"faux", "0"},
+      {"verdadero", "1"}, {"verdadeiro", "1"}, {"vero", "1"},   {"falso", "0"}};
   for (int i = 0; i < COUNT_OF(names); i++)
     if (strcasecmp(text, names[i][0]) == 0)
       return names[i][1];
@@ -124,33 +129,44 @@ static bool respell(const char *text, unsigned mark, char spelling[SPELLING_BYTE
     if (fraction == 0 && !point)
       return false;
   }
-  if (*r.from && (grouped || !copy_exponent(&r, whole <= 1 && fraction > 0)))
+  if (*r.from &&
+      (grouped || !copy_exponent(&r, strchr(text, point ? '.' : ','), whole <= 1 && fraction > 0)))
     return false;
   *r.to = '\0';
   return whole + fraction > 0 && !*r.from;
 }
 
 static bool is_date_or_time(const char *text) {
-  int date = 0, time = 0;
-  (void)sscanf(text, "%*[0-9]%*1[-/.]%*[0-9]%*1[-/.]%*[0-9]%n", &date);
+  int date = 0, period = 0, time = 0;
+  (void)sscanf(text, "%*[0-9]%*1[-/.]%*[0-9A-Za-z]%*1[-/.]%*[0-9]%n", &date);
+  (void)sscanf(text, "%*4[0-9]%*1[-Q]%*2[0-9]%n", &period); /* 2024-01, 2024Q1 */
   (void)sscanf(text, "%*[0-9]:%*[0-9]%n", &time);
-  return date >= (int)strlen("1/1/2000") || time > 0;
+  return date >= (int)strlen("1/1/24") || (period >= (int)strlen("2024Q1") && !text[period]) ||
+         time > 0;
 }
 
-/* Only a word is ever taken for a heading or a label, so a spoiled number must not pass as one. */
+/* Headers and labels are dropped, so a damaged or decorated number must not count as a word. */
 static bool is_word(const Cell *cell) {
   const char *text = cell->text;
-  if (*text == '#' || strncmp(text, "Err:", 4) == 0 || (int)strlen(text) < cell->length)
+  bool is_error = *text == '#' || fnmatch("[!0-9]*[!0-9]:5[0-9][0-9]", text, 0) == 0; /* Err:502 */
+  bool is_price = fnmatch("[A-Z][A-Z][A-Z] *[0-9][.,][0-9][0-9]", text, 0) == 0 ||
+                  fnmatch("*$*[0-9][.,][0-9][0-9]", text, 0) == 0;
+  if (is_error || is_price || (int)strlen(text) < cell->length)
     return false;
   if (strspn(text, "-=_") >= 3 || is_date_or_time(text)) /* the first underlines a header */
     return true;
-  text += strspn(text, "+-.,()<>~*?%$ \u20ac\u00a3\u00a5");
-  return *text && !is_digit(*text);
+  text += text[0] == '=' && text[1] == '"'; /* ="1.5" */
+  text += strspn(text, "+-.,()<>~*?%$'\" \u00a3\u00a5\u00b1");
+  if (*text == '\xe2' &&
+      cell->text + cell->length > text + 3) /* U+2xxx: a currency or maths sign */
+    text += 3 + (text[3] == ' ');
+  bool is_arabic_digit = *text == '\xd9' && text[1] >= '\xa0' && text[1] <= '\xa9';
+  return *text && !is_digit(*text) && !is_arabic_digit;
 }
 
 void cell_classify(Cell *cell, bool between_commas) {
-  static const char *const missing[] = {"NA",   "N/A",  "n/a",  "n.a.", "<NA>",
-                                        "NULL", "null", "None", NULL};
+  static const char *const missing[] = {"NA",   "N/A",  "n/a",  "n.a.", "<NA>", "NULL",
+                                        "null", "None", "N.A.", "na",   "n.d.", NULL};
   cell->text[cell->length] = '\0';
   cell->marks = 0;
   if (cell->length <= LONGEST_WORD) {

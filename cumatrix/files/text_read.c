@@ -36,6 +36,8 @@ static bool opens_matrix(Input *in, int64_t ahead) {
 void text_skip_comments(Input *in) {
   for (;;) {
     input_take(in, BYTE_ORDER_MARK);
+    if (input_sees_at(in, 0, EMPTY_TABLE) && !input_fill(in, sizeof EMPTY_TABLE))
+      return;
     int64_t ahead = input_after_space(in, 0);
     int next = input_peek_at(in, ahead);
     Comment comment = comment_ahead(in, ahead);
@@ -209,6 +211,8 @@ CuStatus text_read(Input *in, const CuTextOptions *table, int type, Spool *spool
   Values values = {in, spool, type, .all_integers = true};
   if (table) {
     text_skip_comments(in);
+    if (input_take(in, EMPTY_TABLE, sizeof EMPTY_TABLE - 1))
+      return CUMATRIX_OK;
     if (!opens_matrix(in, 0))
       return text_read_table(table, &values, layout);
   }

@@ -33,9 +33,9 @@ Comment comment_ahead(Input *in, int64_t ahead) {
       return NO_COMMENT;
     last = byte;
   }
-  if (!is_upper(first))
-    return first == '#' && last == '#' && is_separator(byte) ? NO_COMMENT : COMMENT;
-  if (!capitals || several_words)
+  if (first == '#' && last == '#')
+    return is_separator(byte) ? NO_COMMENT : COMMENT_OR_ERROR;
+  if (!is_upper(first) || !capitals || (several_words && !is_separator(byte)))
     return COMMENT;
   return ends_line(byte) && !has_number ? COMMENT_OR_ERROR : NO_COMMENT;
 }

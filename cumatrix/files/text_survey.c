@@ -51,6 +51,7 @@ static bool read_row(Input *in, char separator, int64_t labels, Row *row) {
     }
     if (cell.kind == CELL_EMPTY)
       continue;
+    row->quoted += cell.quoted && !strchr(cell.text, ',');
     row->extent = column + 1;
     row->filled |= column_bit(column);
     if (cell.kind == CELL_NUMBER && column >= labels)
@@ -167,7 +168,7 @@ static void note_gap(Survey *s, Pending *pending, const Row *row, const CuTextOp
     s->error_line = first_of(s->error_line, row->line);
   if (row->comment != NO_COMMENT)
     return;
-  if (row->cells == 0 && in_data)
+  if (row->cells == 0 && (in_data || s->heading.cells > 0))
     pending->blank_line = first_of(pending->blank_line, row->line);
   if (row->cells > 0 && (in_data || s->heading.extent != 1)) { /* not just space under a title */
     pending->empty_row = first_of(pending->empty_row, row->line);
@@ -196,7 +197,7 @@ CuStatus survey_table(Input *in, const CuTextOptions *options, Survey *s) {
     } else {
       s->empty_row = first_of(s->empty_row, pending.empty_row);
       s->blank_line = first_of(s->blank_line, pending.blank_line);
-      s->first_line = first_of(s->first_line, pending.empty_row);
+      s->first_line = first_of(s->first_line, first_of(pending.empty_row, pending.blank_line));
       TRY(add_data(s, &row, options->separator == ',', in));
     }
   }

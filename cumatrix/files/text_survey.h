@@ -22,6 +22,7 @@ typedef struct Marks {
 typedef struct Row {
   int64_t line, cells;
   int64_t extent; /* cells up to the last that is not empty */
+  int64_t quoted; /* cells in quotes that no comma calls for */
   ColumnSet filled;
   CellKind first;
   int64_t index;                  /* cell_count of the first cell */

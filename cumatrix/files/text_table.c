@@ -73,6 +73,8 @@ static Verdict top_row_is_header(const Table *t) {
     return NO;
   if (top->extent == 1 && top->cells > 1 && top->first == CELL_WORD && !below->has[CELL_WORD])
     return AMBIGUOUS; /* pandas may give the index's name a row of its own */
+  if (top->quoted == top->cells && s->second.quoted == 0 && s->heading.cells != top->cells)
+    return AMBIGUOUS; /* R quotes column names, even numeric ones, and no values */
   if (top->body[CELL_NUMBER] == 0 ||
       (is_header(&s->heading) && s->heading.cells >= top->extent - 1))
     return NO;
@@ -80,7 +82,9 @@ static Verdict top_row_is_header(const Table *t) {
     bool numbered = body_counts_from(top, 0);
     if (holds_labels(below) || (numbered && counts_rows(below)))
       return YES;
-    return numbered || (below->rows > 1 && counts_rows(below)) ? AMBIGUOUS : NO;
+    bool years =
+        top->low >= EARLIEST_YEAR && body_counts_from(top, top->low) && top->high > top->low;
+    return numbered || years || (below->rows > 1 && counts_rows(below)) ? AMBIGUOUS : NO;
   }
   if (top->first == CELL_WORD) {
     bool stands_out = top->low == 0 || top->low >= EARLIEST_YEAR || s->has_fraction;
@@ -141,7 +145,11 @@ static Verdict first_column_is_labels(const Table *t) {
   if (holds_labels(column) && (column->rows > 1 || heading->cells > 0))
     return YES;
   bool lacks_one_name = heading->cells == s->width - 1 && !comma_may_be_decimal(t);
-  return lacks_one_name && counts_rows(column) ? AMBIGUOUS : NO;
+  if (lacks_one_name && is_header(heading) && t->options.separator == '\t' && !column->not_indices)
+    return YES;
+  bool may_be_index =
+      counts_rows(column) || (is_header(heading) && !column->not_indices && s->has_fraction);
+  return lacks_one_name && may_be_index ? AMBIGUOUS : NO;
 }
 
 static CuStatus decide_labels(Table *t) {

@@ -12,9 +12,9 @@ static const TextStyle kaldi_matrix = {" [\n  ", " \n  ", " ]\n", " [ ]\n", ' '}
 static const TextStyle kaldi_vector = {" [ ", "", " ]\n", " [ ]\n", ' '};
 static const TextStyle kaldi_labels = {"", "", " \n", "\n", ' '};
 static const TextStyle marked_labels = {KEY_MARK, "", " \n", KEY_MARK "\n", ' '};
-static const TextStyle csv = {"", "\n", "\n", "", ','};
-static const TextStyle tsv = {"", "\n", "\n", "", '\t'};
-static const TextStyle column = {"", "", "\n", "", '\n'};
+static const TextStyle csv = {"", "\n", "\n", EMPTY_TABLE, ','};
+static const TextStyle tsv = {"", "\n", "\n", EMPTY_TABLE, '\t'};
+static const TextStyle column = {"", "", "\n", EMPTY_TABLE, '\n'};
 
 enum { PUNCTUATION_BYTES = 8 };
 

@@ -71,7 +71,7 @@ static void vectors_and_empties_keep_their_shape(void **state) {
     cu_vector_free(&v);
   }
   CuMatrix empty = new_matrix(0, 5, CUMATRIX_FLOAT);
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < COUNT_OF(paths); i++) {
     assert_ok(cu_matrix_write(&empty, paths[i], CUMATRIX_BY_NAME));
     assert_reads_as(paths[i], 0, strcmp(paths[i], "m.npy") == 0 ? 5 : 0, (double[]){0});
   }

@@ -33,6 +33,7 @@ static void every_spelling_reads_the_same(void **state) {
       "1|2|3\n4|5|6\n",
       "```csv\n1,2,3\n4,5,6\n```\n",
       "TRUE,2,3\n4,5,6\n",
+      "WAHR;2;3\n4;5;6\n",
       "key [\n 1 2 3\n 4 5 6 ]\n"};
   for (int i = 0; i < COUNT_OF(spellings); i++)
     assert_reads_as(put_text("m.txt", spellings[i]), 2, 3, one_to_six);
@@ -57,6 +58,8 @@ static void tables_read_as_the_clean_file_does(void **state) {
       ",0,1\n0,1.5,2.25\n1,4.0,5.125\n", "\t0\t1\n0\t1.5\t2.25\n1\t4.0\t5.125\n",
       ",a,b\n17,1.5,2.25\n3,4.0,5.125\n", ",2020,2021\nnorth,1.5,2.25\nsouth,4.0,5.125\n",
       "day,a,b\n2024-01-01 10:00,1.5,2.25\n2024-01-02 10:00,4.0,5.125\n",
+      "t,a,b\n2024Q1,1.5,2.25\n2024Q2,4,5.125\n", "t,a,b\n2024-01,1.5,2.25\n2024-02,4,5.125\n",
+      "t,a,b\n01-Jan-2024,1.5,2.25\n1/2/24,4,5.125\n", "a\tb\n3\t1.5\t2.25\n7\t4\t5.125\n",
       "Sample #1,1.5,2.25\nSample #2,4.0,5.125\n",
       /* R's write.csv, write.csv2 and write.table */
       "\"\",\"V1\",\"V2\"\n\"1\",1.5,2.25\n\"2\",4,5.125\n",
@@ -75,6 +78,7 @@ static void tables_read_as_the_clean_file_does(void **state) {
   for (int i = 0; i < COUNT_OF(grouped); i++)
     assert_reads_as(put_text("m.csv", grouped[i]), 1, 2, (double[]){1234, -1234567.5});
   assert_reads_as(put_text("m.csv", "sep=;\n1,5\n2,25\n"), 2, 1, (double[]){1.5, 2.25});
+  assert_reads_as(put_text("m.csv", "x\n\u20131.5\n3\n"), 2, 1, (double[]){-1.5, 3});
   assert_reads_as(put_text("m.csv", "0\n1.5\n"), 2, 1, (double[]){0, 1.5});
   assert_reads_as(put_text("m.csv", "0,1\n2,3\n"), 2, 2, (double[]){0, 1, 2, 3});
   assert_reads_as(put_text("m.csv", "id,x\n\"0\",5\n\"1\",6\n"), 2, 2, (double[]){0, 5, 1, 6});
@@ -147,6 +151,10 @@ static void an_option_settles_each_ambiguity(void **state) {
       {"\"1,234\",5\n", 1, 2, {1234, 5}, {.decimal = '.'}, "1,234 is ambiguous"},
       {"\"1,234\",5\n", 1, 2, {1.234, 5}, {.decimal = ','}, "1,234 is ambiguous"},
       {"1.234;5\n", 1, 2, {1234, 5}, {.decimal = ','}, "1.234 is ambiguous"},
+      {"x\n\n1\n", 2, 1, {NAN, 1}, keep, "line 2: this empty row"},
+      {"\"7\",\"9\"\n1.5,2\n", 1, 2, {1.5, 2}, {.header = 1}, "--header 1 or none"},
+      {",2020,2021\n5,1,2\n9,3,4\n", 2, 2, {1, 2, 3, 4}, {.header = 1}, "--header 1 or none"},
+      {"a b\n3 1.5 2\n7 4 5\n", 2, 2, {1.5, 2, 4, 5}, {.labels = 1}, "--labels"},
       {"1:2\n", 1, 2, {1, 2}, {.separator = ':'}, "no numbers"}};
   for (const Reading *c = cases; c < cases + COUNT_OF(cases); c++) {
     assert_broken(put_text("m.csv", c->text), c->error);
@@ -211,6 +219,12 @@ static void broken_text_names_file_line_and_cause(void **state) {
       {"1,2\n####,4", "line 2: \"####\" is not a number"},
       {"1;2\n#DEELING DOOR 0!;4", "line 2: \"#DEELING DOOR 0!\" is not a number"},
       {"1 2\n#NV 4\n", "line 2: \"#NV\" is not a number"},
+      {"1;2\n#NON DISP;4", "line 2: \"#NON DISP\" is not a number"},
+      {"1\n#####\n3", "line 2: this may be a spreadsheet's error"},
+      {"x\nFehler:502\n1", "line 2: \"Fehler:502\" is not a number"},
+      {"x;y\nCHF 1.50;2\nCHF 3.00;4", "line 2: \"CHF 1.50\" is not a number"},
+      {"x,y\n\u20b91.50,2\n\u20b93,4", "1.50\" is not a number"},
+      {"x,y\n'1.5,2\n'3,4", "line 2: \"'1.5\" is not a number"},
       {"Err:502\n1", "line 1: \"Err:502\" is not a number"},
       {"*****\n1.5", "line 1: \"*****\" is not a number"},
       {"1.5x\n2", "line 1: \"1.5x\" is not a number"},

@@ -5,12 +5,12 @@
 /* The two newest entries are kept whatever their size. */
 enum { CACHE_BYTES = 64 << 20 };
 
-typedef struct CachedEntry {
+struct CachedEntry {
   struct CachedEntry *older;
   Layout layout;
   Spool spool;
   Location location;
-} CachedEntry;
+};
 
 static void drop(CachedEntry **link) {
   CachedEntry *entry = *link;
@@ -19,13 +19,13 @@ static void drop(CachedEntry **link) {
   memory_release(CUMATRIX_HOST, entry);
 }
 
-CuStatus entry_cache_put(EntryCache *cache, const Location *location, Payload *payload) {
+CuStatus entry_cache_put(CachedEntry **cache, const Location *location, Payload *payload) {
   void *memory;
   TRY(memory_allocate(CUMATRIX_HOST, sizeof(CachedEntry), &memory));
   CachedEntry *entry = memory;
-  *entry = (CachedEntry){cache->newest, payload->layout, payload->spool, *location};
+  *entry = (CachedEntry){*cache, payload->layout, payload->spool, *location};
   payload->spool = (Spool){0};
-  cache->newest = entry;
+  *cache = entry;
   int64_t bytes = 0;
   for (CachedEntry **link = &entry->older; *link;) {
     bytes += (int64_t)sizeof(CachedEntry) + (*link)->spool.capacity;
@@ -37,8 +37,8 @@ CuStatus entry_cache_put(EntryCache *cache, const Location *location, Payload *p
   return CUMATRIX_OK;
 }
 
-bool entry_cache_take(EntryCache *cache, const Location *location, Spool *spool, Layout *layout) {
-  for (CachedEntry **link = &cache->newest; *link; link = &(*link)->older) {
+bool entry_cache_take(CachedEntry **cache, const Location *location, Spool *spool, Layout *layout) {
+  for (CachedEntry **link = cache; *link; link = &(*link)->older) {
     CachedEntry *entry = *link;
     if (entry->location.offset == location->offset &&
         strcmp(entry->location.path, location->path) == 0) {
@@ -53,7 +53,7 @@ bool entry_cache_take(EntryCache *cache, const Location *location, Spool *spool,
   return false;
 }
 
-void entry_cache_free(EntryCache *cache) {
-  while (cache->newest)
-    drop(&cache->newest);
+void entry_cache_free(CachedEntry **cache) {
+  while (*cache)
+    drop(cache);
 }

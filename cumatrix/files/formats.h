@@ -2,14 +2,12 @@
 #ifndef CUMATRIX_FILES_FORMATS_H
 #define CUMATRIX_FILES_FORMATS_H
 
-#include "cumatrix/files/layout.h"
 #include "cumatrix/files/output.h"
-#include "cumatrix/files/spool.h"
+#include "cumatrix/files/text_cell.h"
 #include <cumatrix/io.h>
 
-/* The bytes that open a file, and their number. */
-#define KALDI_MAGIC "\0B", 2
-#define NPY_MAGIC "\x93NUMPY", 6
+#define KALDI_MAGIC "\0B"
+#define NPY_MAGIC "\x93NUMPY"
 
 static inline bool is_archive(CuFormat format) {
   return format == CUMATRIX_ARCHIVE || format == CUMATRIX_TEXT_ARCHIVE;
@@ -19,11 +17,18 @@ static inline bool is_key_byte(int byte) {
   return byte > ' ' && byte != 0x7f && byte != 0xff;
 }
 
+/* The length of the key that starts `ahead` bytes on; LONGEST_WORD + 1 if it is too long. */
+static inline int64_t key_length(Input *in, int64_t ahead) {
+  int64_t length = 0;
+  while (length <= LONGEST_WORD && is_key_byte(input_peek_at(in, ahead + length)))
+    length++;
+  return length;
+}
+
 /* These start after the magic, and stop at the first element. */
 INTERNAL CuStatus kaldi_read_header(Input *in, Layout *layout);
 INTERNAL CuStatus npy_read_header(Input *in, Layout *layout);
 
-INTERNAL CuStatus kaldi_check_entry(const CuEntry *entry);
 INTERNAL CuStatus kaldi_write_header(Output *out, const CuEntry *entry);
 INTERNAL CuStatus kaldi_write_integers(Output *out, const CuEntry *entry, const int32_t *integers,
                                        int64_t count);
@@ -34,7 +39,8 @@ INTERNAL CuStatus npy_write_header(Output *out, const CuEntry *entry);
 INTERNAL CuStatus text_read(Input *in, const CuTextOptions *table, int type, Spool *spool,
                             Layout *layout);
 
-INTERNAL CuStatus text_check_options(const CuTextOptions *options);
+/* Reads a table to the end of the input, and sets the layout's `rows` and `cols`. */
+INTERNAL CuStatus text_read_table(const CuTextOptions *options, Values *values, Layout *layout);
 
 /* Moves past comments, and white space that can hold no cell. */
 INTERNAL void text_skip_comments(Input *in);

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* for TEMP_FAILURE_RETRY */
 #include "cumatrix/files/input.h"
 #include "base/integers.h"
 #include "base/memory.h"
@@ -10,12 +11,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 1 << 16, LARGEST_READ = 1 << 30, EXCERPT_BYTES = 40 };
+enum { BUFFER_BYTES = 1 << 16, EXCERPT_BYTES = 40 };
 
 CuStatus system_failure(const char *verb, const char *name, int error) {
-  char reason[128] = "unknown error";
-  (void)strerror_r(error, reason, sizeof reason);
-  return FAIL(CUMATRIX_IO_FAILURE, "cannot %s %.800s: %s", verb, name, reason);
+  char reason[128];
+  return FAIL(CUMATRIX_IO_FAILURE, "cannot %s %.800s: %s", verb, name,
+              strerror_r(error, reason, sizeof reason));
 }
 
 CuStatus input_open(Input *in, const char *path) {
@@ -31,11 +32,8 @@ CuStatus input_open(Input *in, const char *path) {
   in->descriptor =
       standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
   struct stat file;
-  if (in->descriptor < 0 || fstat(in->descriptor, &file) != 0) {
-    CuStatus status = system_failure("open", in->name, errno);
-    input_close(in);
-    return status;
-  }
+  if (in->descriptor < 0 || fstat(in->descriptor, &file) != 0)
+    return system_failure("open", in->name, errno);
   if (S_ISREG(file.st_mode) && file.st_size > 0) {
     in->size = file.st_size;
     in->end_offset = lseek(in->descriptor, 0, SEEK_CUR);
@@ -52,18 +50,13 @@ void input_close(Input *in) {
 
 /* Returns the number of bytes read, which is 0 only at the end. */
 static int64_t read_some(Input *in, char *destination, int64_t bytes) {
-  while (!in->exhausted) {
-    ssize_t got = read(in->descriptor, destination, (size_t)smaller(bytes, LARGEST_READ));
-    if (got > 0) {
-      in->end_offset += got;
-      return got;
-    }
-    if (got < 0 && errno == EINTR)
-      continue;
-    in->error = got < 0 ? errno : 0;
-    in->exhausted = true;
-  }
-  return 0;
+  ssize_t got =
+      in->exhausted ? 0 : TEMP_FAILURE_RETRY(read(in->descriptor, destination, (size_t)bytes));
+  if (got < 0)
+    in->error = errno;
+  in->exhausted = got <= 0;
+  in->end_offset += larger(got, 0);
+  return larger(got, 0);
 }
 
 bool input_fill(Input *in, int64_t bytes) {
@@ -78,30 +71,16 @@ bool input_fill(Input *in, int64_t bytes) {
   return held >= bytes;
 }
 
-bool input_sees(Input *in, const char *bytes, int length) {
-  for (int i = 0; i < length; i++)
-    if (input_peek_at(in, i) != (unsigned char)bytes[i])
+bool input_matches(Input *in, int64_t ahead, const char *bytes, size_t length) {
+  for (; length > 0; length--)
+    if (input_peek_at(in, ahead++) != (unsigned char)*bytes++)
       return false;
   return true;
-}
-
-bool input_sees_at(Input *in, int64_t ahead, const char *text) {
-  for (; *text; text++)
-    if (input_peek_at(in, ahead++) != (unsigned char)*text)
-      return false;
-  return true;
-}
-
-bool input_take(Input *in, const char *bytes, int length) {
-  bool seen = input_sees(in, bytes, length);
-  if (seen)
-    in->cursor += length;
-  return seen;
 }
 
 void input_take_line_end(Input *in) {
-  bool carriage_return = input_take(in, "\r", 1);
-  if ((input_take(in, "\n", 1) || carriage_return) && in->line != UNKNOWN)
+  bool carriage_return = input_take(in, "\r");
+  if ((input_take(in, "\n") || carriage_return) && in->line != UNKNOWN)
     in->line++;
 }
 
@@ -154,22 +133,18 @@ CuStatus input_read(Input *in, void *destination, int64_t bytes) {
   return CUMATRIX_OK;
 }
 
-static CuStatus seek_in_file(Input *in, int64_t offset) {
-  if (lseek(in->descriptor, offset, SEEK_SET) < 0)
-    return system_failure("seek in", in->name, errno);
-  in->cursor = in->end = in->buffer;
-  in->end_offset = offset;
-  in->exhausted = false;
-  return CUMATRIX_OK;
-}
-
 CuStatus input_seek(Input *in, int64_t offset) {
   if (offset == input_offset(in))
     return CUMATRIX_OK;
   in->line = UNKNOWN;
   if (offset < in->end_offset - (in->end - in->buffer) ||
-      (offset > in->end_offset && in->size != UNKNOWN))
-    return seek_in_file(in, offset);
+      (offset > in->end_offset && in->size != UNKNOWN)) {
+    if (lseek(in->descriptor, offset, SEEK_SET) < 0)
+      return system_failure("seek in", in->name, errno);
+    in->end = in->buffer;
+    in->end_offset = offset;
+    in->exhausted = false;
+  }
   while (offset > in->end_offset) {
     in->cursor = in->end;
     if (!input_fill(in, 1))

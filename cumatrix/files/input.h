@@ -4,6 +4,7 @@
 
 #include "base/call.h"
 #include <stdint.h>
+#include <stdlib.h>
 
 enum {
   END_OF_INPUT = -1,
@@ -11,8 +12,7 @@ enum {
   UNKNOWN = -1
 };
 
-/* Arguments for input_sees and input_take. */
-#define BYTE_ORDER_MARK "\xef\xbb\xbf", 3
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A failed read looks like the end of the input, until input_status or input_error reports it. */
 typedef struct Input {
@@ -27,7 +27,7 @@ typedef struct Input {
   bool exhausted;
 } Input;
 
-/* `path` must outlive the input. Closing is harmless on a zeroed struct. */
+/* `path` must outlive the input. Close it even if opening fails; a zeroed one may be closed. */
 INTERNAL CuStatus input_open(Input *in, const char *path);
 INTERNAL void input_close(Input *in);
 
@@ -64,11 +64,20 @@ static inline bool is_space(int byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
-/* Whether `bytes` come next. input_take also moves past them if they do. */
-INTERNAL bool input_sees(Input *in, const char *bytes, int length);
-INTERNAL bool input_take(Input *in, const char *bytes, int length);
+/* The value of a text of digits alone, and otherwise UNKNOWN. It saturates. */
+static inline int64_t parse_count(const char *text) {
+  char *end = NULL;
+  int64_t count = is_digit(*text) ? strtoll(text, &end, 10) : UNKNOWN;
+  return end && *end ? UNKNOWN : count;
+}
 
-INTERNAL bool input_sees_at(Input *in, int64_t ahead, const char *text);
+INTERNAL bool input_matches(Input *in, int64_t ahead, const char *bytes, size_t length);
+
+/* Whether a string literal, which may hold NULs, comes next. input_take also moves past it. */
+#define input_sees_at(in, ahead, literal) input_matches(in, ahead, "" literal, sizeof(literal) - 1)
+#define input_sees(in, literal) input_sees_at(in, 0, literal)
+#define input_take(in, literal)                                                                    \
+  (input_sees(in, literal) && ((in)->cursor += sizeof(literal) - 1, true))
 
 /* Moves past LF, CR or CRLF, if one comes next. */
 INTERNAL void input_take_line_end(Input *in);

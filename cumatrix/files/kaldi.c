@@ -1,9 +1,6 @@
 /* Kaldi's binary matrices and vectors. */
 #include "base/integers.h"
 #include "cumatrix/files/formats.h"
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
 typedef struct Token {
   const char *text;
@@ -24,8 +21,9 @@ static const Token *take_token(Input *in) {
     return &integer_vector;
   input_skip_space(in);
   for (int i = 0; i < COUNT_OF(tokens); i++) {
-    int length = (int)strlen(tokens[i].text);
-    if (input_sees(in, tokens[i].text, length) && is_space(input_peek_at(in, length))) {
+    size_t length = strlen(tokens[i].text);
+    if (input_matches(in, 0, tokens[i].text, length) &&
+        is_space(input_peek_at(in, (int64_t)length))) {
       in->cursor += length + 1;
       return &tokens[i];
     }
@@ -34,14 +32,12 @@ static const Token *take_token(Input *in) {
 }
 
 static CuStatus read_size(Input *in, int64_t *size) {
-  char tagged[1 + sizeof(int32_t)];
-  TRY(input_read(in, tagged, sizeof tagged));
-  if (tagged[0] != INT32_TAG)
-    return input_error(in, "a size has the tag %d, not %d", tagged[0], INT32_TAG);
-  int32_t value;
-  memcpy(&value, tagged + 1, sizeof value);
-  *size = value;
-  return CUMATRIX_OK;
+  TaggedInt32 tagged;
+  TRY(input_read(in, &tagged, sizeof tagged));
+  *size = tagged.value;
+  return tagged.tag == INT32_TAG
+             ? CUMATRIX_OK
+             : input_error(in, "a size has the tag %d, not %d", tagged.tag, INT32_TAG);
 }
 
 static CuStatus read_compressed_header(Input *in, Layout *layout) {
@@ -52,7 +48,7 @@ static CuStatus read_compressed_header(Input *in, Layout *layout) {
   TRY(input_read(in, &header, sizeof header));
   /* Kaldi writes an empty one with four bytes of rubbish in front, so four NULs are left over. */
   if (header.rows == 0 && header.cols == 0)
-    input_take(in, "\0\0\0\0", 4);
+    input_take(in, "\0\0\0\0");
   else if (!isfinite(header.min) || !isfinite(header.range))
     return input_error(in, "the compressed matrix's range is not finite");
   layout->min = header.min;
@@ -82,47 +78,19 @@ CuStatus kaldi_read_header(Input *in, Layout *layout) {
   return read_size(in, &layout->cols);
 }
 
-static bool is_empty(const CuEntry *entry) {
-  return entry->rows == 0 || entry->cols == 0;
-}
-
-CuStatus kaldi_check_entry(const CuEntry *entry) {
-  REQUIRE(is_empty(entry) || larger(entry->rows, entry->cols) <= INT32_MAX,
-          "the size is %" PRId64 " x %" PRId64 ", but Kaldi's binary format ends at %d a side; "
-          "use .npy",
-          entry->rows, entry->cols, INT32_MAX);
-  return CUMATRIX_OK;
-}
-
-static CuStatus write_tagged(Output *out, int32_t value) {
-  TRY(output_reserve(out, 1 + sizeof value));
-  *out->cursor = INT32_TAG;
-  memcpy(out->cursor + 1, &value, sizeof value);
-  out->cursor += 1 + sizeof value;
-  return CUMATRIX_OK;
-}
-
-/* Kaldi has no integer matrices, so those are written as double. */
-static char type_letter(CuType type) {
-  switch (type) {
-  case CUMATRIX_FLOAT:
-    return 'F';
-  case CUMATRIX_DOUBLE:
-  case CUMATRIX_INT32:
-    return 'D';
-  }
-  __builtin_unreachable();
+static CuStatus write_tagged(Output *out, int64_t value) {
+  return output_write(out, &(TaggedInt32){INT32_TAG, (int32_t)value}, sizeof(TaggedInt32));
 }
 
 CuStatus kaldi_write_header(Output *out, const CuEntry *entry) {
-  TRY(output_write(out, KALDI_MAGIC));
-  char token[] = {type_letter(entry->type), entry->is_vector ? 'V' : 'M', ' '};
-  if (entry->type != CUMATRIX_INT32 || !entry->is_vector)
-    TRY(output_write(out, token, sizeof token));
-  /* Kaldi aborts on any empty matrix but 0 x 0. */
+  TRY(output_write(out, KALDI_MAGIC, sizeof KALDI_MAGIC - 1));
+  if (!is_integer_type(entry->type) || !entry->is_vector)
+    TRY(output_print(out, "%c%c ", computes_in_double(entry->type) ? 'D' : 'F',
+                     entry->is_vector ? 'V' : 'M'));
+  bool is_empty = entry->rows == 0 || entry->cols == 0; /* Kaldi aborts unless that is 0 x 0 */
   if (!entry->is_vector)
-    TRY(write_tagged(out, is_empty(entry) ? 0 : (int32_t)entry->rows));
-  return write_tagged(out, is_empty(entry) ? 0 : (int32_t)entry->cols);
+    TRY(write_tagged(out, is_empty ? 0 : entry->rows));
+  return write_tagged(out, is_empty ? 0 : entry->cols);
 }
 
 /* Kaldi has integer vectors but no integer matrices. Doubles hold those exactly. */

@@ -4,6 +4,7 @@
 
 #include "cumatrix/element.h"
 #include "cumatrix/files/input.h"
+#include <math.h>
 
 typedef enum Encoding {
   FLOAT16,
@@ -26,6 +27,12 @@ typedef enum Encoding {
 
 enum { INT32_TAG = 4, QUARTILE_BYTES = 8 };
 
+/* Kaldi writes an integer's size in bytes before it. */
+typedef struct __attribute__((packed)) TaggedInt32 {
+  char tag;
+  int32_t value;
+} TaggedInt32;
+
 typedef struct Layout {
   int64_t rows, cols;
   bool is_vector; /* then rows is 1 */
@@ -44,31 +51,29 @@ typedef struct EncodingTraits {
 
 INTERNAL const EncodingTraits encodings[ENCODING_COUNT];
 
+/* By NumPy's kind and size; ENCODING_COUNT if there is none. */
+INTERNAL Encoding find_encoding(int npy_kind, int bytes);
+
 static inline Encoding encoding_of(CuType type) {
-  switch (type) {
-  case CUMATRIX_FLOAT:
-    return FLOAT32;
-  case CUMATRIX_DOUBLE:
-    return FLOAT64;
-  case CUMATRIX_INT32:
-    return INT32;
-  }
-  __builtin_unreachable();
+  return find_encoding(traits_of(type).npy_kind, traits_of(type).bytes);
 }
 
-static inline bool is_int32(double value) {
-  return value >= INT32_MIN && value <= INT32_MAX && value == (int32_t)value;
+/* Stores the value. False if that made it overflow or, in an integer type, changed it. */
+static inline bool store_checked(void *elements, int64_t index, CuType type, double value) {
+  store_element(elements, index, type, value);
+  double stored = load_element(elements, index, type);
+  return is_integer_type(type) ? stored == value : !isinf(stored) || isinf(value);
 }
 
 /* Decodes any encoding but QUARTILE_CODE8, in this machine's byte order. `in` is for messages. */
 INTERNAL CuStatus decode_elements(const Layout *layout, const Input *in, const void *stored,
                                   int64_t count, double *values);
 
-/* Decodes some of one column's QUARTILE_CODE8 bytes, given the column's four marks. */
-INTERNAL void decode_quartile_codes(const Layout *layout, const char *marks, const uint8_t *codes,
+/* Decodes some of one column's QUARTILE_CODE8 bytes, given the column's four quantiles. */
+INTERNAL void decode_quartile_codes(const Layout *layout, const char *header, const uint8_t *codes,
                                     int64_t count, float *values, int64_t stride);
 
-/* Rounds to float, but refuses to overflow, or to change a value to make it int32. */
+/* As store_checked, with a message. */
 INTERNAL CuStatus store_elements(const Input *in, const double *values, int64_t count,
                                  void *elements, CuType type);
 

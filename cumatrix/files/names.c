@@ -1,7 +1,7 @@
 #include "cumatrix/files/names.h"
 #include "base/integers.h"
-#include "cumatrix/files/decimal.h"
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -30,29 +30,29 @@ static int option_place(const char *prefix, const char *option) {
   }
 }
 
-static FileName split_name(const char *name) {
+/* Sets all but the paths, and returns the name without its prefix. */
+static const char *parse_prefix(const char *name, FileName *parsed) {
   size_t prefix = strspn(name, "abcdefghijklmnopqrstuvwxyz,");
   int ark = option_place(name, "ark"), scp = option_place(name, "scp");
   if (name[prefix] == ':' && (ark || scp)) {
     bool text = option_place(name, "t") > option_place(name, "b");
     CuFormat archive = text ? CUMATRIX_TEXT_ARCHIVE : CUMATRIX_ARCHIVE;
-    return (FileName){.path = name + prefix + 1,
-                      .format = ark ? archive : CUMATRIX_BY_NAME,
-                      .is_list = !ark,
-                      .has_list = ark && scp,
-                      .permissive = option_place(name, "p") > option_place(name, "np")};
+    *parsed = (FileName){.format = ark ? archive : CUMATRIX_BY_NAME,
+                         .is_list = !ark,
+                         .permissive = option_place(name, "p") > option_place(name, "np")};
+    return name + prefix + 1;
   }
-  if (strcmp(name, "-") == 0)
-    return (FileName){.path = name, .format = CUMATRIX_KALDI_TEXT};
   const char *dot = strrchr(name, '.'), *ending = dot && !strchr(dot, '/') ? dot : "";
+  *parsed = (FileName){.is_list = strcasecmp(ending, ".scp") == 0};
   for (int i = 0; i < COUNT_OF(endings); i++)
-    if (strcasecmp(ending, endings[i].ending) == 0)
-      return (FileName){.path = name, .format = endings[i].format};
-  return (FileName){.path = name, .is_list = strcasecmp(ending, ".scp") == 0};
+    if (strcasecmp(strcmp(name, "-") == 0 ? ".txt" : ending, endings[i].ending) == 0)
+      parsed->format = endings[i].format;
+  return name;
 }
 
 CuFormat cu_format_from_name(const char *path) {
-  return path ? split_name(path).format : CUMATRIX_BY_NAME;
+  FileName name;
+  return path && parse_prefix(path, &name) ? name.format : CUMATRIX_BY_NAME;
 }
 
 static CuStatus check_path(const char *path) {
@@ -69,60 +69,45 @@ static CuStatus check_path(const char *path) {
 
 CuStatus name_parse(const char *name, FileName *parsed) {
   REQUIRE(name, "path is NULL");
-  *parsed = split_name(name);
-  REQUIRE(!parsed->has_list ||
-              (option_place(name, "ark") < option_place(name, "scp") && strchr(parsed->path, ',')),
+  const char *path = parse_prefix(name, parsed);
+  TRY(check_path(path));
+  memcpy(parsed->path, path, strlen(path) + 1);
+  if (path == name || parsed->is_list || !option_place(name, "scp"))
+    return CUMATRIX_OK;
+  size_t comma = strcspn(path, ",");
+  REQUIRE(option_place(name, "ark") < option_place(name, "scp") && path[comma],
           "\"%.500s\" must have the form ark,scp:ARCHIVE,LIST", name);
-  return check_path(parsed->path);
-}
-
-CuStatus name_split_pair(const FileName *name, char archive[PATH_MAX], const char **list) {
-  size_t length = strcspn(name->path, ",");
-  memcpy(archive, name->path, length);
-  archive[length] = '\0';
-  *list = name->path + length + 1;
-  REQUIRE(!is_space(*archive) && !strpbrk(archive, "\r\n"),
+  parsed->path[comma] = '\0';
+  parsed->list = path + comma + 1;
+  REQUIRE(!is_space(*path) && !strpbrk(parsed->path, "\r\n"),
           "a list cannot point to \"%s\", which starts with white space or holds a line break",
-          excerpt(archive, (int64_t)length).text);
-  TRY(check_path(archive));
-  return check_path(*list);
+          excerpt(path, (int64_t)comma).text);
+  TRY(check_path(parsed->path));
+  return check_path(parsed->list);
 }
 
-/* FIRST:LAST; a colon alone, or nothing, means all. */
-static bool take_span(const char **cursor, Span *span) {
-  if (**cursor == ',' || **cursor == ':') {
-    *cursor += **cursor == ':';
-    return true;
-  }
-  return decimal_take_count(cursor, &span->first) && *(*cursor)++ == ':' &&
-         decimal_take_count(cursor, &span->last) && span->first <= span->last;
+/* Parses FIRST:LAST, or a colon or nothing for all. Gives the rest of the text. */
+static const char *take_span(const char *text, Span *span) {
+  char first[20], last[20];
+  int length;
+  if (sscanf(text, "%19[0-9]:%19[0-9]%n", first, last, &length) != 2)
+    return text + (*text == ':');
+  *span = (Span){parse_count(first), parse_count(last)};
+  return span->first <= span->last ? text + length : text;
 }
 
 static CuStatus cut_off_range(Location *location) {
   char *bracket = strrchr(location->path, '[');
   if (!bracket || bracket[strlen(bracket) - 1] != ']')
     return CUMATRIX_OK;
-  const char *cursor = bracket + 1;
-  bool valid = take_span(&cursor, &location->rows);
-  if (valid && *cursor == ',') {
-    cursor++;
-    valid = take_span(&cursor, &location->cols);
-  }
-  if (!valid || strcmp(cursor, "]") != 0)
+  const char *rest = take_span(bracket + 1, &location->rows);
+  if (*rest == ',')
+    rest = take_span(rest + 1, &location->cols);
+  if (strcmp(rest, "]") != 0 || rest[-1] == '[')
     return FAIL(CUMATRIX_BAD_FORMAT, "%s is not a range such as [0:9] or [0:9,2:5]",
                 excerpt(bracket, (int64_t)strlen(bracket)).text);
   *bracket = '\0';
   return CUMATRIX_OK;
-}
-
-static void cut_off_offset(Location *location) {
-  char *colon = strrchr(location->path, ':');
-  const char *cursor = colon ? colon + 1 : "";
-  int64_t offset;
-  if (colon && decimal_take_count(&cursor, &offset) && *cursor == '\0') {
-    location->offset = offset;
-    *colon = '\0';
-  }
 }
 
 CuStatus location_parse(const char *text, Location *location) {
@@ -133,7 +118,9 @@ CuStatus location_parse(const char *text, Location *location) {
   if (!strpbrk(text, ":[") || access(text, F_OK) == 0)
     return CUMATRIX_OK;
   TRY(cut_off_range(location));
-  cut_off_offset(location);
+  char *colon = strrchr(location->path, ':');
+  if (colon && (location->offset = parse_count(colon + 1)) != UNKNOWN)
+    *colon = '\0';
   return check_path(location->path);
 }
 

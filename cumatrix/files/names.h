@@ -7,18 +7,15 @@
 #include <limits.h>
 
 typedef struct FileName {
-  const char *path; /* without any prefix */
+  char path[PATH_MAX]; /* without any prefix */
+  const char *list;    /* of "ark,scp:PATH,LIST", or NULL */
   CuFormat format;
   bool is_list;    /* an scp list */
-  bool has_list;   /* "ark,scp:", whose path is ARCHIVE,LIST */
   bool permissive; /* Kaldi's option p */
 } FileName;
 
 /* Refuses what Kaldi would run as a command. */
 INTERNAL CuStatus name_parse(const char *name, FileName *parsed);
-
-/* Splits the path of a name that has a list. */
-INTERNAL CuStatus name_split_pair(const FileName *name, char archive[PATH_MAX], const char **list);
 
 /* Both ends are included. `last` is UNKNOWN for all rows or columns. */
 typedef struct Span {

@@ -4,6 +4,7 @@
 #include "cumatrix/files/input.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +12,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, LARGEST_WRITE = 1 << 30, NEW_FILE_MODE = 0666, PERMISSIONS = 0777 };
+enum { MOST_LINKS = 40, NEW_FILE_MODE = 0666, PERMISSIONS = 0777 };
+
+enum { LONGEST_PRINT = LONGEST_WORD + PATH_MAX + 32 }; /* a line of an scp list */
 
 #define OWN_DESCRIPTORS "/proc/self/fd/"
 
@@ -104,12 +107,6 @@ static bool open_target(Output *out, const char *path) {
   return true;
 }
 
-static bool open_standard_output(Output *out) {
-  (void)fflush(stdout);
-  out->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-  return out->descriptor >= 0;
-}
-
 CuStatus output_open(Output *out, const char *path) {
   bool standard = strcmp(path, "-") == 0;
   out->descriptor = -1;
@@ -117,27 +114,25 @@ CuStatus output_open(Output *out, const char *path) {
   out->temporary[0] = '\0';
   out->cursor = out->buffer;
   (void)snprintf(out->name, sizeof out->name, "%s", standard ? "standard output" : path);
-  bool opened = standard ? open_standard_output(out) : open_target(out, path);
+  if (standard) {
+    (void)fflush(stdout);
+    out->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  }
+  bool opened = standard ? out->descriptor >= 0 : open_target(out, path);
   return opened ? CUMATRIX_OK : system_failure("write", out->name, errno);
-}
-
-static bool close_descriptor(Output *out) {
-  int descriptor = out->descriptor;
-  out->descriptor = -1;
-  return descriptor < 0 || close(descriptor) == 0;
-}
-
-/* Otherwise a crash could keep the rename but not the data, and lose the old file and the new.
-   EINVAL means that the file system cannot sync. */
-static bool sync_if_replacing(const Output *out) {
-  return access(out->target, F_OK) != 0 || fsync(out->descriptor) == 0 || errno == EINVAL;
 }
 
 CuStatus output_finish(Output *out) {
   TRY(output_flush(out));
-  bool ready =
-      !out->replaces || (sync_if_replacing(out) && (*out->temporary || name_temporary(out)));
-  return ready && close_descriptor(out) ? CUMATRIX_OK : system_failure("write", out->name, errno);
+  /* Without a sync, a crash could keep the rename but not the data, and so lose both files.
+     EINVAL means that the file system cannot sync. */
+  bool must_sync = out->replaces && access(out->target, F_OK) == 0;
+  if ((must_sync && fsync(out->descriptor) != 0 && errno != EINVAL) ||
+      (out->replaces && !*out->temporary && !name_temporary(out)))
+    return system_failure("write", out->name, errno);
+  int descriptor = out->descriptor;
+  out->descriptor = -1;
+  return close(descriptor) == 0 ? CUMATRIX_OK : system_failure("write", out->name, errno);
 }
 
 CuStatus output_commit(Output *out) {
@@ -148,7 +143,8 @@ CuStatus output_commit(Output *out) {
 }
 
 void output_close(Output *out) {
-  (void)close_descriptor(out);
+  if (out->descriptor >= 0)
+    (void)close(out->descriptor);
   if (*out->temporary)
     (void)unlink(out->temporary);
 }
@@ -171,7 +167,7 @@ int64_t output_offset(const Output *out) {
 
 CuStatus write_all(int descriptor, const char *name, const char *bytes, int64_t length) {
   while (length > 0) {
-    ssize_t written = write(descriptor, bytes, (size_t)smaller(length, LARGEST_WRITE));
+    ssize_t written = write(descriptor, bytes, (size_t)length);
     if (written < 0 && errno != EINTR)
       return system_failure("write", name, errno);
     bytes += larger(written, 0);
@@ -203,6 +199,15 @@ CuStatus output_check_room(const Output *out, double bytes) {
 void output_expect(Output *out, int64_t bytes) {
   if (out->replaces && bytes >= OUTPUT_BUFFER_BYTES)
     (void)fallocate(out->descriptor, FALLOC_FL_KEEP_SIZE, output_offset(out), bytes);
+}
+
+CuStatus output_print(Output *out, const char *format, ...) {
+  TRY(output_reserve(out, LONGEST_PRINT));
+  va_list arguments;
+  va_start(arguments, format);
+  out->cursor += vsnprintf(out->cursor, LONGEST_PRINT, format, arguments);
+  va_end(arguments);
+  return CUMATRIX_OK;
 }
 
 CuStatus output_write(Output *out, const void *bytes, int64_t length) {

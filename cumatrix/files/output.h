@@ -18,7 +18,7 @@ typedef struct Output {
   char buffer[OUTPUT_BUFFER_BYTES];
 } Output;
 
-/* Close the output whether or not these succeed. Finishing does all that a full disk could fail;
+/* Close the output whether or not these succeed. A full disk shows by output_finish at the latest;
    only the commit that follows changes the target. */
 INTERNAL CuStatus output_open(Output *out, const char *path);
 INTERNAL CuStatus output_finish(Output *out);
@@ -29,13 +29,15 @@ INTERNAL void output_close(Output *out);
 INTERNAL bool output_same_target(const Output *a, const Output *b);
 INTERNAL int64_t output_offset(const Output *out);
 
-/* Refuses at once what could only fill the disk. */
+/* Fails at once if the bytes exceed the size of the disk. */
 INTERNAL CuStatus output_check_room(const Output *out, double bytes);
 
 /* A hint that at least this many bytes are about to be written. */
 INTERNAL void output_expect(Output *out, int64_t bytes);
 
 INTERNAL CuStatus output_write(Output *out, const void *bytes, int64_t length);
+INTERNAL CuStatus output_print(Output *out, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 INTERNAL CuStatus output_flush(Output *out);
 
 /* Makes room for `bytes` at the cursor. */

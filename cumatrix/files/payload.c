@@ -3,7 +3,7 @@
 #include "cumatrix/files/runs.h"
 #include <string.h>
 
-enum { CHUNK = 1024, BAND_ROWS = 32, BAND_ELEMENTS = 1 << 13 };
+enum { CHUNK = 1024, TRANSPOSE_ROWS = 64 };
 
 static int64_t bytes_before_elements(const Layout *layout) {
   return layout->encoding == QUARTILE_CODE8 ? QUARTILE_BYTES * layout->cols : 0;
@@ -46,113 +46,69 @@ static CuStatus load_into_memory(Payload *payload) {
   return CUMATRIX_OK;
 }
 
-CuStatus payload_verify(Payload *payload) {
-  return payload->source->size == UNKNOWN ? load_into_memory(payload) : CUMATRIX_OK;
-}
-
-/* A constant `size` lets the compiler turn each copy into one move. */
-static inline void scatter_sized(char *to, int64_t stride, const char *from, int64_t count,
-                                 int size) {
-  for (int64_t i = 0; i < count; i++)
-    memcpy(to + i * stride * size, from + i * size, (size_t)size);
-}
-
-static void scatter(char *to, int64_t stride, const char *from, int64_t count, int size) {
-  if (size == 4)
-    scatter_sized(to, stride, from, count, 4);
-  else if (size == 8)
-    scatter_sized(to, stride, from, count, 8);
-  else
-    scatter_sized(to, stride, from, count, size);
-}
-
-/* Quartile codes are decoded on their way into the band, while their column is at hand. */
-static Layout fetched_layout(const Payload *payload) {
-  Layout layout = payload->layout;
-  if (layout.encoding == QUARTILE_CODE8)
-    layout.encoding = FLOAT32;
-  return layout;
-}
-
-static CuStatus transpose_band(Payload *payload, int64_t first_row, int fetched_size) {
-  const Layout *layout = &payload->layout;
-  const Window *window = &payload->window;
-  int64_t rows = smaller(window->rows - first_row, larger(BAND_ROWS, BAND_ELEMENTS / window->cols));
+/* Replaces a column-major payload with a row-major one in memory. Quartile codes become floats. */
+static CuStatus transpose(Payload *payload) {
   TRY(load_into_memory(payload));
-  spool_clear(&payload->band);
-  TRY(spool_reserve(&payload->band, rows * window->cols * fetched_size));
-  payload->band.held = rows * window->cols * fetched_size;
-  payload->band_row = first_row;
-  const char *marks = payload->spool.data, *elements = marks + bytes_before_elements(layout);
-  int size = encodings[layout->encoding].bytes;
-  for (int64_t i = 0, col = window->col; i < window->cols; i++, col++) {
-    const char *from = elements + (col * layout->rows + window->row + first_row) * size;
-    void *to = payload->band.data + i * fetched_size;
-    if (layout->encoding == QUARTILE_CODE8)
-      decode_quartile_codes(layout, marks + col * QUARTILE_BYTES, (const uint8_t *)from, rows, to,
-                            window->cols);
-    else
-      scatter(to, window->cols, from, rows, size);
+  Layout *layout = &payload->layout;
+  bool is_coded = layout->encoding == QUARTILE_CODE8;
+  int64_t size = encodings[layout->encoding].bytes, new_size = is_coded ? (int)sizeof(float) : size;
+  Spool transposed = {0};
+  payload->bytes = layout->rows * layout->cols * new_size;
+  TRY(spool_reserve(&transposed, payload->bytes));
+  transposed.held = payload->bytes;
+  const char *headers = payload->spool.data, *elements = headers + bytes_before_elements(layout);
+  for (int64_t row = 0; row < layout->rows; row += TRANSPOSE_ROWS) {
+    int64_t rows = smaller(layout->rows - row, TRANSPOSE_ROWS);
+    for (int64_t col = 0; col < layout->cols; col++) {
+      const char *from = elements + (col * layout->rows + row) * size;
+      void *to = transposed.data + (row * layout->cols + col) * new_size;
+      if (is_coded)
+        decode_quartile_codes(layout, headers + col * QUARTILE_BYTES, (const uint8_t *)from, rows,
+                              to, layout->cols);
+      else
+        for (int64_t i = 0; i < rows; i++)
+          memcpy((char *)to + i * layout->cols * size, from + i * size, (size_t)size);
+    }
   }
-  return CUMATRIX_OK;
+  spool_free(&payload->spool);
+  payload->spool = transposed;
+  layout->by_column = false;
+  layout->encoding = is_coded ? FLOAT32 : layout->encoding;
+  return spool_replay(&payload->spool, payload->replay.name, &payload->replay);
 }
 
-/* Each of these two fetches up to `*count` elements, and says how many. */
-
-static CuStatus fetch_by_column(Payload *payload, char *to, int size, int64_t *count) {
-  int64_t cols = payload->window.cols;
-  int64_t offset = (payload->delivered - payload->band_row * cols) * size;
-  if (payload->delivered == 0 || offset == payload->band.held) {
-    TRY(transpose_band(payload, payload->delivered / cols, size));
-    offset = 0;
-  }
-  *count = smaller(*count, (payload->band.held - offset) / size);
-  memcpy(to, payload->band.data + offset, (size_t)(*count * size));
-  return CUMATRIX_OK;
-}
-
-static CuStatus fetch_by_row(Payload *payload, char *to, int size, int64_t *count) {
-  const Window *window = &payload->window;
-  int64_t row = payload->delivered / window->cols, col = payload->delivered % window->cols;
-  if (window->cols < payload->layout.cols)
-    *count = smaller(*count, window->cols - col);
-  int64_t index = (window->row + row) * payload->layout.cols + window->col + col;
-  TRY(input_seek(payload->source, payload->start + index * size));
-  return input_read(payload->source, to, *count * size);
-}
-
-static void swap_bytes(void *elements, int64_t count, int size) {
-  for (int64_t i = 0; size == 2 && i < count; i++)
-    ((uint16_t *)elements)[i] = __builtin_bswap16(((uint16_t *)elements)[i]);
-  for (int64_t i = 0; size == 4 && i < count; i++)
-    ((uint32_t *)elements)[i] = __builtin_bswap32(((uint32_t *)elements)[i]);
-  for (int64_t i = 0; size == 8 && i < count; i++)
-    ((uint64_t *)elements)[i] = __builtin_bswap64(((uint64_t *)elements)[i]);
-}
-
+/* Reads the window's next elements as they are stored, but in this machine's byte order. */
 static CuStatus fetch(Payload *payload, char *to, int size, int64_t count) {
-  for (int64_t got; count > 0; count -= got, to += got * size) {
-    got = count;
-    TRY((payload->layout.by_column ? fetch_by_column : fetch_by_row)(payload, to, size, &got));
-    payload->delivered += got;
-    if (payload->layout.swapped)
-      swap_bytes(to, got, size);
+  const Window *window = &payload->window;
+  for (int64_t done = 0, run; done < count; done += run, payload->delivered += run) {
+    int64_t row = payload->delivered / window->cols, col = payload->delivered % window->cols;
+    int64_t index = (window->row + row) * payload->layout.cols + window->col + col;
+    run = smaller(count - done, window->cols < payload->layout.cols ? window->cols - col : count);
+    TRY(input_seek(payload->source, payload->start + index * size));
+    TRY(input_read(payload->source, to + done * size, run * size));
   }
+  for (int64_t i = 0; payload->layout.swapped && i < count; i++, to += size)
+    for (int low = 0, high = size - 1; low < high; low++, high--) {
+      char byte = to[low];
+      to[low] = to[high];
+      to[high] = byte;
+    }
   return CUMATRIX_OK;
 }
 
 static CuStatus read_run(void *context, void *elements, CuType type, int64_t count) {
   Payload *payload = context;
-  Layout layout = fetched_layout(payload);
-  int size = encodings[layout.encoding].bytes;
-  if (layout.encoding == encoding_of(type))
+  const Layout *layout = &payload->layout;
+  if (layout->by_column)
+    TRY(transpose(payload));
+  int size = encodings[layout->encoding].bytes;
+  if (layout->encoding == encoding_of(type))
     return fetch(payload, elements, size, count);
   for (int64_t done = 0; done < count; done += CHUNK) {
-    _Alignas(double) char stored[CHUNK * sizeof(double)];
-    double values[CHUNK];
+    double stored[CHUNK], values[CHUNK];
     int64_t part = smaller(CHUNK, count - done);
-    TRY(fetch(payload, stored, size, part));
-    TRY(decode_elements(&layout, payload->source, stored, part, values));
+    TRY(fetch(payload, (char *)stored, size, part));
+    TRY(decode_elements(layout, payload->source, stored, part, values));
     TRY(store_elements(payload->source, values, part, (char *)elements + done * element_bytes(type),
                        type));
   }
@@ -160,8 +116,9 @@ static CuStatus read_run(void *context, void *elements, CuType type, int64_t cou
 }
 
 /* Of the encodings, only Kaldi's integer vectors have bytes that can be wrong. */
-CuStatus payload_verify_contents(Payload *payload) {
-  TRY(payload_verify(payload));
+CuStatus payload_verify(Payload *payload) {
+  if (payload->source->size == UNKNOWN)
+    TRY(load_into_memory(payload));
   int64_t count = payload->layout.encoding == TAGGED_INT32 ? payload->window.cols : 0;
   for (int32_t unused[CHUNK]; payload->delivered < count;)
     TRY(read_run(payload, unused, CUMATRIX_INT32, smaller(CHUNK, count - payload->delivered)));
@@ -180,9 +137,4 @@ CuStatus payload_finish(Payload *payload) {
   if (!source || source == &payload->replay)
     return CUMATRIX_OK;
   return input_seek(source, payload->start + payload->bytes);
-}
-
-void payload_free(Payload *payload) {
-  spool_free(&payload->spool);
-  spool_free(&payload->band);
 }

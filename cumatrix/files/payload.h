@@ -18,8 +18,6 @@ typedef struct Payload {
   int64_t start, bytes; /* the stored elements' place in the source */
   Spool spool;
   Input replay;
-  Spool band;       /* some of the window's rows, if the file is by column */
-  int64_t band_row; /* the first of them */
 } Payload;
 
 /* The elements come next in `in`. Fails if a file is too short for them. */
@@ -28,17 +26,13 @@ INTERNAL CuStatus payload_in_file(Payload *payload, const Layout *layout, Input 
 /* The elements have been put in the payload's spool. */
 INTERNAL CuStatus payload_in_spool(Payload *payload, const Layout *layout, const char *name);
 
-/* Makes sure that the elements exist, which for a pipe means reading them. */
+/* Finds, before any element is delivered, whatever damage reading them would find. For a pipe,
+   that means reading them into memory. */
 INTERNAL CuStatus payload_verify(Payload *payload);
-
-/* Also finds, before any element is delivered, whatever damage reading them would find. */
-INTERNAL CuStatus payload_verify_contents(Payload *payload);
 
 INTERNAL CuStatus payload_read(Payload *payload, const CuMatrix *x);
 
 /* Moves the file past whatever is unread, and gets ready for the next matrix. */
 INTERNAL CuStatus payload_finish(Payload *payload);
-
-INTERNAL void payload_free(Payload *payload);
 
 #endif

@@ -19,7 +19,7 @@ struct CuReader {
   Input list, file;
   Location location; /* of `file` */
   Payload payload;
-  EntryCache cache;
+  CachedEntry *cache;
   CuEntry entry;
   char key[LONGEST_WORD + 1], list_path[PATH_MAX];
 };
@@ -36,16 +36,9 @@ static const struct {
 static CuStatus open_input(Input *in, const char *path) {
   TRY(input_open(in, path));
   for (int i = 0; i < COUNT_OF(foreign_formats); i++)
-    if (input_sees(in, foreign_formats[i].magic, (int)strlen(foreign_formats[i].magic)))
+    if (input_matches(in, 0, foreign_formats[i].magic, strlen(foreign_formats[i].magic)))
       return input_error(in, "the file %s", foreign_formats[i].advice);
   return input_status(in);
-}
-
-static int64_t key_length(Input *in) {
-  int64_t length = 0;
-  while (length <= LONGEST_WORD && is_key_byte(input_peek_at(in, length)))
-    length++;
-  return length;
 }
 
 static Container detect_container(Input *in, CuFormat named) {
@@ -54,8 +47,8 @@ static Container detect_container(Input *in, CuFormat named) {
   if (input_sees(in, KALDI_MAGIC) || input_sees(in, NPY_MAGIC))
     return LONE_MATRIX;
   if (is_archive(named))
-    return input_peek(in) == '[' && key_length(in) == 1 ? LONE_MATRIX : ARCHIVE;
-  int64_t length = key_length(in), after = input_after_space(in, length);
+    return input_peek(in) == '[' && key_length(in, 0) == 1 ? LONE_MATRIX : ARCHIVE;
+  int64_t length = key_length(in, 0), after = input_after_space(in, length);
   bool binary_follows = length > 0 && after > length && input_peek_at(in, after) == '\0';
   return binary_follows || text_is_archive(in) ? ARCHIVE : LONE_MATRIX;
 }
@@ -64,18 +57,15 @@ static Container detect_container(Input *in, CuFormat named) {
    than a key's length before it. Bare numbers look the same from the middle of a row, so their key
    must start a line. */
 static bool starts_object(Input *in, int64_t at) {
-  int64_t next = at;
-  while (next < at + LONGEST_WORD && is_space(input_peek_at(in, next)))
-    next++;
-  int first = input_peek_at(in, next), second = input_peek_at(in, next + 1);
-  if ((first == '\0' && second == 'B') || (first == 0x93 && second == 'N'))
+  int64_t next = input_after_space(in, at);
+  if (input_sees_at(in, next, KALDI_MAGIC) || input_sees_at(in, next, NPY_MAGIC))
     return next == at;
   int before = at > 0 ? input_peek_at(in, at - 1) : '\n';
   int64_t key = at - 1;
   while (key > 0 && is_key_byte(input_peek_at(in, key - 1)))
     key--;
   bool after_key = key < at - 1 && is_space(before);
-  if (first == '[' && !memchr(in->cursor + at, '\n', (size_t)(next - at)))
+  if (input_peek_at(in, next) == '[' && !memchr(in->cursor + at, '\n', (size_t)(next - at)))
     return after_key || before == '\n';
   return after_key && !is_line_end(before) && (key == 0 || input_peek_at(in, key - 1) == '\n');
 }
@@ -99,7 +89,7 @@ static CuStatus seek_to_location(CuReader *reader) {
 }
 
 static CuStatus open_files(CuReader *reader, const FileName *name) {
-  REQUIRE(!name->has_list, "ark,scp: is for writing; read the archive or the list");
+  REQUIRE(!name->list, "ark,scp: is for writing; read the archive or the list");
   reader->permissive = name->permissive;
   if (name->is_list) {
     reader->container = LIST;
@@ -138,39 +128,31 @@ void cu_reader_close(CuReader *reader) {
     return;
   input_close(&reader->list);
   input_close(&reader->file);
-  payload_free(&reader->payload);
+  spool_free(&reader->payload.spool);
   entry_cache_free(&reader->cache);
   memory_release(CUMATRIX_HOST, reader);
 }
 
-static CuStatus find_payload(CuReader *reader, bool in_archive) {
+static CuStatus load_payload(CuReader *reader) {
   Input *in = &reader->file;
   Payload *payload = &reader->payload;
   Layout layout;
-  while (in_archive && (input_peek(in) == ' ' || input_peek(in) == '\t'))
-    in->cursor++;
-  if (input_take(in, KALDI_MAGIC)) {
-    TRY(kaldi_read_header(in, &layout));
-  } else if (input_take(in, NPY_MAGIC)) {
-    TRY(npy_read_header(in, &layout));
-  } else {
-    if (in_archive && input_peek(in) == END_OF_INPUT)
-      return input_error(in, "the file is cut short after a key");
-    payload->spool.may_spill = reader->spills;
-    TRY(text_read(in, in_archive ? NULL : &reader->text, reader->type, &payload->spool, &layout));
-    return payload_in_spool(payload, &layout, in->name);
-  }
-  return payload_in_file(payload, &layout, in);
-}
-
-static CuStatus load_payload(CuReader *reader) {
-  Payload *payload = &reader->payload;
-  Layout layout;
   if (entry_cache_take(&reader->cache, &reader->location, &payload->spool, &layout))
-    return payload_in_spool(payload, &layout, reader->file.name);
+    return payload_in_spool(payload, &layout, in->name);
   TRY(seek_to_location(reader));
   bool in_archive = reader->container == ARCHIVE || reader->location.offset != UNKNOWN;
-  return find_payload(reader, in_archive);
+  while (in_archive && (input_peek(in) == ' ' || input_peek(in) == '\t'))
+    in->cursor++;
+  bool is_kaldi = input_take(in, KALDI_MAGIC);
+  if (is_kaldi || input_take(in, NPY_MAGIC)) {
+    TRY((is_kaldi ? kaldi_read_header : npy_read_header)(in, &layout));
+    return payload_in_file(payload, &layout, in);
+  }
+  if (in_archive && input_peek(in) == END_OF_INPUT)
+    return input_error(in, "the file is cut short after a key");
+  payload->spool.may_spill = reader->spills;
+  TRY(text_read(in, in_archive ? NULL : &reader->text, reader->type, &payload->spool, &layout));
+  return payload_in_spool(payload, &layout, in->name);
 }
 
 static CuStatus begin_entry(CuReader *reader) {
@@ -178,7 +160,7 @@ static CuStatus begin_entry(CuReader *reader) {
   TRY(load_payload(reader));
   TRY(location_narrow(&reader->location, &payload->layout, &payload->window));
   if (reader->permissive)
-    TRY(payload_verify_contents(payload));
+    TRY(payload_verify(payload));
   reader->entry =
       (CuEntry){reader->container == LONE_MATRIX ? NULL : reader->key, payload->window.rows,
                 payload->window.cols,
@@ -188,7 +170,7 @@ static CuStatus begin_entry(CuReader *reader) {
 }
 
 static CuStatus take_key(CuReader *reader, Input *in) {
-  int64_t length = key_length(in);
+  int64_t length = key_length(in, 0);
   if (length > LONGEST_WORD)
     return input_error(in, "a key is longer than the limit of %d bytes", LONGEST_WORD);
   int next = input_peek_at(in, length);
@@ -224,8 +206,8 @@ static CuStatus open_location(CuReader *reader, const char *text) {
   TRY(location_parse(text, &location));
   if (strcmp(location.path, "-") == 0)
     return FAIL(CUMATRIX_UNSUPPORTED, "a list cannot point to standard input");
-  bool stays_open = reader->file.buffer && location.offset != UNKNOWN &&
-                    strcmp(location.path, reader->location.path) == 0;
+  bool stays_open = reader->file.buffer && reader->file.descriptor >= 0 &&
+                    location.offset != UNKNOWN && strcmp(location.path, reader->location.path) == 0;
   reader->location = location;
   if (stays_open)
     return CUMATRIX_OK;
@@ -246,7 +228,7 @@ static CuStatus check_nothing_follows(CuReader *reader) {
 }
 
 /* Adds the entry's key, and its line in a list, to the failure just reported. */
-static CuStatus blame_entry(const CuReader *reader, CuStatus status) {
+static CuStatus name_entry_in_error(const CuReader *reader, CuStatus status) {
   if (status != CUMATRIX_OK && reader->container != LONE_MATRIX)
     set_message("%s (key %.100s)", message_text(), reader->key);
   if (status != CUMATRIX_OK && reader->container == LIST)
@@ -260,20 +242,20 @@ static CuStatus end_entry(CuReader *reader) {
   if (reader->container == LIST && payload->source == &payload->replay &&
       payload->window.rows * payload->window.cols < payload->layout.rows * payload->layout.cols)
     TRY(entry_cache_put(&reader->cache, &reader->location, payload));
-  return blame_entry(reader, payload_finish(payload));
+  return name_entry_in_error(reader, payload_finish(payload));
 }
 
-/* Kaldi's p forgives damaged data, but not a lack of memory or a command that we will not run. */
-static bool forgives(const CuReader *reader, CuStatus status) {
+/* Kaldi's p skips damaged data, but not a lack of memory or a command that we will not run. */
+static bool is_skippable(const CuReader *reader, CuStatus status) {
   return reader->permissive && status == CUMATRIX_BAD_FORMAT;
 }
 
 static CuStatus next_in_archive(CuReader *reader, const char *key, bool *found) {
   CuStatus status = take_key(reader, &reader->file);
   if (status == CUMATRIX_OK)
-    status = blame_entry(reader, begin_entry(reader));
+    status = name_entry_in_error(reader, begin_entry(reader));
   *found = status == CUMATRIX_OK && (!key || strcmp(key, reader->key) == 0);
-  reader->ended = forgives(reader, status);
+  reader->ended = is_skippable(reader, status);
   if (!reader->ended)
     return status;
   reader->payload.source = NULL; /* there is no end of the entry to move to */
@@ -292,7 +274,7 @@ static CuStatus next_in_list(CuReader *reader, const char *key, bool *found) {
   if (status == CUMATRIX_OK)
     status = begin_entry(reader);
   *found = status == CUMATRIX_OK;
-  return forgives(reader, status) ? CUMATRIX_OK : blame_entry(reader, status);
+  return is_skippable(reader, status) ? CUMATRIX_OK : name_entry_in_error(reader, status);
 }
 
 /* `key` is NULL for any. Leaves the payload without a source at the end of the file. */
@@ -319,12 +301,20 @@ static CuStatus check_reader(const CuReader *reader) {
 CuStatus cu_reader_set_text_options(CuReader *reader, const CuTextOptions *options) {
   PUBLIC_CALL();
   TRY(check_reader(reader));
-  TRY(text_check_options(options));
+  REQUIRE_POINTER(options);
+  REQUIRE(!options->separator || strchr(",;\t|: ", options->separator),
+          "the separator must be a comma, a semicolon, a tab, a bar, a colon or a space");
+  REQUIRE(!options->decimal || strchr(".,", options->decimal),
+          "the decimal mark must be a point or a comma");
+  REQUIRE(options->header >= CUMATRIX_TEXT_NONE && options->labels >= CUMATRIX_TEXT_NONE,
+          "header and labels must be counts, or CUMATRIX_TEXT_NONE");
+  REQUIRE((unsigned)options->empty <= CUMATRIX_EMPTY_NAN, "empty is %d, which is not a CuEmpty",
+          (int)options->empty);
   reader->text = *options;
   return CUMATRIX_OK;
 }
 
-static CuStatus note_outcome(CuReader *reader, CuStatus status) {
+static CuStatus record_status(CuReader *reader, CuStatus status) {
   reader->failed = status != CUMATRIX_OK;
   return status;
 }
@@ -333,7 +323,7 @@ static CuStatus move(CuReader *reader, const char *key, const CuEntry **entry) {
   REQUIRE_POINTER(entry);
   *entry = NULL;
   TRY(check_reader(reader));
-  TRY(note_outcome(reader, advance(reader, key)));
+  TRY(record_status(reader, advance(reader, key)));
   reader->started = true;
   *entry = reader->payload.source ? &reader->entry : NULL;
   return CUMATRIX_OK;
@@ -367,7 +357,7 @@ CuStatus cu_reader_read(CuReader *reader, const CuMatrix *x) {
   int64_t left = reader->entry.rows * reader->entry.cols - reader->payload.delivered;
   REQUIRE(element_count(x) <= left,
           "x has %" PRId64 " elements, but the entry has %" PRId64 " left", element_count(x), left);
-  return note_outcome(reader, blame_entry(reader, payload_read(&reader->payload, x)));
+  return record_status(reader, name_entry_in_error(reader, payload_read(&reader->payload, x)));
 }
 
 /* A vector is made as a matrix of one column. */
@@ -376,10 +366,11 @@ static CuStatus read_whole_entry(CuReader *reader, bool as_vector, CuMatrix *res
   REQUIRE(reader->payload.delivered == 0, "part of the entry has been read already");
   int64_t rows = reader->entry.rows, cols = reader->entry.cols;
   if (as_vector && rows > 1 && cols > 1)
-    return blame_entry(reader, FAIL(CUMATRIX_BAD_FORMAT,
+    return name_entry_in_error(reader,
+                               FAIL(CUMATRIX_BAD_FORMAT,
                                     "%.500s holds a %" PRId64 " x %" PRId64 " matrix, not a vector",
                                     reader->file.name, rows, cols));
-  TRY(note_outcome(reader, blame_entry(reader, payload_verify(&reader->payload))));
+  TRY(record_status(reader, name_entry_in_error(reader, payload_verify(&reader->payload))));
   CuMatrix made;
   TRY(cu_matrix_init(&made, as_vector ? rows * cols : rows, as_vector ? 1 : cols,
                      reader->entry.type, CUMATRIX_UNDEFINED | CUMATRIX_PACKED));
@@ -391,35 +382,29 @@ static CuStatus read_whole_entry(CuReader *reader, bool as_vector, CuMatrix *res
   return status;
 }
 
-static CuStatus read_only_entry(CuReader *reader, const char *path, bool as_vector,
-                                CuMatrix *made) {
-  const CuEntry *entry;
-  reader->spills = false;
-  TRY(cu_reader_next(reader, &entry));
-  if (!entry)
-    return FAIL(CUMATRIX_BAD_FORMAT, "%.500s holds no entry", path);
-  TRY(read_whole_entry(reader, as_vector, made));
-  TRY(cu_reader_next(reader, &entry));
-  if (entry)
-    return FAIL(CUMATRIX_BAD_FORMAT, "%.500s holds several entries; read them with cu_reader_open",
-                path);
-  return CUMATRIX_OK;
+static void close_reader(CuReader **reader) {
+  cu_reader_close(*reader);
 }
 
 static CuStatus read_file(const char *path, int type, const CuTextOptions *options, bool as_vector,
                           CuMatrix *result) {
-  CuReader *reader;
-  TRY(text_check_options(options));
+  __attribute__((cleanup(close_reader))) CuReader *reader = NULL;
+  const CuEntry *entry;
   TRY(cu_reader_open(&reader, path, type));
-  reader->text = *options;
-  CuMatrix made = {0};
-  CuStatus status = read_only_entry(reader, path, as_vector, &made);
-  cu_reader_close(reader);
-  if (status == CUMATRIX_OK)
-    *result = made;
-  else
-    cu_matrix_free(&made);
-  return status;
+  TRY(cu_reader_set_text_options(reader, options));
+  reader->spills = false;
+  TRY(cu_reader_next(reader, &entry));
+  if (!entry)
+    return FAIL(CUMATRIX_BAD_FORMAT, "%.500s holds no entry", path);
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix made = {0};
+  TRY(read_whole_entry(reader, as_vector, &made));
+  TRY(cu_reader_next(reader, &entry));
+  if (entry)
+    return FAIL(CUMATRIX_BAD_FORMAT, "%.500s holds several entries; read them with cu_reader_open",
+                path);
+  *result = made;
+  made = (CuMatrix){0};
+  return CUMATRIX_OK;
 }
 
 static CuVector owner_of_column(const CuMatrix *m) {
@@ -443,8 +428,7 @@ CuStatus cu_reader_vector(CuReader *reader, CuVector *v) {
 
 CuStatus cu_matrix_read(CuMatrix *m, const char *path, int type) {
   PUBLIC_CALL();
-  REQUIRE_POINTER(m);
-  return read_file(path, type, &(CuTextOptions){0}, false, m);
+  return cu_matrix_read_text(m, path, type, &(CuTextOptions){0});
 }
 
 CuStatus cu_matrix_read_text(CuMatrix *m, const char *path, int type,

@@ -3,8 +3,7 @@
 #include <cumatrix/copy.h>
 
 enum {
-  SHORTEST_RUN = 128,  /* elements; shorter rows are gathered first */
-  HOST_TILE = 1 << 15, /* stays in the cache */
+  HOST_TILE = 1 << 15, /* elements; stays in the cache */
   GPU_TILE = 1 << 20   /* outweighs the wait for each transfer */
 };
 
@@ -31,11 +30,6 @@ CuStatus for_each_run(const CuMatrix *x, RunAccess access, RunTask *task, void *
     return CUMATRIX_OK;
   if (on_host && is_contiguous(x))
     return task(context, x->data, x->type, element_count(x));
-  if (on_host && x->cols >= SHORTEST_RUN) {
-    for (int64_t row = 0; row < x->rows; row++)
-      TRY(task(context, element_address(x, row, 0), x->type, x->cols));
-    return CUMATRIX_OK;
-  }
   int64_t room = on_host ? HOST_TILE : GPU_TILE, cols = smaller(x->cols, room);
   CuMatrix tile;
   TRY(cu_matrix_init_on(&tile, smaller(x->rows, room / cols), cols, x->type,

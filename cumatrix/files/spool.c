@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* for mkostemp */
 #include "cumatrix/files/spool.h"
 #include "base/integers.h"
 #include "base/memory.h"
@@ -13,28 +14,25 @@ enum { FIRST_CAPACITY = 1 << 16, SPILL_BYTES = 32 << 20, APPEND_STEP = 1 << 20 }
 
 static const char spill_name[] = "a temporary file (set TMPDIR to move it)";
 
-static CuStatus open_spill_file(Spool *spool) {
-  const char *folder = getenv("TMPDIR");
-  char path[PATH_MAX];
-  (void)snprintf(path, sizeof path, "%s/cumatrix-XXXXXX", folder && *folder ? folder : "/tmp");
-  spool->descriptor = mkstemp(path);
-  if (spool->descriptor < 0)
-    return system_failure("create", spill_name, errno);
-  (void)unlink(path);
-  (void)fcntl(spool->descriptor, F_SETFD, FD_CLOEXEC);
-  return CUMATRIX_OK;
-}
-
 static CuStatus spill(Spool *spool) {
-  if (spool->spilled == 0)
-    TRY(open_spill_file(spool));
+  if (spool->spilled == 0) {
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/cumatrix-XXXXXX", folder && *folder ? folder : "/tmp");
+    spool->descriptor = mkostemp(path, O_CLOEXEC);
+    if (spool->descriptor < 0)
+      return system_failure("create", spill_name, errno);
+    (void)unlink(path);
+  }
   int64_t held = spool->held;
   spool->spilled += held;
   spool->held = 0;
   return write_all(spool->descriptor, spill_name, spool->data, held);
 }
 
-CuStatus spool_grow(Spool *spool, int64_t bytes) {
+CuStatus spool_reserve(Spool *spool, int64_t bytes) {
+  if (spool->capacity - spool->held >= bytes)
+    return CUMATRIX_OK;
   if (spool->may_spill && spool->held + bytes > SPILL_BYTES && spool->held >= bytes)
     return spill(spool);
   int64_t capacity = larger(larger(2 * spool->capacity, FIRST_CAPACITY), spool->held + bytes);
@@ -60,24 +58,20 @@ CuStatus spool_append(Spool *spool, Input *in, int64_t bytes) {
 }
 
 CuStatus spool_replay(Spool *spool, const char *name, Input *replay) {
+  bool on_disk = spool->spilled > 0;
+  if (on_disk)
+    TRY(spill(spool));
+  if (on_disk && lseek(spool->descriptor, 0, SEEK_SET) != 0)
+    return system_failure("read", spill_name, errno);
   *replay = (Input){.name = name,
-                    .descriptor = -1,
+                    .descriptor = on_disk ? spool->descriptor : -1,
                     .buffer = spool->data,
                     .cursor = spool->data,
-                    .end = spool->data,
+                    .end = spool->data ? spool->data + spool->held : NULL,
+                    .end_offset = spool->held,
                     .size = spool->spilled + spool->held,
-                    .line = UNKNOWN};
-  if (spool->spilled == 0) {
-    if (spool->held > 0)
-      replay->end += spool->held;
-    replay->end_offset = spool->held;
-    replay->exhausted = true;
-    return CUMATRIX_OK;
-  }
-  TRY(spill(spool));
-  replay->descriptor = spool->descriptor;
-  if (lseek(spool->descriptor, 0, SEEK_SET) != 0)
-    return system_failure("read", spill_name, errno);
+                    .line = UNKNOWN,
+                    .exhausted = !on_disk};
   return CUMATRIX_OK;
 }
 

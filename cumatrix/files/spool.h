@@ -13,12 +13,8 @@ typedef struct Spool {
   int descriptor;  /* open if any were spilled */
 } Spool;
 
-INTERNAL CuStatus spool_grow(Spool *spool, int64_t bytes);
-
 /* Makes room for `bytes` at data + held. */
-static inline CuStatus spool_reserve(Spool *spool, int64_t bytes) {
-  return spool->capacity - spool->held < bytes ? spool_grow(spool, bytes) : CUMATRIX_OK;
-}
+INTERNAL CuStatus spool_reserve(Spool *spool, int64_t bytes);
 
 /* Appends from `in`. Memory grows only with the bytes that really arrive. */
 INTERNAL CuStatus spool_append(Spool *spool, Input *in, int64_t bytes);

@@ -1,9 +1,7 @@
+#define _GNU_SOURCE /* for strtod_l */
 #include "cumatrix/files/text_cell.h"
 #include "base/integers.h"
-#include "cumatrix/files/decimal.h"
-#include "cumatrix/files/layout.h"
 #include <fnmatch.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -20,8 +18,8 @@ static bool is_among(char c, const char *set) {
   return c && strchr(set, c);
 }
 
-/* Replaces the signs and spaces of typesetters and spreadsheets, and full-width characters. */
-static void fold_to_ascii(Cell *cell) {
+/* Turns typographic signs and spaces and full-width characters into ASCII, and trims. */
+static void normalize(Cell *cell) {
   static const char *const folds[][2] = {{"\u2212", "-"}, {"\u2013", "-"}, {"\u2019", "'"},
                                          {"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "},
                                          {"\xa0", " "}};
@@ -42,59 +40,30 @@ static void fold_to_ascii(Cell *cell) {
       }
     }
   }
-  cell->length = (int)(to - cell->text);
-}
-
-static void trim(Cell *cell) {
-  int first = 0;
-  while (cell->length > 0 && is_space(cell->text[cell->length - 1]))
-    cell->length--;
-  while (first < cell->length && is_space(cell->text[first]))
-    first++;
-  cell->length -= first;
-  memmove(cell->text, cell->text + first, (size_t)cell->length);
+  const char *start = cell->text;
+  while (to > start && is_space(to[-1]))
+    to--;
+  while (start < to && is_space(*start))
+    start++;
+  cell->length = (int)(to - start);
+  memmove(cell->text, start, (size_t)cell->length);
   cell->text[cell->length] = '\0';
 }
 
-/* A number on its way from the file's spelling to the C library's. */
-typedef struct Respelling {
-  const char *from;
-  char *to;
-} Respelling;
-
-static int copy_digits(Respelling *r) {
-  int count = 0;
-  for (; is_digit(*r->from); count++)
-    *r->to++ = *r->from++;
-  return count;
+static int count_digits(const char *text) {
+  return (int)strspn(text, "0123456789");
 }
 
-static void copy_sign(Respelling *r) {
-  if (*r->from == '+' || *r->from == '-')
-    *r->to++ = *r->from++;
-}
-
-/* Groups have three digits; in India, all but the last have two. */
-static bool copy_groups(Respelling *r) {
+/* Gives the end of thousands groups such as ",234,567", or NULL if they are malformed. A group has
+   three digits; in India, all but the last have two. */
+static const char *skip_groups(const char *text) {
   int digits = 0;
-  for (char separator = *r->from; *r->from == separator;) {
-    r->from++;
-    digits = copy_digits(r);
+  for (char separator = *text; *text == separator; text += 1 + digits) {
+    digits = count_digits(text + 1);
     if (digits != 3 && (digits != 2 || separator != ','))
-      return false;
+      return NULL;
   }
-  return digits == 3;
-}
-
-/* Fortran also writes 1.5D3 and 1.5Q3, and 1.5+100 with no letter. 2024Q1 is not a number. */
-static bool copy_exponent(Respelling *r, bool has_fraction, bool may_lack_letter) {
-  bool has_letter = is_among(*r->from, "eE") ||
-                    (is_among(*r->from, "dDqQ") && (has_fraction || !is_digit(r->from[1])));
-  r->from += has_letter;
-  *r->to++ = 'e';
-  copy_sign(r);
-  int digits = copy_digits(r);
-  return has_letter ? digits > 0 : may_lack_letter && digits == 3;
+  return digits == 3 ? text : NULL;
 }
 
 static const char *named_value(const char *text) {
@@ -108,32 +77,33 @@ static const char *named_value(const char *text) {
   return NULL;
 }
 
-/* False if the text is no number with this decimal mark. */
-static bool respell(const char *text, unsigned mark, char spelling[SPELLING_BYTES]) {
-  bool point = mark == DECIMAL_POINT;
-  *spelling = '\0';
-  Respelling r = {text, spelling};
-  copy_sign(&r);
-  const char *name = is_digit(*r.from) ? NULL : named_value(r.from);
+/* Rewrites a number as strtod reads it. False if the text is no number with this decimal mark.
+   Fortran's exponents are 1.5D3, 1.5Q3 and 1.5+100; 2024Q1 is a date. */
+static bool to_strtod_syntax(const char *text, unsigned mark, char *spelling) {
+  char point = mark == DECIMAL_POINT ? '.' : ',';
+  const char *start = text + is_among(*text, "+-"),
+             *name = is_digit(*start) ? NULL : named_value(start);
   if (name)
-    return memcpy(r.to, name, strlen(name) + 1);
-  bool leading_zero = *r.from == '0';
-  int whole = copy_digits(&r), fraction = 0;
-  bool grouped = is_among(*r.from, point ? ",' " : ".' ");
-  if (grouped && (whole < 1 || whole > 3 || leading_zero || !copy_groups(&r)))
+    return stpcpy(mempcpy(spelling, text, (size_t)(start - text)), name);
+  int digits = count_digits(start);
+  const char *end = start + digits;
+  bool grouped = *end != point && is_among(*end, ".,' ");
+  if (grouped && (digits < 1 || digits > 3 || *start == '0' || !(end = skip_groups(end))))
     return false;
-  if (*r.from == (point ? '.' : ',')) {
-    r.from++;
-    *r.to++ = '.';
-    fraction = copy_digits(&r);
-    if (fraction == 0 && !point)
-      return false;
-  }
-  if (*r.from &&
-      (grouped || !copy_exponent(&r, strchr(text, point ? '.' : ','), whole <= 1 && fraction > 0)))
+  bool has_point = *end == point;
+  int fraction = has_point ? count_digits(end + 1) : 0;
+  if (digits + fraction == 0 || (has_point && point == ',' && fraction == 0))
     return false;
-  *r.to = '\0';
-  return whole + fraction > 0 && !*r.from;
+  for (end += has_point + fraction; text < end; text++)
+    if (text < start || is_digit(*text) || *text == point)
+      *spelling++ = *text == point ? '.' : *text;
+  bool has_letter =
+      is_among(*end, "eE") || (is_among(*end, "dDqQ") && (has_point || !is_digit(end[1])));
+  const char *exponent = end + has_letter, *power = exponent + is_among(*exponent, "+-");
+  int length = count_digits(power);
+  stpcpy(stpcpy(spelling, *end ? "e" : ""), exponent);
+  return !*end || (!grouped && !power[length] &&
+                   (has_letter ? length > 0 : digits <= 1 && fraction > 0 && length == 3));
 }
 
 static bool is_date_or_time(const char *text) {
@@ -170,13 +140,12 @@ void cell_classify(Cell *cell, bool between_commas) {
   cell->text[cell->length] = '\0';
   cell->marks = 0;
   if (cell->length <= LONGEST_WORD) {
-    fold_to_ascii(cell);
-    trim(cell);
+    normalize(cell);
     bool plain = between_commas && !cell->quoted;
     char spelling[SPELLING_BYTES];
     if ((int)strlen(cell->text) == cell->length && !(plain && strchr(cell->text, ' ')))
       for (unsigned mark = DECIMAL_POINT; mark <= DECIMAL_COMMA; mark++)
-        cell->marks |= respell(cell->text, mark, spelling) ? mark : 0;
+        cell->marks |= to_strtod_syntax(cell->text, mark, spelling) ? mark : 0;
     if (plain && strchr(cell->text, '.'))
       cell->marks &= DECIMAL_POINT;
   }
@@ -184,30 +153,24 @@ void cell_classify(Cell *cell, bool between_commas) {
                : cell->length == 0              ? CELL_EMPTY
                : is_one_of(cell->text, missing) ? CELL_MISSING
                : is_word(cell)                  ? CELL_WORD
-                                                : CELL_BROKEN;
-}
-
-int64_t cell_count(const Cell *cell) {
-  const char *cursor = cell->text;
-  int64_t count;
-  return decimal_take_count(&cursor, &count) && !*cursor ? count : UNKNOWN;
+                                                : CELL_MALFORMED;
 }
 
 static CuStatus store(Values *values, double value) {
-  float narrow = (float)value;
-  bool as_float = values->type == CUMATRIX_FLOAT;
-  int size = as_float ? sizeof narrow : sizeof value;
   Spool *spool = values->spool;
-  TRY(spool_reserve(spool, size));
-  memcpy(spool->data + spool->held, as_float ? (void *)&narrow : (void *)&value, (size_t)size);
-  spool->held += size;
-  values->all_integers &= is_int32(value) && (value != 0 || !signbit(value));
+  CuType type = values->type;
+  TRY(spool_reserve(spool, element_bytes(type)));
+  TRY(store_elements(values->in, &value, 1, spool->data + spool->held, type));
+  spool->held += element_bytes(type);
+  values->all_integers &=
+      store_checked(&(int32_t){0}, 0, CUMATRIX_INT32, value) && (value != 0 || !signbit(value));
   return CUMATRIX_OK;
 }
 
 CuStatus store_missing(Values *values) {
-  if (values->type == CUMATRIX_INT32)
-    return input_error(values->in, "a value is missing, and an int32 has no NaN");
+  if (is_integer_type(values->type))
+    return input_error(values->in, "a value is missing, and an %s has no NaN",
+                       type_name(values->type));
   return store(values, NAN);
 }
 
@@ -238,16 +201,15 @@ CuStatus cell_store(const Cell *cell, unsigned mark, const char *advice, Values 
   if (cell->kind == CELL_EMPTY || cell->kind == CELL_MISSING)
     return store_missing(values);
   char spelling[SPELLING_BYTES];
-  if (!(cell->marks & mark) || !respell(cell->text, mark, spelling))
+  if (!(cell->marks & mark) || !to_strtod_syntax(cell->text, mark, spelling))
     return refuse(cell, advice, values->in);
-  int type = values->type;
-  double value = decimal_parse(spelling, type == CUMATRIX_FLOAT);
-  if ((isinf(value) && !strstr(spelling, "inf")) || (type == CUMATRIX_INT32 && !is_int32(value)))
-    return input_error(values->in, "%s does not fit in %s", excerpt(cell->text, cell->length).text,
-                       type == CUMATRIX_FLOAT   ? "a float"
-                       : type == CUMATRIX_INT32 ? "an int32"
-                                                : "a double");
-  if (type != CUMATRIX_FLOAT && integer_was_rounded(spelling, value))
+  bool as_float = !computes_in_double(values->type);
+  double value =
+      as_float ? strtof_l(spelling, NULL, c_locale()) : strtod_l(spelling, NULL, c_locale());
+  if (isinf(value) && !strstr(spelling, "inf"))
+    return input_error(values->in, "%s does not fit in a %s",
+                       excerpt(cell->text, cell->length).text, as_float ? "float" : "double");
+  if (!as_float && integer_was_rounded(spelling, value))
     return input_error(values->in,
                        "the integer %s is too large for a double to hold exactly; "
                        "to have it rounded, end it with .0",

@@ -2,14 +2,21 @@
 #ifndef CUMATRIX_FILES_TEXT_CELL_H
 #define CUMATRIX_FILES_TEXT_CELL_H
 
+#include "cumatrix/files/layout.h"
 #include "cumatrix/files/spool.h"
+#include <locale.h>
+
+/* glibc keeps one static C locale, so this neither allocates nor fails. */
+static inline locale_t c_locale(void) {
+  return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
 
 typedef enum CellKind {
   CELL_EMPTY,
   CELL_MISSING, /* NA and the like */
   CELL_NUMBER,
-  CELL_WORD,  /* may be a title, a name or a label */
-  CELL_BROKEN /* stands where a number was meant: 1.2.3, 5%, #REF!, ***** */
+  CELL_WORD,     /* may be a title, a name or a label */
+  CELL_MALFORMED /* stands where a number was meant: 1.2.3, 5%, #REF!, ***** */
 } CellKind;
 
 /* Decimal marks, as a set. 1,234 is a number with either; 1,5 only with the comma. */
@@ -32,19 +39,16 @@ static inline void cell_append(Cell *cell, int byte) {
    quotes can have neither a decimal comma nor spaces among its digits. */
 INTERNAL void cell_classify(Cell *cell, bool between_commas);
 
-/* The value of a cell of digits alone, and otherwise UNKNOWN. */
-INTERNAL int64_t cell_count(const Cell *cell);
-
 /* Where the values go. */
 typedef struct Values {
   Input *in; /* for messages */
   Spool *spool;
-  int type;          /* the one wanted, or CUMATRIX_AS_STORED */
+  CuType type;
   bool all_integers; /* cleared by a value that is no int32 */
 } Values;
 
-/* Appends a float if that is the type wanted, and otherwise a double. A cell that is empty or
-   missing gives NaN. If the cell is no number with `mark`, the message ends with `advice`. */
+/* Appends the value; a cell that is empty or missing gives NaN.
+   If the cell is no number with `mark`, the message ends with `advice`. */
 INTERNAL CuStatus cell_store(const Cell *cell, unsigned mark, const char *advice, Values *values);
 INTERNAL CuStatus store_missing(Values *values);
 

@@ -2,7 +2,6 @@
    brackets, and the integer vectors of an archive. text_table.c reads the rest. */
 #include "cumatrix/files/formats.h"
 #include "cumatrix/files/text_split.h"
-#include "cumatrix/files/text_table.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -24,7 +23,7 @@ static int64_t peek_word(Input *in, int64_t ahead, Cell *cell) {
   return ahead;
 }
 
-/* Not so a unit in a header, as in "time [s]". */
+/* False for a bracket before a word, as in the header "time [s]". */
 static bool opens_matrix(Input *in, int64_t ahead) {
   if (input_peek_at(in, ahead) != '[')
     return false;
@@ -45,7 +44,7 @@ void text_skip_comments(Input *in) {
       return; /* the tabs may be a table's empty cells */
     input_skip_space(in);
     comment = comment_ahead(in, 0);
-    if (comment == COMMENT_OR_ERROR) { /* above a number, it is for the table's reader to judge */
+    if (comment == COMMENT_OR_ERROR) { /* above a number, it may be a cell */
       Cell cell;
       peek_word(in, input_after_space(in, peek_word(in, 0, &cell)), &cell);
       comment = cell.kind == CELL_NUMBER ? NO_COMMENT : COMMENT;
@@ -63,13 +62,6 @@ bool text_key_is_distinct(const char *key, int64_t length) {
   return cell.kind >= CELL_WORD && !strpbrk(cell.text, ",;|\"#`[");
 }
 
-static int64_t after_key(Input *in, int64_t ahead) {
-  int64_t limit = ahead + LONGEST_WORD;
-  while (ahead < limit && is_key_byte(input_peek_at(in, ahead)))
-    ahead++;
-  return ahead;
-}
-
 /* Whether the lines are as Kaldi writes integer vectors: a key that is no number, then integers,
    each with a space after it. */
 static bool sees_integer_vectors(Input *in) {
@@ -77,8 +69,8 @@ static bool sees_integer_vectors(Input *in) {
   int64_t ahead = 0;
   do {
     int64_t key = ahead;
-    ahead = after_key(in, key);
-    if (ahead == key || input_peek_at(in, ahead) != ' ')
+    ahead = key + key_length(in, key);
+    if (ahead == key || ahead - key > LONGEST_WORD || input_peek_at(in, ahead) != ' ')
       return false;
     if (input_sees_at(in, ahead, " " KEY_MARK) || opens_matrix(in, input_after_space(in, ahead)))
       return true;
@@ -93,15 +85,15 @@ static bool sees_integer_vectors(Input *in) {
 }
 
 bool text_is_archive(Input *in) {
-  int64_t length = after_key(in, 0);
-  /* As the writer spaces them, even keys that look like comments are keys. */
+  int64_t length = key_length(in, 0);
+  /* Our own spacing after a key marks an archive, even if the key looks like a comment. */
   if (length > 1 && (input_sees_at(in, length, " " KEY_MARK) || input_sees_at(in, length, "  [ ") ||
                      input_sees_at(in, length, "  [\n")))
     return !opens_matrix(in, 0);
   text_skip_comments(in);
   if (opens_matrix(in, 0))
     return false;
-  length = after_key(in, 0);
+  length = key_length(in, 0);
   return (length > 0 && opens_matrix(in, input_after_space(in, length))) ||
          sees_integer_vectors(in);
 }
@@ -192,37 +184,24 @@ static CuStatus parse_rows(Parser *p) {
   return end_row(p);
 }
 
-CuStatus text_check_options(const CuTextOptions *options) {
-  REQUIRE_POINTER(options);
-  REQUIRE(!options->separator || strchr(",;\t|: ", options->separator),
-          "the separator must be a comma, a semicolon, a tab, a bar, a colon or a space");
-  REQUIRE(!options->decimal || strchr(".,", options->decimal),
-          "the decimal mark must be a point or a comma");
-  REQUIRE(options->header >= CUMATRIX_TEXT_NONE && options->labels >= CUMATRIX_TEXT_NONE,
-          "header and labels must be counts, or CUMATRIX_TEXT_NONE");
-  REQUIRE((unsigned)options->empty <= CUMATRIX_EMPTY_NAN, "empty is %d, which is not a CuEmpty",
-          (int)options->empty);
-  return CUMATRIX_OK;
-}
-
 CuStatus text_read(Input *in, const CuTextOptions *table, int type, Spool *spool, Layout *layout) {
-  CuType spooled = type == CUMATRIX_FLOAT ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE;
+  CuType spooled = type == CUMATRIX_AS_STORED ? CUMATRIX_DOUBLE : (CuType)type;
   *layout = (Layout){.encoding = encoding_of(spooled), .type = spooled};
-  Values values = {in, spool, type, .all_integers = true};
+  Values values = {in, spool, spooled, .all_integers = true};
   if (table) {
     text_skip_comments(in);
-    if (input_take(in, EMPTY_TABLE, sizeof EMPTY_TABLE - 1))
+    if (input_take(in, EMPTY_TABLE))
       return CUMATRIX_OK;
     if (!opens_matrix(in, 0))
       return text_read_table(table, &values, layout);
   }
-  bool line_ended = input_skip_space(in), bracketed = input_take(in, "[", 1);
+  bool line_ended = input_skip_space(in), bracketed = input_take(in, "[");
   Parser p = {&values, .depth = bracketed};
   /* In an archive, Kaldi's integer vectors fill the rest of the key's line, and may be empty. */
   if (bracketed || !line_ended)
     TRY(parse_rows(&p));
   if (bracketed)
-    input_take(in, ";", 1);
+    input_take(in, ";");
   else if (values.all_integers)
     layout->type = CUMATRIX_INT32;
   layout->is_vector = !bracketed || (p.rows == 1 && !p.is_matrix);

@@ -17,7 +17,7 @@ static bool is_separator(int byte) {
    #DIV/0! and #N/A do. The rest are one word in capitals, or #### for a column too narrow. */
 Comment comment_ahead(Input *in, int64_t ahead) {
   enum { LONGEST_ERROR = 64 };
-  if (input_peek_at(in, ahead) != '#') /* a Markdown fence says nothing either */
+  if (input_peek_at(in, ahead) != '#') /* a Markdown code fence counts as a comment */
     return input_sees_at(in, ahead, "```") ? COMMENT : NO_COMMENT;
   int first = input_peek_at(in, ahead + 1), last = '#', byte;
   bool capitals = true, several_words = false, has_number = false;
@@ -44,7 +44,7 @@ static bool is_blank(const Splitter *s, int byte) {
   return is_space(byte) && !is_line_end(byte) && (byte != '\t' || s->separator != '\t');
 }
 
-/* Where a cell is due, only "# " starts a comment. */
+/* After a separator, only "# " starts a comment. */
 static void skip_comment(Splitter *s, bool cell_is_due) {
   Comment comment = comment_ahead(s->in, 0);
   if (comment == NO_COMMENT || (comment == COMMENT_OR_ERROR && s->cells > 0) ||
@@ -68,7 +68,7 @@ static void take_quoted(Splitter *s, Cell *cell) {
       input_take_line_end(in);
     else
       in->cursor++;
-    if (byte == '"' && !input_take(in, "\"", 1)) {
+    if (byte == '"' && !input_take(in, "\"")) {
       s->open_quote |= spans_lines && !at_cell_end(s);
       return;
     }
@@ -105,18 +105,19 @@ bool split_cell(Splitter *s, Cell *cell) {
     in->cursor++;
   skip_comment(s, s->after_separator && s->separator != '\t');
   if (ends_line(input_peek(in)) && !s->after_separator) {
-    if (input_sees(in, "\r\r\n", 3)) /* Python's csv module writes this on Windows */
+    if (input_sees(in, "\r\r\n")) /* Python's csv module writes this on Windows */
       in->cursor++;
     input_take_line_end(in);
     return false;
   }
   cell->length = 0;
-  cell->quoted = input_take(in, "\"", 1);
+  cell->quoted = input_take(in, "\"");
   if (cell->quoted)
     take_quoted(s, cell);
   take_unquoted(s, cell);
   cell_classify(cell, s->separator == ',');
-  s->after_separator = s->separator != ' ' && input_take(in, &s->separator, 1);
+  s->after_separator = s->separator != ' ' && input_peek(in) == s->separator;
+  in->cursor += s->after_separator;
   if (s->cells++ == 0 && cell->kind == CELL_EMPTY && cell->quoted && ends_line(input_peek(in)) &&
       !s->after_separator)
     cell->kind = CELL_MISSING; /* pandas' NaN in a table of one column */

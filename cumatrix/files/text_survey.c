@@ -28,7 +28,7 @@ static void note_body_cell(Row *row, const Cell *cell, bool opens_body) {
   row->has_padding |= cell->text[0] == '0' && is_digit(cell->text[1]);
   if (cell->kind == CELL_EMPTY || (!opens_body && row->low == UNKNOWN))
     return;
-  int64_t count = cell_count(cell);
+  int64_t count = parse_count(cell->text);
   row->low = opens_body ? count : count > row->high ? row->low : UNKNOWN;
   row->high = count;
 }
@@ -43,8 +43,8 @@ static bool read_row(Input *in, char separator, int64_t labels, Row *row) {
   for (Cell cell; split_cell(&splitter, &cell); row->cells++) {
     int64_t column = row->cells;
     if (column == 0) {
-      row->first = labels > 0 && cell.kind == CELL_BROKEN ? CELL_WORD : cell.kind;
-      row->index = cell_count(&cell);
+      row->first = labels > 0 && cell.kind == CELL_MALFORMED ? CELL_WORD : cell.kind;
+      row->index = parse_count(cell.text);
       quoted_index = cell.quoted && row->index != UNKNOWN;
     } else if (column >= labels) {
       note_body_cell(row, &cell, column == larger(labels, 1));
@@ -72,9 +72,9 @@ static int row_score(const Row *row) {
   enum { NOT_DATA, SOME_NUMBERS, ONE_NUMBER, LABEL_AND_NUMBERS, ONLY_NUMBERS };
   if (row->cells < 2 || numbers_in(row) == 0)
     return NOT_DATA;
-  if (row->body[CELL_WORD] + row->body[CELL_BROKEN] > 0)
+  if (row->body[CELL_WORD] + row->body[CELL_MALFORMED] > 0)
     return SOME_NUMBERS;
-  if (row->first == CELL_WORD || row->first == CELL_BROKEN)
+  if (row->first == CELL_WORD || row->first == CELL_MALFORMED)
     return LABEL_AND_NUMBERS;
   return numbers_in(row) + row->body[CELL_MISSING] + (row->first == CELL_MISSING) > 1 ? ONLY_NUMBERS
                                                                                       : ONE_NUMBER;
@@ -106,7 +106,7 @@ static bool is_heading(const Row *row, const Row *above) {
     return true;
   bool may_be_label = is_header(above) && row->cells == above->cells;
   return row->first == CELL_WORD && !may_be_label &&
-         row->body[CELL_MISSING] + row->body[CELL_BROKEN] == 0;
+         row->body[CELL_MISSING] + row->body[CELL_MALFORMED] == 0;
 }
 
 static void add_heading(Survey *s, const Row *row) {
@@ -137,9 +137,9 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
   }
   if (rows == 1)
     s->second = *row;
-  const char *advice = rows > 1 ? "" : "; if that is a heading, " SETTLED_BY("header", "LINES");
+  const char *advice = rows > 1 ? "" : "; if that is a heading, " OPTION_HINT("header", "LINES");
   if (by_comma && row->cells + s->width == 3 && row->first == CELL_NUMBER)
-    advice = "; if the commas are decimal, " SETTLED_BY("decimal", "comma");
+    advice = "; if the commas are decimal, " OPTION_HINT("decimal", "comma");
   if (row->cells < s->extent || row->extent > s->width)
     return input_error_at(
         in, row->line, "this row has %" PRId64 " cell%s, but each row before it has %" PRId64 "%s",
@@ -204,7 +204,7 @@ CuStatus survey_table(Input *in, const CuTextOptions *options, Survey *s) {
   if (pending.mixed_heading)
     return input_error_at(
         in, pending.mixed_heading,
-        "this row mixes numbers and words; if it is a heading, " SETTLED_BY(
-            "header", "LINES") "; if the words are labels, " SETTLED_BY("labels", "COLUMNS"));
+        "this row mixes numbers and words; if it is a heading, " OPTION_HINT(
+            "header", "LINES") "; if the words are labels, " OPTION_HINT("labels", "COLUMNS"));
   return s->first_column.rows > 0 ? input_status(in) : input_error(in, "the file holds no numbers");
 }

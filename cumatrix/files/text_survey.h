@@ -25,10 +25,10 @@ typedef struct Row {
   int64_t quoted; /* cells in quotes that no comma calls for */
   ColumnSet filled;
   CellKind first;
-  int64_t index;                  /* cell_count of the first cell */
-  int64_t body[CELL_BROKEN + 1];  /* how many cells of each kind */
-  int64_t low, high;              /* if the body is rising integers, its ends; or else UNKNOWN */
-  bool has_fraction, has_padding; /* in the body: 0.5, and 05 */
+  int64_t index;                    /* parse_count of the first cell */
+  int64_t body[CELL_MALFORMED + 1]; /* how many cells of each kind */
+  int64_t low, high;                /* if the body is rising integers, its ends; or else UNKNOWN */
+  bool has_fraction, has_padding;   /* in the body: 0.5, and 05 */
   Marks marks;
   Comment comment;
   bool open_quote;
@@ -37,7 +37,7 @@ typedef struct Row {
 /* The first column of some rows. */
 typedef struct FirstColumn {
   int64_t rows;
-  bool has[CELL_BROKEN + 1];
+  bool has[CELL_MALFORMED + 1];
   bool not_indices, not_consecutive; /* of Row.index */
   int64_t start;                     /* the first row's index */
 } FirstColumn;
@@ -72,6 +72,6 @@ INTERNAL int64_t separator_score(Input *in, char separator, char decimal);
 INTERNAL CuStatus survey_table(Input *in, const CuTextOptions *options, Survey *survey);
 
 /* The end of a message that names a member of CuTextOptions. */
-#define SETTLED_BY(option, values) "give --" option " " values " (in C, CuTextOptions." option ")"
+#define OPTION_HINT(option, values) "give --" option " " values " (in C, CuTextOptions." option ")"
 
 #endif

@@ -1,8 +1,8 @@
 /* The text is read three times: a sample to choose the separator, all of it to survey the rows,
    and again to convert them. Each choice that the survey leaves open is an error that names the
    option which settles it. */
-#include "cumatrix/files/text_table.h"
 #include "base/integers.h"
+#include "cumatrix/files/formats.h"
 #include "cumatrix/files/text_survey.h"
 #include <inttypes.h>
 #include <string.h>
@@ -26,7 +26,7 @@ static CuStatus rewind_table(Table *t) {
 
 /* Excel may name the separator in a first line such as "sep=;". */
 static char take_separator_line(Input *in) {
-  int separator = input_sees(in, "sep=", 4) ? input_peek_at(in, 4) : END_OF_INPUT;
+  int separator = input_sees(in, "sep=") ? input_peek_at(in, 4) : END_OF_INPUT;
   if (ends_line(separator) || !ends_line(input_peek_at(in, 5)))
     return 0;
   input_skip_to_line_end(in);
@@ -110,7 +110,7 @@ static CuStatus decide_header(Table *t) {
   int64_t line = verdict == AMBIGUOUS ? s->top.line : s->heading.line;
   if (verdict == AMBIGUOUS || (!t->options.header && title_may_be_data(s)))
     return input_error_at(t->in, line,
-                          "this row is ambiguous: it may be a header or data; " SETTLED_BY(
+                          "this row is ambiguous: it may be a header or data; " OPTION_HINT(
                               "header", "%" PRId64 " or none"),
                           line);
   if (verdict == NO)
@@ -158,12 +158,12 @@ static CuStatus decide_labels(Table *t) {
   if (!given->decimal && !given->labels && comma_may_be_decimal(t))
     return input_error_at(t->in, s->top.line,
                           "the comma is ambiguous: it may be decimal, "
-                          "or part two columns; " SETTLED_BY("decimal", "comma or point"));
+                          "or separate two columns; " OPTION_HINT("decimal", "comma or point"));
   Verdict verdict = given->labels ? NO : first_column_is_labels(t);
   if (verdict == AMBIGUOUS)
     return input_error_at(t->in, s->top.line,
                           "the first column is ambiguous: it has no name, so it may be row labels "
-                          "or data; " SETTLED_BY("labels", "COLUMNS or none"));
+                          "or data; " OPTION_HINT("labels", "COLUMNS or none"));
   t->labels = larger(given->labels, verdict == YES);
   return CUMATRIX_OK;
 }
@@ -178,7 +178,7 @@ static CuStatus decide_columns(Table *t) {
       (named > s->width || heading->cells + shift < s->extent))
     return input_error_at(t->in, heading->line,
                           "this header has %" PRId64 " cells, but the rows have %" PRId64
-                          "; if it is a title, " SETTLED_BY("header", "%" PRId64),
+                          "; if it is a title, " OPTION_HINT("header", "%" PRId64),
                           heading->cells, s->width, heading->line);
   CuEmpty choice = t->options.empty;
   t->columns =
@@ -191,7 +191,7 @@ static CuStatus decide_columns(Table *t) {
     return input_error_at(t->in, s->top.line,
                           "column %" PRId64
                           " is ambiguous: with no name and no values, it may be spacing "
-                          "or a column of NaN; " SETTLED_BY("empty", "skip or nan"),
+                          "or a column of NaN; " OPTION_HINT("empty", "skip or nan"),
                           (empty ? __builtin_ctzll(empty) : t->columns) + 1);
   t->skipped = choice == CUMATRIX_EMPTY_SKIP ? empty : 0;
   return CUMATRIX_OK;
@@ -208,7 +208,7 @@ static CuStatus check_rows(const Table *t) {
   if (line && !t->options.empty)
     return input_error_at(
         t->in, line,
-        "this empty row is ambiguous: it may be spacing or a row of NaN; " SETTLED_BY(
+        "this empty row is ambiguous: it may be spacing or a row of NaN; " OPTION_HINT(
             "empty", "skip or nan"));
   return CUMATRIX_OK;
 }
@@ -226,20 +226,21 @@ static CuStatus decide_mark(Table *t) {
                                                : 0;
   if (!line)
     return CUMATRIX_OK;
-  return input_error_at(t->in, line,
-                        "a number such as 1%c234 is ambiguous: the mark may be decimal, or set off "
-                        "thousands; " SETTLED_BY("decimal", "comma or point"),
-                        marks->comma_line ? ',' : '.');
+  return input_error_at(
+      t->in, line,
+      "a number such as 1%c234 is ambiguous: the mark may be decimal, or separate "
+      "thousands; " OPTION_HINT("decimal", "comma or point"),
+      marks->comma_line ? ',' : '.');
 }
 
 static const char *advice_on(const Table *t, int64_t line, int64_t column) {
   const FirstColumn *first = &t->survey.first_column;
   if (column == 0 && t->columns > 1 && !first->has[CELL_NUMBER])
-    return "; if the column holds row labels, " SETTLED_BY("labels", "1");
+    return "; if the column holds row labels, " OPTION_HINT("labels", "1");
   if (t->survey.top.body[CELL_WORD] > 0 && t->survey.second.body[CELL_WORD] > 0)
     return "; a matrix has no columns of text, so save the table without them";
   if (line == t->survey.top.line)
-    return "; if this row is a heading, " SETTLED_BY("header", "LINES");
+    return "; if this row is a heading, " OPTION_HINT("header", "LINES");
   return "; write plain numbers, such as -1.5, and nothing or NA for a missing value";
 }
 
@@ -277,17 +278,6 @@ static CuStatus convert_row(const Table *t, Values *values, int64_t *rows) {
   return CUMATRIX_OK;
 }
 
-static CuStatus decide_layout(Table *t) {
-  if (!t->options.separator)
-    TRY(choose_separator(t));
-  TRY(survey_table(t->in, &t->options, &t->survey));
-  TRY(decide_header(t));
-  TRY(decide_labels(t));
-  TRY(decide_columns(t));
-  TRY(check_rows(t));
-  return decide_mark(t);
-}
-
 /* `values->in` must be able to seek. */
 static CuStatus read_table(const CuTextOptions *options, Values *values, Layout *layout) {
   Input *in = values->in;
@@ -295,7 +285,14 @@ static CuStatus read_table(const CuTextOptions *options, Values *values, Layout 
   Table t = {.in = in, .start = input_offset(in), .start_line = in->line, .options = *options};
   if (!options->separator)
     t.options.separator = named_separator;
-  TRY(decide_layout(&t));
+  if (!t.options.separator)
+    TRY(choose_separator(&t));
+  TRY(survey_table(in, &t.options, &t.survey));
+  TRY(decide_header(&t));
+  TRY(decide_labels(&t));
+  TRY(decide_columns(&t));
+  TRY(check_rows(&t));
+  TRY(decide_mark(&t));
   int64_t end = input_offset(in);
   TRY(rewind_table(&t));
   layout->cols = t.columns - t.labels - __builtin_popcountll(t.skipped);
@@ -305,30 +302,27 @@ static CuStatus read_table(const CuTextOptions *options, Values *values, Layout 
   return input_seek(in, end);
 }
 
-static CuStatus read_piped_table(const CuTextOptions *options, Values *values, Spool *text,
-                                 Layout *layout) {
-  Input *pipe = values->in, copy;
-  while (input_fill(pipe, 1)) {
-    int64_t line = pipe->line;
+/* A table is read more than once, so one from a pipe is copied first. */
+static CuStatus copy_pipe(Input *pipe, Spool *text, Input *copy) {
+  int64_t line = pipe->line;
+  while (input_fill(pipe, 1))
     TRY(spool_append(text, pipe, pipe->end - pipe->cursor));
-    pipe->line = line;
-  }
-  TRY(input_status(pipe));
-  TRY(spool_replay(text, pipe->name, &copy));
-  copy.line = pipe->line;
-  return read_table(options, &(Values){&copy, values->spool, values->type, false}, layout);
+  TRY(spool_replay(text, pipe->name, copy));
+  copy->line = line;
+  return input_status(pipe);
 }
 
 CuStatus text_read_table(const CuTextOptions *options, Values *values, Layout *layout) {
   Input *in = values->in;
-  if (input_peek(in) == END_OF_INPUT)
-    return input_error(in, "the file holds no numbers");
-  if (memchr(in->cursor, '\0', (size_t)(in->end - in->cursor))) /* before gigabytes are surveyed */
+  if (input_fill(in, 1) && memchr(in->cursor, '\0', (size_t)(in->end - in->cursor)))
     return input_error(in, "the file is not text, Kaldi binary or .npy");
   if (in->size != UNKNOWN)
     return read_table(options, values, layout);
   Spool text = {.may_spill = values->spool->may_spill};
-  CuStatus status = read_piped_table(options, values, &text, layout);
+  Input copy;
+  CuStatus status = copy_pipe(in, &text, &copy);
+  if (status == CUMATRIX_OK)
+    status = read_table(options, &(Values){&copy, values->spool, values->type, false}, layout);
   spool_free(&text);
   return status;
 }

@@ -1,47 +1,54 @@
 /* Matrices as text: in Kaldi's brackets, or as bare rows. */
+#define _GNU_SOURCE /* for strtod_l */
 #include "base/integers.h"
-#include "cumatrix/element.h"
-#include "cumatrix/files/decimal.h"
 #include "cumatrix/files/formats.h"
-#include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 static const TextStyle kaldi_matrix = {" [\n  ", " \n  ", " ]\n", " [ ]\n", ' '};
 static const TextStyle kaldi_vector = {" [ ", "", " ]\n", " [ ]\n", ' '};
-static const TextStyle kaldi_labels = {"", "", " \n", "\n", ' '};
-static const TextStyle marked_labels = {KEY_MARK, "", " \n", KEY_MARK "\n", ' '};
+static const TextStyle integer_vector = {"", "", " \n", "\n", ' '};
+static const TextStyle marked_integer_vector = {KEY_MARK, "", " \n", KEY_MARK "\n", ' '};
 static const TextStyle csv = {"", "\n", "\n", EMPTY_TABLE, ','};
 static const TextStyle tsv = {"", "\n", "\n", EMPTY_TABLE, '\t'};
 static const TextStyle column = {"", "", "\n", EMPTY_TABLE, '\n'};
 
-enum { PUNCTUATION_BYTES = 8 };
+enum { PUNCTUATION_BYTES = 8, DECIMAL_BYTES = 32 };
 
 const TextStyle *text_style(CuFormat format, const CuEntry *entry) {
   if (format == CUMATRIX_CSV || format == CUMATRIX_TSV)
     return entry->is_vector ? &column : format == CUMATRIX_CSV ? &csv : &tsv;
-  if (format == CUMATRIX_TEXT_ARCHIVE && entry->is_vector && entry->type == CUMATRIX_INT32)
-    return text_key_is_distinct(entry->key, (int64_t)strlen(entry->key)) ? &kaldi_labels
-                                                                         : &marked_labels;
+  if (format == CUMATRIX_TEXT_ARCHIVE && entry->is_vector && is_integer_type(entry->type))
+    return text_key_is_distinct(entry->key, (int64_t)strlen(entry->key)) ? &integer_vector
+                                                                         : &marked_integer_vector;
   if (format == CUMATRIX_KALDI_TEXT || format == CUMATRIX_TEXT_ARCHIVE)
     return entry->is_vector ? &kaldi_vector : &kaldi_matrix;
   return NULL;
 }
 
-static char *print_element(char *text, const void *elements, CuType type, int64_t i) {
-  switch (type) {
-  case CUMATRIX_FLOAT:
-  case CUMATRIX_DOUBLE:
-    return decimal_print(text, load_element(elements, i, type), type == CUMATRIX_FLOAT);
-  case CUMATRIX_INT32:
-    return text + snprintf(text, DECIMAL_BYTES, "%" PRId32, ((const int32_t *)elements)[i]);
-  }
-  __builtin_unreachable();
+/* A float must also survive readers that round to double first, as NumPy does. */
+static bool reads_back(const char *text, double value, bool as_float) {
+  double parsed = strtod_l(text, NULL, c_locale());
+  return as_float ? (float)parsed == value && strtof_l(text, NULL, c_locale()) == value
+                  : parsed == value;
+}
+
+/* Writes few digits, but enough to give back the same bits, and returns their end. */
+static char *print_number(char text[DECIMAL_BYTES], double value, bool as_float) {
+  if (fabs(value) < 1e16 && value == trunc(value)) /* an integer, with no exponent */
+    return text + snprintf(text, DECIMAL_BYTES, "%s%lld", signbit(value) ? "-" : "",
+                           (long long)fabs(value));
+  bool is_subnormal = fabs(value) < (as_float ? FLT_MIN : DBL_MIN);
+  int digits = is_subnormal ? 1 : as_float ? FLT_DIG : DBL_DIG, length;
+  locale_t callers = uselocale(c_locale());
+  do
+    length = snprintf(text, DECIMAL_BYTES, "%.*g", digits, value);
+  while (digits++ < DBL_DECIMAL_DIG && !reads_back(text, value, as_float));
+  uselocale(callers);
+  return text + length;
 }
 
 /* Whether a table may start 0,1,2..., as pandas' header does. It then starts +0, which no header
-   does. A row that goes on in the next block is not known to differ. */
+   does. Only the first block is looked at. */
 static bool may_look_like_header(const CuEntry *entry, const void *elements, int64_t count) {
   for (int64_t i = 0; i < smaller(count, entry->cols); i++) {
     double value = load_element(elements, i, entry->type);
@@ -63,9 +70,9 @@ CuStatus text_write(Output *out, const TextStyle *style, const CuEntry *entry, i
     if (col > 0)
       *text++ = style->separator;
     else
-      for (const char *mark = first + i == 0 ? style->opening : style->row_break; *mark; mark++)
-        *text++ = *mark;
-    out->cursor = print_element(text, elements, entry->type, i);
+      text = stpcpy(text, first + i == 0 ? style->opening : style->row_break);
+    out->cursor = print_number(text, load_element(elements, i, entry->type),
+                               !computes_in_double(entry->type));
     col = col + 1 < entry->cols ? col + 1 : 0;
   }
   return CUMATRIX_OK;

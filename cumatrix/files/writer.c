@@ -1,9 +1,9 @@
 /* Writes the entries of a file, whole or in blocks. */
+#include "base/integers.h"
 #include "base/memory.h"
 #include "cumatrix/files/formats.h"
 #include "cumatrix/files/names.h"
 #include "cumatrix/files/runs.h"
-#include <stdio.h>
 #include <string.h>
 
 struct CuWriter {
@@ -51,15 +51,11 @@ CuStatus cu_writer_open(CuWriter **writer, const char *path, CuFormat format) {
           "the name \"%.500s\" does not tell the format; give one, or end it in "
           ".npy, .mat, .vec, .txt, .ark, .csv, .tsv or .raw",
           path);
-  char archive[PATH_MAX];
-  const char *list = NULL;
-  if (name.has_list)
-    TRY(name_split_pair(&name, archive, &list));
   void *memory;
   TRY(memory_allocate(CUMATRIX_HOST, sizeof(CuWriter), &memory));
   CuWriter *made = memset(memory, 0, offsetof(CuWriter, out));
   made->format = format;
-  CuStatus status = open_outputs(made, list ? archive : name.path, list);
+  CuStatus status = open_outputs(made, name.path, name.list);
   if (status == CUMATRIX_OK)
     *writer = made;
   else
@@ -116,40 +112,32 @@ static CuStatus check_entry(const CuWriter *writer, const CuEntry *entry) {
   else
     REQUIRE(!writer->started, "%.500s is not an archive, so it holds only one matrix",
             writer->out.name);
-  if (is_kaldi_binary(writer->format))
-    TRY(kaldi_check_entry(entry));
+  REQUIRE(!is_kaldi_binary(writer->format) || count == 0 ||
+              larger(entry->rows, entry->cols) <= INT32_MAX,
+          "the size is %" PRId64 " x %" PRId64 ", but Kaldi's binary format ends at %d a side; "
+          "use .npy",
+          entry->rows, entry->cols, INT32_MAX);
   int64_t fewest_bytes = text_style(writer->format, entry) ? 2 : element_bytes(entry->type);
   return output_check_room(&writer->out, (double)count * (double)fewest_bytes);
 }
 
-static CuStatus note_outcome(CuWriter *writer, CuStatus status) {
+static CuStatus record_status(CuWriter *writer, CuStatus status) {
   writer->failed = status != CUMATRIX_OK;
   return status;
 }
 
-static CuStatus write_string(CuWriter *writer, const char *string) {
-  return output_write(&writer->out, string, (int64_t)strlen(string));
-}
-
-static CuStatus write_list_line(CuWriter *writer, const char *key) {
-  char line[LONGEST_WORD + PATH_MAX + 32];
-  int length = snprintf(line, sizeof line, "%s %s:%" PRId64 "\n", key, writer->out.name,
-                        output_offset(&writer->out));
-  return output_write(&writer->list, line, length);
-}
-
 static CuStatus write_header(CuWriter *writer, const CuEntry *entry) {
-  if (is_archive(writer->format)) {
-    TRY(write_string(writer, entry->key));
-    TRY(write_string(writer, " "));
-  }
+  Output *out = &writer->out;
+  if (is_archive(writer->format))
+    TRY(output_print(out, "%s ", entry->key));
   if (writer->has_list)
-    TRY(write_list_line(writer, entry->key));
+    TRY(output_print(&writer->list, "%s %s:%" PRId64 "\n", entry->key, out->name,
+                     output_offset(out)));
   if (is_kaldi_binary(writer->format))
-    return kaldi_write_header(&writer->out, entry);
+    return kaldi_write_header(out, entry);
   if (writer->format == CUMATRIX_NPY)
-    return npy_write_header(&writer->out, entry);
-  return writer->style && writer->total == 0 ? write_string(writer, writer->style->if_empty)
+    return npy_write_header(out, entry);
+  return writer->style && writer->total == 0 ? output_print(out, "%s", writer->style->if_empty)
                                              : CUMATRIX_OK;
 }
 
@@ -163,7 +151,7 @@ CuStatus cu_writer_begin(CuWriter *writer, const CuEntry *entry) {
   writer->style = text_style(writer->format, entry);
   writer->written = 0;
   writer->total = entry->rows * entry->cols;
-  return note_outcome(writer, write_header(writer, entry));
+  return record_status(writer, write_header(writer, entry));
 }
 
 static CuStatus write_run(void *context, void *elements, CuType type, int64_t count) {
@@ -171,7 +159,7 @@ static CuStatus write_run(void *context, void *elements, CuType type, int64_t co
   Output *out = &writer->out;
   if (writer->style)
     TRY(text_write(out, writer->style, &writer->entry, writer->written, elements, count));
-  else if (type == CUMATRIX_INT32 && is_kaldi_binary(writer->format))
+  else if (is_integer_type(type) && is_kaldi_binary(writer->format))
     TRY(kaldi_write_integers(out, &writer->entry, elements, count));
   else
     TRY(output_write(out, elements, count * element_bytes(type)));
@@ -179,7 +167,7 @@ static CuStatus write_run(void *context, void *elements, CuType type, int64_t co
   if (writer->written < writer->total)
     return CUMATRIX_OK;
   if (writer->style)
-    TRY(write_string(writer, writer->style->closing));
+    TRY(output_print(out, "%s", writer->style->closing));
   /* Whoever reads a pipe may be waiting for this entry. */
   return out->replaces ? CUMATRIX_OK : output_flush(out);
 }
@@ -197,7 +185,7 @@ CuStatus cu_writer_write(CuWriter *writer, const CuMatrix *x) {
           element_count(x), left);
   if (!writer->style)
     output_expect(&writer->out, element_count(x) * element_bytes(x->type));
-  return note_outcome(writer, for_each_run(x, TASK_READS, write_run, writer));
+  return record_status(writer, for_each_run(x, TASK_READS, write_run, writer));
 }
 
 CuStatus cu_writer_matrix(CuWriter *writer, const char *key, const CuMatrix *m) {

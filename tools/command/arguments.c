@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -26,7 +26,8 @@ void allow_option(Arguments *arguments, const char *name) {
   arguments->names[index] = name;
 }
 
-void parse_arguments(Arguments *arguments, int argc, char **argv) {
+bool parse_arguments(Arguments *arguments, int argc, char **argv, const char *usage,
+                     int operand_count, const char *wanted) {
   struct option options[MAX_OPTIONS + 1] = {{"help", no_argument, NULL, 'h'}};
   for (int i = 0; arguments->names[i]; i++)
     options[i + 1] = (struct option){arguments->names[i], required_argument, NULL, LONG_OPTION + i};
@@ -39,20 +40,18 @@ void parse_arguments(Arguments *arguments, int argc, char **argv) {
       misuse("there is no option -%c", optopt);
     if (code == '?')
       misuse("there is no option %s", argv[optind - 1]);
-    if (code == 'h')
-      arguments->help = true;
-    else
-      arguments->values[code == 'o' ? output : code - LONG_OPTION] = optarg;
+    if (code == 'h') {
+      fputs(usage, stdout);
+      return false;
+    }
+    arguments->values[code == 'o' ? output : code - LONG_OPTION] = optarg;
   }
   arguments->operands = argv + optind;
-  arguments->operand_count = argc - optind;
-}
-
-void require_operands(const Arguments *arguments, int count, const char *wanted) {
-  if (arguments->operand_count < count)
+  if (argc - optind < operand_count)
     misuse("give %s", wanted);
-  if (arguments->operand_count > count)
-    misuse("\"%s\" is one argument too many", arguments->operands[count]);
+  if (argc - optind > operand_count)
+    misuse("\"%s\" is one argument too many", arguments->operands[operand_count]);
+  return true;
 }
 
 const char *option_text(const Arguments *arguments, const char *name) {
@@ -71,7 +70,8 @@ double parse_real(const char *name, const char *text) {
 }
 
 /* Takes 1e9 and 0xff as well. A long double holds every 64-bit integer. */
-static long double parse_whole(const char *name, const char *text, int64_t lowest, uint64_t most) {
+static long double parse_in_range(const char *name, const char *text, int64_t lowest,
+                                  uint64_t most) {
   char *end;
   long double value = strtold(text, &end);
   if (end == text || *end || value != floorl(value) || value < lowest || value > most)
@@ -81,78 +81,55 @@ static long double parse_whole(const char *name, const char *text, int64_t lowes
 }
 
 int64_t parse_integer(const char *name, const char *text) {
-  return (int64_t)parse_whole(name, text, INT64_MIN, INT64_MAX);
+  return (int64_t)parse_in_range(name, text, INT64_MIN, INT64_MAX);
 }
 
 uint64_t option_unsigned(const Arguments *arguments, const char *name, uint64_t otherwise,
                          uint64_t most) {
   const char *text = option_text(arguments, name);
-  return text ? (uint64_t)parse_whole(name, text, 0, most) : otherwise;
+  return text ? (uint64_t)parse_in_range(name, text, 0, most) : otherwise;
+}
+
+int option_choice(const Arguments *arguments, const char *name, const Choice *choices,
+                  int otherwise, const char *wanted) {
+  const char *text = option_text(arguments, name);
+  if (!text)
+    return otherwise;
+  for (; choices->name; choices++)
+    if (strcasecmp(text, choices->name) == 0)
+      return choices->value;
+  misuse("--%s is \"%s\"; it must be %s", name, text, wanted);
 }
 
 int option_type(const Arguments *arguments) {
-  const char *text = option_text(arguments, "type");
-  if (!text)
-    return CUMATRIX_AS_STORED;
-  if (strcmp(text, "float") == 0 || strcmp(text, "float32") == 0)
-    return CUMATRIX_FLOAT;
-  if (strcmp(text, "double") == 0 || strcmp(text, "float64") == 0)
-    return CUMATRIX_DOUBLE;
-  if (strcmp(text, "int32") != 0)
-    misuse("--type is \"%s\"; it must be float, double or int32", text);
-  return CUMATRIX_INT32;
-}
-
-void allow_text_options(Arguments *arguments) {
-  static const char *const names[] = {"header", "labels", "separator", "decimal", "empty", NULL};
-  for (int i = 0; names[i]; i++)
-    allow_option(arguments, names[i]);
+  static const Choice types[] = {{"float", CUMATRIX_FLOAT},   {"float32", CUMATRIX_FLOAT},
+                                 {"double", CUMATRIX_DOUBLE}, {"float64", CUMATRIX_DOUBLE},
+                                 {"int32", CUMATRIX_INT32},   {0}};
+  return option_choice(arguments, "type", types, CUMATRIX_AS_STORED, "float, double or int32");
 }
 
 static int64_t option_count_or_none(const Arguments *arguments, const char *name) {
   const char *text = option_text(arguments, name);
   if (!text)
     return 0;
-  int64_t count = strcmp(text, "none") == 0 ? 0 : (int64_t)parse_whole(name, text, 0, INT64_MAX);
+  int64_t count = strcmp(text, "none") == 0 ? 0 : (int64_t)parse_in_range(name, text, 0, INT64_MAX);
   return count > 0 ? count : CUMATRIX_TEXT_NONE;
 }
 
-/* One of the `allowed` characters, by its name or as itself. */
-static char option_character(const Arguments *arguments, const char *name, const char *allowed,
-                             const char *wanted) {
-  static const char *const spellings[][2] = {{"comma", ","}, {"point", "."}, {"semicolon", ";"},
-                                             {"tab", "\t"},  {"\\t", "\t"},  {"bar", "|"},
-                                             {"colon", ":"}, {"space", " "}, {NULL, NULL}};
-  const char *given = option_text(arguments, name), *text = given;
-  if (!given)
-    return 0;
-  for (int i = 0; spellings[i][0]; i++)
-    if (strcmp(given, spellings[i][0]) == 0)
-      text = spellings[i][1];
-  if (strlen(text) != 1 || !strchr(allowed, *text))
-    misuse("--%s is \"%s\"; it must be %s", name, given, wanted);
-  return *text;
-}
-
-static CuEmpty option_empty(const Arguments *arguments) {
-  const char *text = option_text(arguments, "empty");
-  if (!text)
-    return CUMATRIX_EMPTY_DETECT;
-  if (strcmp(text, "skip") == 0)
-    return CUMATRIX_EMPTY_SKIP;
-  if (strcasecmp(text, "nan") != 0)
-    misuse("--empty is \"%s\"; it must be skip or nan", text);
-  return CUMATRIX_EMPTY_NAN;
-}
-
 CuTextOptions text_options(const Arguments *arguments) {
+  static const Choice separators[] = {
+      {"comma", ','}, {",", ','},     {"semicolon", ';'}, {";", ';'}, {"tab", '\t'},
+      {"\t", '\t'},   {"\\t", '\t'},  {"bar", '|'},       {"|", '|'}, {"colon", ':'},
+      {":", ':'},     {"space", ' '}, {" ", ' '},         {0}};
+  static const Choice marks[] = {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}, {0}};
+  static const Choice empties[] = {{"skip", CUMATRIX_EMPTY_SKIP}, {"nan", CUMATRIX_EMPTY_NAN}, {0}};
   return (CuTextOptions){
       .header = option_count_or_none(arguments, "header"),
       .labels = option_count_or_none(arguments, "labels"),
-      .separator = option_character(arguments, "separator",
-                                    ",;\t|: ", "comma, semicolon, tab, bar, colon or space"),
-      .decimal = option_character(arguments, "decimal", ".,", "point or comma"),
-      .empty = option_empty(arguments)};
+      .separator = (char)option_choice(arguments, "separator", separators, 0,
+                                       "comma, semicolon, tab, bar, colon or space"),
+      .decimal = (char)option_choice(arguments, "decimal", marks, 0, "point or comma"),
+      .empty = (CuEmpty)option_choice(arguments, "empty", empties, 0, "skip or nan")};
 }
 
 void select_device(const Arguments *arguments, const char *otherwise) {
@@ -171,7 +148,7 @@ void select_device(const Arguments *arguments, const char *otherwise) {
   check(status);
 }
 
-/* Frees the owner, and gives its first `count` elements as one row on the selected device. */
+/* Frees the column, and gives its first `count` elements as one row on the selected device. */
 static CuMatrix move_to_row(CuMatrix *column, int64_t count) {
   CuMatrix row, used = cu_matrix_range(column, 0, count, 0, 1);
   check(cu_matrix_init(&row, 1, count, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED));
@@ -180,28 +157,25 @@ static CuMatrix move_to_row(CuMatrix *column, int64_t count) {
   return row;
 }
 
-static CuMatrix read_table(const char *path, CuTextOptions options) {
-  CuMatrix table;
-  check(cu_matrix_read_text(&table, path, CUMATRIX_DOUBLE, &options));
-  if (table.rows == 0 || table.cols == 0)
-    fail("%s holds no numbers", path);
-  return table.cols > 1 ? table : move_to_row(&table, table.rows);
-}
-
 CuMatrix parse_table(const Arguments *arguments, const char *name, const char *text) {
   char *end;
   (void)strtod(text, &end);
   bool in_brackets = *text == '[' && text[strlen(text) - 1] == ']';
-  if (!in_brackets && (end == text || !strchr(", ", *end)))
-    return read_table(text, text_options(arguments));
-  CuMatrix typed;
-  check(cu_matrix_init_on(&typed, (int64_t)strlen(text), 1, CUMATRIX_DOUBLE, CUMATRIX_PACKED,
+  CuMatrix table;
+  if (!in_brackets && (end == text || !strchr(", ", *end))) {
+    CuTextOptions options = text_options(arguments);
+    check(cu_matrix_read_text(&table, text, CUMATRIX_DOUBLE, &options));
+    if (table.rows == 0 || table.cols == 0)
+      fail("%s holds no numbers", text);
+    return table.cols > 1 ? table : move_to_row(&table, table.rows);
+  }
+  check(cu_matrix_init_on(&table, (int64_t)strlen(text), 1, CUMATRIX_DOUBLE, CUMATRIX_PACKED,
                           CUMATRIX_HOST));
   int64_t count = 0;
   for (const char *next = text; *next; next = end + (*end == ',')) {
-    ((double *)typed.data)[count++] = strtod(next, &end);
+    ((double *)table.data)[count++] = strtod(next, &end);
     if (end == next || (*end && *end != ','))
       misuse("--%s is \"%s\"; it must be numbers with commas between them, or a file", name, text);
   }
-  return move_to_row(&typed, count);
+  return move_to_row(&table, count);
 }

@@ -10,23 +10,30 @@ typedef struct Arguments {
   const char *names[MAX_OPTIONS]; /* the long options that are allowed; each takes a value */
   const char *values[MAX_OPTIONS];
   char **operands;
-  int operand_count;
-  bool help;
 } Arguments;
 
 /* Adds to the names, unless it is there already. */
 void allow_option(Arguments *arguments, const char *name);
 
-void parse_arguments(Arguments *arguments, int argc, char **argv);
-
-/* `wanted` names the operands, for the message. */
-void require_operands(const Arguments *arguments, int count, const char *wanted);
+/* False after printing the usage for --help. `wanted` names the operands, for a message. */
+bool parse_arguments(Arguments *arguments, int argc, char **argv, const char *usage,
+                     int operand_count, const char *wanted);
 
 /* NULL if the option was not given. */
 const char *option_text(const Arguments *arguments, const char *name);
 
 uint64_t option_unsigned(const Arguments *arguments, const char *name, uint64_t otherwise,
                          uint64_t most);
+
+/* One word that an option may be. A list of them ends with a NULL name. */
+typedef struct Choice {
+  const char *name;
+  int value;
+} Choice;
+
+/* `wanted` lists the choices, for a message. */
+int option_choice(const Arguments *arguments, const char *name, const Choice *choices,
+                  int otherwise, const char *wanted);
 
 /* --type, or CUMATRIX_AS_STORED. */
 int option_type(const Arguments *arguments);
@@ -39,7 +46,8 @@ int option_type(const Arguments *arguments);
   "  --decimal MARK     point or comma\n"                                                          \
   "  --empty WHAT       skip or nan, for rows and unnamed columns with nothing in them\n"
 
-void allow_text_options(Arguments *arguments);
+#define TEXT_OPTIONS "header", "labels", "separator", "decimal", "empty"
+
 CuTextOptions text_options(const Arguments *arguments);
 
 #define DEVICE_HELP                                                                                \

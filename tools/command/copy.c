@@ -2,7 +2,6 @@
 #include "command.h"
 #include "sink.h"
 #include "source.h"
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -37,14 +36,9 @@ static void copy_entry(Source *source, bool to_archive, bool to_vector) {
 }
 
 void run_copy(int argc, char **argv) {
-  Arguments arguments = {.names = {"format", "type", "key"}};
-  allow_text_options(&arguments);
-  parse_arguments(&arguments, argc, argv);
-  if (arguments.help) {
-    fputs(usage, stdout);
+  Arguments arguments = {.names = {"format", "type", "key", TEXT_OPTIONS}};
+  if (!parse_arguments(&arguments, argc, argv, usage, 2, "an input and an output"))
     return;
-  }
-  require_operands(&arguments, 2, "an input and an output");
   CuFormat format = choose_format(&arguments, arguments.operands[1]);
   Source source;
   source_open(&source, &arguments, option_type(&arguments));
@@ -59,5 +53,5 @@ void run_copy(int argc, char **argv) {
                names_vector(arguments.operands[1]));
   while (source_next(&source));
   sink_commit();
-  source_close(&source);
+  cu_reader_close(source.reader);
 }

@@ -21,12 +21,8 @@ static void print_device(int device) {
 
 void run_info(int argc, char **argv) {
   Arguments arguments = {.names = {"device"}};
-  parse_arguments(&arguments, argc, argv);
-  if (arguments.help) {
-    fputs(usage, stdout);
+  if (!parse_arguments(&arguments, argc, argv, usage, 0, "nothing"))
     return;
-  }
-  require_operands(&arguments, 0, "nothing");
   check(cu_cpu_select_isa(NULL));
   printf("version          %s\n", cu_version());
   printf("instruction set  %s\n", cu_cpu_isa());

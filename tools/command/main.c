@@ -1,10 +1,9 @@
 #include "command.h"
-#include "progress.h"
+#include <err.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -26,28 +25,15 @@ static const char usage[] =
 
 static const char *running;
 
-static void report(const char *format, va_list arguments) {
+void exit_with(int status, const char *format, ...) {
   progress_clear();
-  fputs("cumatrix: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-}
-
-void fail(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  report(format, arguments);
+  vwarnx(format, arguments);
   va_end(arguments);
-  exit(EXIT_FAILURE);
-}
-
-void misuse(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  report(format, arguments);
-  va_end(arguments);
-  fprintf(stderr, "Try 'cumatrix %s%s--help'.\n", running ? running : "", running ? " " : "");
-  exit(EXIT_USAGE);
+  if (status == EXIT_USAGE)
+    fprintf(stderr, "Try 'cumatrix %s%s--help'.\n", running ? running : "", running ? " " : "");
+  exit(status);
 }
 
 void check(CuStatus status) {
@@ -85,7 +71,7 @@ int main(int argc, char **argv) {
     fputs(usage, stderr);
     return EXIT_USAGE;
   }
-  /* A limit on file sizes gives a message; a reader that has had enough ends us quietly. */
+  /* A limit on file sizes gives a message; a closed pipe ends the program quietly. */
   signal(SIGXFSZ, SIG_IGN);
   signal(SIGPIPE, SIG_DFL);
   run(argc - 1, argv + 1);

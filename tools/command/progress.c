@@ -1,5 +1,4 @@
-#include "progress.h"
-#include <cumatrix/profile.h>
+#include "command.h"
 #include <stdio.h>
 #include <unistd.h>
 

@@ -3,7 +3,6 @@
 #include "sampler.h"
 #include "sink.h"
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -38,12 +37,12 @@ typedef struct Job {
   bool endless;
 } Job;
 
-/* Test batteries want the bare words, whatever the file is called, unless its ending is telling. */
+/* Test batteries want the bare words, unless the file's ending names a format. */
 static bool bits_are_raw(const char *path, CuFormat named) {
   const char *ending = path + strlen(path) - least((int64_t)strlen(path), (int64_t)strlen(".mat"));
-  bool kaldis = strcasecmp(ending, ".mat") == 0 || strcasecmp(ending, ".vec") == 0;
+  bool has_kaldi_ending = strcasecmp(ending, ".mat") == 0 || strcasecmp(ending, ".vec") == 0;
   return strcmp(path, "-") == 0 || named == CUMATRIX_BY_NAME ||
-         (named == CUMATRIX_KALDI_BINARY && !kaldis);
+         (named == CUMATRIX_KALDI_BINARY && !has_kaldi_ending);
 }
 
 static void read_output(Job *job, const Arguments *arguments) {
@@ -85,7 +84,7 @@ static void read_size(Job *job, const Arguments *arguments) {
     entry->rows = INT64_MAX;
 }
 
-/* Two fills equal one joined fill, so the size of a block never shows in the output. */
+/* Consecutive fills equal one long fill, so the size of a block never shows in the output. */
 static void write_in_blocks(Job *job) {
   const CuEntry *entry = &job->entry;
   int device;
@@ -110,16 +109,12 @@ static void write_in_blocks(Job *job) {
 
 void run_rand(int argc, char **argv) {
   Arguments arguments = {.names = {"rows", "cols", "dim", "seed", "stream", "skip", "type",
-                                   "output", "format", "key", "device"}};
+                                   "output", "format", "key", "device", TEXT_OPTIONS}};
   allow_parameters(&arguments);
-  allow_text_options(&arguments);
-  parse_arguments(&arguments, argc, argv);
-  if (arguments.help) {
-    fputs(usage, stdout);
+  if (!parse_arguments(&arguments, argc, argv, usage, 1, "a distribution, such as gaussian")) {
     print_samplers();
     return;
   }
-  require_operands(&arguments, 1, "a distribution, such as gaussian");
   Job job = {0};
   job.rng = cu_rand_stream(option_unsigned(&arguments, "seed", 0, UINT64_MAX),
                            (uint32_t)option_unsigned(&arguments, "stream", 0, UINT32_MAX));

@@ -1,21 +1,8 @@
 #include "sink.h"
 #include "command.h"
-#include "progress.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const struct {
-  const char *name;
-  bool is_text;
-} formats[] = {[CUMATRIX_KALDI_BINARY] = {"binary", false},
-               [CUMATRIX_KALDI_TEXT] = {"text", true},
-               [CUMATRIX_ARCHIVE] = {"ark", false},
-               [CUMATRIX_TEXT_ARCHIVE] = {"text-ark", true},
-               [CUMATRIX_NPY] = {"npy", false},
-               [CUMATRIX_CSV] = {"csv", true},
-               [CUMATRIX_TSV] = {"tsv", true},
-               [CUMATRIX_RAW] = {"raw", false}};
 
 static CuWriter *writer;
 
@@ -26,15 +13,19 @@ CuFormat as_archive(CuFormat format) {
 }
 
 CuFormat choose_format(const Arguments *arguments, const char *path) {
-  const char *text = option_text(arguments, "format");
+  static const Choice formats[] = {{"binary", CUMATRIX_KALDI_BINARY},
+                                   {"text", CUMATRIX_KALDI_TEXT},
+                                   {"ark", CUMATRIX_ARCHIVE},
+                                   {"text-ark", CUMATRIX_TEXT_ARCHIVE},
+                                   {"npy", CUMATRIX_NPY},
+                                   {"csv", CUMATRIX_CSV},
+                                   {"tsv", CUMATRIX_TSV},
+                                   {"raw", CUMATRIX_RAW},
+                                   {0}};
   CuFormat named = cu_format_from_name(path);
-  if (!text)
-    return named;
-  bool archive = named == CUMATRIX_ARCHIVE || named == CUMATRIX_TEXT_ARCHIVE;
-  for (CuFormat format = CUMATRIX_KALDI_BINARY; format <= CUMATRIX_RAW; format++)
-    if (strcmp(text, formats[format].name) == 0)
-      return archive ? as_archive(format) : format;
-  misuse("--format is \"%s\"; it must be npy, binary, text, ark, text-ark, csv, tsv or raw", text);
+  CuFormat format = (CuFormat)option_choice(arguments, "format", formats, (int)named,
+                                            "npy, binary, text, ark, text-ark, csv, tsv or raw");
+  return named == CUMATRIX_ARCHIVE || named == CUMATRIX_TEXT_ARCHIVE ? as_archive(format) : format;
 }
 
 static void discard(void) {
@@ -44,7 +35,9 @@ static void discard(void) {
 void sink_open(const char *path, CuFormat format, int64_t total) {
   const char *colon = strchr(path, ':');
   bool to_terminal = strcmp(colon ? colon + 1 : path, "-") == 0 && isatty(STDOUT_FILENO);
-  if (to_terminal && !formats[format].is_text)
+  bool is_text = as_archive(format) == CUMATRIX_TEXT_ARCHIVE || format == CUMATRIX_CSV ||
+                 format == CUMATRIX_TSV;
+  if (to_terminal && !is_text)
     misuse("binary data would go to the terminal; give a file, a pipe or --format text");
   check(cu_writer_open(&writer, path, format));
   atexit(discard);

@@ -10,8 +10,6 @@ void source_open(Source *source, const Arguments *arguments, int type) {
   check(cu_cpu_set_threads(1));
   check(cu_reader_open(&source->reader, source->path, type));
   check(cu_reader_set_text_options(source->reader, &options));
-  check(cu_vector_init_on(&source->buffer, BLOCK_ELEMENTS, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED,
-                          CUMATRIX_HOST));
 }
 
 bool source_next(Source *source) {
@@ -27,14 +25,10 @@ bool source_next(Source *source) {
 }
 
 bool source_read(Source *source, CuMatrix *block) {
-  int64_t count = least(source->unread, source->buffer.dim);
-  *block = cu_matrix_wrap(source->buffer.data, 1, count, count, source->entry->type, CUMATRIX_HOST);
+  static double buffer[BLOCK_ELEMENTS];
+  int64_t count = least(source->unread, BLOCK_ELEMENTS);
+  *block = cu_matrix_wrap(buffer, 1, count, count, source->entry->type, CUMATRIX_HOST);
   check(cu_reader_read(source->reader, block));
   source->unread -= count;
   return count > 0;
-}
-
-void source_close(Source *source) {
-  cu_reader_close(source->reader);
-  cu_vector_free(&source->buffer);
 }

@@ -15,16 +15,13 @@ typedef struct Source {
   const CuEntry *entry;
   int64_t entries; /* so far */
   int64_t unread;  /* elements of the entry */
-  CuVector buffer;
 } Source;
 
 /* Opens the first operand, with --key and the text options. */
 void source_open(Source *source, const Arguments *arguments, int type);
 
-/* These return false at the end of the file, and of the entry. */
+/* These return false at the end of the file, and of the entry. A block lasts until the next. */
 bool source_next(Source *source);
 bool source_read(Source *source, CuMatrix *block);
-
-void source_close(Source *source);
 
 #endif

@@ -2,7 +2,6 @@
 #include "arguments.h"
 #include "command.h"
 #include "histogram.h"
-#include "progress.h"
 #include "source.h"
 #include <inttypes.h>
 #include <math.h>
@@ -33,14 +32,9 @@ static void print_summary(const CuMoments *moments, const Histogram *histogram) 
 }
 
 void run_stats(int argc, char **argv) {
-  Arguments arguments = {.names = {"key"}};
-  allow_text_options(&arguments);
-  parse_arguments(&arguments, argc, argv);
-  if (arguments.help) {
-    fputs(usage, stdout);
+  Arguments arguments = {.names = {"key", TEXT_OPTIONS}};
+  if (!parse_arguments(&arguments, argc, argv, usage, 1, "a file, or - for standard input"))
     return;
-  }
-  require_operands(&arguments, 1, "a file, or - for standard input");
   Source source;
   source_open(&source, &arguments, CUMATRIX_DOUBLE);
   CuMoments moments = {0}, part;
@@ -54,7 +48,7 @@ void run_stats(int argc, char **argv) {
       progress_add(block.cols);
     }
   }
-  source_close(&source);
+  cu_reader_close(source.reader);
   progress_clear();
   print_summary(&moments, &histogram);
 }

@@ -53,9 +53,8 @@ static CuStatus transpose(Payload *payload) {
   bool is_coded = layout->encoding == QUARTILE_CODE8;
   int64_t size = encodings[layout->encoding].bytes, new_size = is_coded ? (int)sizeof(float) : size;
   Spool transposed = {0};
-  payload->bytes = layout->rows * layout->cols * new_size;
-  TRY(spool_reserve(&transposed, payload->bytes));
-  transposed.held = payload->bytes;
+  TRY(spool_reserve(&transposed, layout->rows * layout->cols * new_size));
+  payload->bytes = transposed.held = layout->rows * layout->cols * new_size;
   const char *headers = payload->spool.data, *elements = headers + bytes_before_elements(layout);
   for (int64_t row = 0; row < layout->rows; row += TRANSPOSE_ROWS) {
     int64_t rows = smaller(layout->rows - row, TRANSPOSE_ROWS);

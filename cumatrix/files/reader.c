@@ -53,9 +53,8 @@ static Container detect_container(Input *in, CuFormat named) {
   return binary_follows || text_is_archive(in) ? ARCHIVE : LONE_MATRIX;
 }
 
-/* Whether an object starts `at` bytes past the cursor, which is at the start of the file or more
-   than a key's length before it. Bare numbers look the same from the middle of a row, so their key
-   must start a line. */
+/* Whether an entry's data starts `at` bytes past the cursor, which is far enough back to see its
+   key. An integer vector in text has no bracket, so its key must also start a line. */
 static bool starts_object(Input *in, int64_t at) {
   int64_t next = input_after_space(in, at);
   if (input_sees_at(in, next, KALDI_MAGIC) || input_sees_at(in, next, NPY_MAGIC))
@@ -371,15 +370,13 @@ static CuStatus read_whole_entry(CuReader *reader, bool as_vector, CuMatrix *res
                                     "%.500s holds a %" PRId64 " x %" PRId64 " matrix, not a vector",
                                     reader->file.name, rows, cols));
   TRY(record_status(reader, name_entry_in_error(reader, payload_verify(&reader->payload))));
-  CuMatrix made;
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix made = {0};
   TRY(cu_matrix_init(&made, as_vector ? rows * cols : rows, as_vector ? 1 : cols,
                      reader->entry.type, CUMATRIX_UNDEFINED | CUMATRIX_PACKED));
-  CuStatus status = cu_reader_read(reader, &made);
-  if (status == CUMATRIX_OK)
-    *result = made;
-  else
-    cu_matrix_free(&made);
-  return status;
+  TRY(cu_reader_read(reader, &made));
+  *result = made;
+  made = (CuMatrix){0};
+  return CUMATRIX_OK;
 }
 
 static void close_reader(CuReader **reader) {
@@ -407,7 +404,7 @@ static CuStatus read_file(const char *path, int type, const CuTextOptions *optio
   return CUMATRIX_OK;
 }
 
-static CuVector owner_of_column(const CuMatrix *m) {
+static CuVector vector_from_column(const CuMatrix *m) {
   return (CuVector){m->data, m->rows, m->stride, m->type, m->device, m->owner, NULL};
 }
 
@@ -422,7 +419,7 @@ CuStatus cu_reader_vector(CuReader *reader, CuVector *v) {
   REQUIRE_POINTER(v);
   CuMatrix column = {0};
   TRY(read_whole_entry(reader, true, &column));
-  *v = owner_of_column(&column);
+  *v = vector_from_column(&column);
   return CUMATRIX_OK;
 }
 
@@ -443,6 +440,6 @@ CuStatus cu_vector_read(CuVector *v, const char *path, int type) {
   REQUIRE_POINTER(v);
   CuMatrix column = {0};
   TRY(read_file(path, type, &(CuTextOptions){0}, true, &column));
-  *v = owner_of_column(&column);
+  *v = vector_from_column(&column);
   return CUMATRIX_OK;
 }

@@ -105,7 +105,7 @@ typedef struct Parser {
   bool is_matrix; /* the layout says so, even if there is one row */
   /* In the row so far: */
   int64_t numbers;
-  bool by_space, by_tight_comma; /* what has stood between them */
+  bool by_space, by_unspaced_comma; /* what has stood between them */
   /* Since the last number: */
   int64_t commas;
   bool spaced;
@@ -117,8 +117,8 @@ static CuStatus take_number(Parser *p) {
     return input_error(in, "field %" PRId64 " is empty; write nan for a missing value",
                        p->numbers + 1);
   p->by_space |= p->numbers > 0 && p->commas == 0;
-  p->by_tight_comma |= p->commas > 0 && !p->spaced;
-  if (p->by_space && p->by_tight_comma)
+  p->by_unspaced_comma |= p->commas > 0 && !p->spaced;
+  if (p->by_space && p->by_unspaced_comma)
     return input_error(in, "the commas may be separators or parts of numbers, as in 1,5; "
                            "in brackets, write decimal points and one kind of separator");
   Cell cell;
@@ -135,7 +135,7 @@ static CuStatus take_number(Parser *p) {
 static CuStatus end_row(Parser *p) {
   int64_t numbers = p->numbers;
   p->numbers = p->commas = 0;
-  p->by_space = p->by_tight_comma = false;
+  p->by_space = p->by_unspaced_comma = false;
   if (numbers == 0)
     return CUMATRIX_OK;
   if (p->rows > 0 && numbers != p->cols)

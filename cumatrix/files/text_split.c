@@ -45,10 +45,10 @@ static bool is_blank(const Splitter *s, int byte) {
 }
 
 /* After a separator, only "# " starts a comment. */
-static void skip_comment(Splitter *s, bool cell_is_due) {
+static void skip_comment(Splitter *s, bool after_separator) {
   Comment comment = comment_ahead(s->in, 0);
   if (comment == NO_COMMENT || (comment == COMMENT_OR_ERROR && s->cells > 0) ||
-      (cell_is_due && !is_space(input_peek_at(s->in, 1))))
+      (after_separator && !is_space(input_peek_at(s->in, 1))))
     return;
   s->comment = comment;
   input_skip_to_line_end(s->in);

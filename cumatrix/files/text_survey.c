@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-static int64_t first_of(int64_t line, int64_t later_line) {
+static int64_t first_nonzero(int64_t line, int64_t later_line) {
   return line ? line : later_line;
 }
 
 static void add_marks(Marks *marks, Marks more) {
   *marks = (Marks){marks->proven ? marks->proven : more.proven,
-                   first_of(marks->point_line, more.point_line),
-                   first_of(marks->comma_line, more.comma_line)};
+                   first_nonzero(marks->point_line, more.point_line),
+                   first_nonzero(marks->comma_line, more.comma_line)};
 }
 
 static void note_number(Row *row, const Cell *cell) {
@@ -25,7 +25,7 @@ static void note_number(Row *row, const Cell *cell) {
 
 static void note_body_cell(Row *row, const Cell *cell, bool opens_body) {
   row->body[cell->kind]++;
-  row->has_padding |= cell->text[0] == '0' && is_digit(cell->text[1]);
+  row->has_leading_zero |= cell->text[0] == '0' && is_digit(cell->text[1]);
   if (cell->kind == CELL_EMPTY || (!opens_body && row->low == UNKNOWN))
     return;
   int64_t count = parse_count(cell->text);
@@ -109,6 +109,7 @@ static bool is_heading(const Row *row, const Row *above) {
          row->body[CELL_MISSING] + row->body[CELL_MALFORMED] == 0;
 }
 
+/* A header of several rows names a column if any of them does. */
 static void add_heading(Survey *s, const Row *row) {
   Row above = s->heading;
   s->heading = *row;
@@ -149,9 +150,9 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
   s->extent = larger(s->extent, row->extent);
   s->filled |= row->filled;
   s->has_fraction |= row->has_fraction;
-  s->has_padding |= row->has_padding;
+  s->has_leading_zero |= row->has_leading_zero;
   add_marks(&s->marks, row->marks);
-  s->first_line = first_of(s->first_line, row->line);
+  s->first_line = first_nonzero(s->first_line, row->line);
   s->last_line = row->line;
   return CUMATRIX_OK;
 }
@@ -159,19 +160,19 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
 /* Lines whose meaning depends on what follows them. */
 typedef struct Pending {
   int64_t empty_row, blank_line;
-  int64_t mixed_heading; /* has numbers, so it is a title only if a heading without any follows */
+  int64_t mixed_heading; /* has words and numbers: a title only if a plain heading follows */
 } Pending;
 
 static void note_gap(Survey *s, Pending *pending, const Row *row, const CuTextOptions *options) {
   bool in_data = s->first_column.rows > 0;
   if (row->comment == COMMENT_OR_ERROR)
-    s->error_line = first_of(s->error_line, row->line);
+    s->error_line = first_nonzero(s->error_line, row->line);
   if (row->comment != NO_COMMENT)
     return;
   if (row->cells == 0 && (in_data || s->heading.cells > 0))
-    pending->blank_line = first_of(pending->blank_line, row->line);
+    pending->blank_line = first_nonzero(pending->blank_line, row->line);
   if (row->cells > 0 && (in_data || s->heading.extent != 1)) { /* not just space under a title */
-    pending->empty_row = first_of(pending->empty_row, row->line);
+    pending->empty_row = first_nonzero(pending->empty_row, row->line);
     if (options->empty == CUMATRIX_EMPTY_NAN)
       s->last_line = row->line;
   }
@@ -191,13 +192,15 @@ CuStatus survey_table(Input *in, const CuTextOptions *options, Survey *s) {
                (!options->header && s->first_column.rows == 0 && is_heading(&row, &s->heading))) {
       add_heading(s, &row);
       bool mixed = !declared_heading && numbers_in(&row) > 0;
-      pending = (Pending){.mixed_heading = mixed ? first_of(pending.mixed_heading, row.line) : 0};
+      pending =
+          (Pending){.mixed_heading = mixed ? first_nonzero(pending.mixed_heading, row.line) : 0};
     } else if (pending.mixed_heading) {
       break;
     } else {
-      s->empty_row = first_of(s->empty_row, pending.empty_row);
-      s->blank_line = first_of(s->blank_line, pending.blank_line);
-      s->first_line = first_of(s->first_line, first_of(pending.empty_row, pending.blank_line));
+      s->empty_row = first_nonzero(s->empty_row, pending.empty_row);
+      s->blank_line = first_nonzero(s->blank_line, pending.blank_line);
+      s->first_line =
+          first_nonzero(s->first_line, first_nonzero(pending.empty_row, pending.blank_line));
       TRY(add_data(s, &row, options->separator == ',', in));
     }
   }

@@ -14,7 +14,7 @@ static inline ColumnSet column_bit(int64_t column) {
 
 /* Evidence for the decimal mark. */
 typedef struct Marks {
-  unsigned proven;                /* by the first number that allows only one */
+  unsigned proven;                /* the mark of the first unambiguous number, or 0 */
   int64_t point_line, comma_line; /* of the first 1.234 and 1,234, which allow both; or 0 */
 } Marks;
 
@@ -28,7 +28,7 @@ typedef struct Row {
   int64_t index;                    /* parse_count of the first cell */
   int64_t body[CELL_MALFORMED + 1]; /* how many cells of each kind */
   int64_t low, high;                /* if the body is rising integers, its ends; or else UNKNOWN */
-  bool has_fraction, has_padding;   /* in the body: 0.5, and 05 */
+  bool has_fraction, has_leading_zero; /* the body has a cell like 0.5; like 05 */
   Marks marks;
   Comment comment;
   bool open_quote;
@@ -48,12 +48,12 @@ typedef struct Survey {
   Row top, second; /* the first rows that are not plainly headings */
   FirstColumn first_column, below_top;
   int64_t width;  /* the fewest cells in a row */
-  int64_t extent; /* the largest */
+  int64_t extent; /* the largest Row.extent */
   ColumnSet filled;
-  bool has_fraction, has_padding;
+  bool has_fraction, has_leading_zero;
   Marks marks;
   int64_t first_line, last_line;
-  int64_t empty_row;  /* the first of only separators, with data below it */
+  int64_t empty_row;  /* the first row of only separators that has data below it */
   int64_t blank_line; /* the first among the data */
   int64_t error_line; /* the first COMMENT_OR_ERROR */
 } Survey;
@@ -71,7 +71,7 @@ INTERNAL int64_t separator_score(Input *in, char separator, char decimal);
 /* `options` must give the separator. */
 INTERNAL CuStatus survey_table(Input *in, const CuTextOptions *options, Survey *survey);
 
-/* The end of a message that names a member of CuTextOptions. */
+/* Ends a message by naming an option of the command and of CuTextOptions. */
 #define OPTION_HINT(option, values) "give --" option " " values " (in C, CuTextOptions." option ")"
 
 #endif

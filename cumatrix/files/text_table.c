@@ -49,11 +49,11 @@ static CuStatus choose_separator(Table *t) {
   return CUMATRIX_OK;
 }
 
-static bool body_counts_from(const Row *row, int64_t low) {
+static bool body_is_sequence_from(const Row *row, int64_t low) {
   return row->low == low && row->high - low == row->body[CELL_NUMBER] - 1;
 }
 
-static bool counts_rows(const FirstColumn *column) {
+static bool is_row_index(const FirstColumn *column) {
   return !column->not_consecutive && column->start <= 1;
 }
 
@@ -73,29 +73,32 @@ static Verdict top_row_is_header(const Table *t) {
     return NO;
   if (top->extent == 1 && top->cells > 1 && top->first == CELL_WORD && !below->has[CELL_WORD])
     return AMBIGUOUS; /* pandas may give the index's name a row of its own */
-  if (top->quoted == top->cells && s->second.quoted == 0 && s->heading.cells != top->cells)
+  bool only_top_is_quoted = top->quoted == top->cells && s->second.quoted == 0;
+  if (only_top_is_quoted && top->first == CELL_NUMBER && s->heading.cells != top->cells)
     return AMBIGUOUS; /* R quotes column names, even numeric ones, and no values */
+  if (only_top_is_quoted && top->cells == 1 && s->heading.cells > 1)
+    return AMBIGUOUS; /* "" under several words is NaN, or the gap below a title */
   if (top->body[CELL_NUMBER] == 0 ||
       (is_header(&s->heading) && s->heading.cells >= top->extent - 1))
     return NO;
   if (top->first == CELL_EMPTY) {
-    bool numbered = body_counts_from(top, 0);
-    if (holds_labels(below) || (numbered && counts_rows(below)))
+    bool numbered = body_is_sequence_from(top, 0);
+    if (holds_labels(below) || (numbered && is_row_index(below)))
       return YES;
     bool years =
-        top->low >= EARLIEST_YEAR && body_counts_from(top, top->low) && top->high > top->low;
-    return numbered || years || (below->rows > 1 && counts_rows(below)) ? AMBIGUOUS : NO;
+        top->low >= EARLIEST_YEAR && body_is_sequence_from(top, top->low) && top->high > top->low;
+    return numbered || years || (below->rows > 1 && is_row_index(below)) ? AMBIGUOUS : NO;
   }
   if (top->first == CELL_WORD) {
-    bool stands_out = top->low == 0 || top->low >= EARLIEST_YEAR || s->has_fraction;
+    bool looks_like_names = top->low == 0 || top->low >= EARLIEST_YEAR || s->has_fraction;
     bool rises = top->low != UNKNOWN && top->high > top->low;
-    return holds_labels(below) && rises && stands_out ? AMBIGUOUS : NO;
+    return holds_labels(below) && rises && looks_like_names ? AMBIGUOUS : NO;
   }
-  bool numbered = top->index == 0 && body_counts_from(top, 1) &&
+  bool numbered = top->index == 0 && body_is_sequence_from(top, 1) &&
                   (t->options.separator != ' ' || s->has_fraction);
-  bool count_goes_on =
-      s->second.index == top->extent && body_counts_from(&s->second, top->extent + 1);
-  return numbered && !count_goes_on ? AMBIGUOUS : NO;
+  bool sequence_continues =
+      s->second.index == top->extent && body_is_sequence_from(&s->second, top->extent + 1);
+  return numbered && !sequence_continues ? AMBIGUOUS : NO;
 }
 
 /* "a,," right above "b,1,2" is a title, or a labelled row of missing values. */
@@ -124,7 +127,7 @@ static CuStatus decide_header(Table *t) {
 static bool comma_may_be_decimal(const Table *t) {
   const Survey *s = &t->survey;
   return t->options.separator == ',' && s->width == 2 &&
-         (s->heading.cells == 1 || (s->has_padding && !is_header(&s->heading))) &&
+         (s->heading.cells == 1 || (s->has_leading_zero && !is_header(&s->heading))) &&
          !s->has_fraction && !s->first_column.has[CELL_WORD];
 }
 
@@ -148,7 +151,7 @@ static Verdict first_column_is_labels(const Table *t) {
   if (lacks_one_name && is_header(heading) && t->options.separator == '\t' && !column->not_indices)
     return YES;
   bool may_be_index =
-      counts_rows(column) || (is_header(heading) && !column->not_indices && s->has_fraction);
+      is_row_index(column) || (is_header(heading) && !column->not_indices && s->has_fraction);
   return lacks_one_name && may_be_index ? AMBIGUOUS : NO;
 }
 
@@ -302,27 +305,20 @@ static CuStatus read_table(const CuTextOptions *options, Values *values, Layout 
   return input_seek(in, end);
 }
 
-/* A table is read more than once, so one from a pipe is copied first. */
-static CuStatus copy_pipe(Input *pipe, Spool *text, Input *copy) {
-  int64_t line = pipe->line;
-  while (input_fill(pipe, 1))
-    TRY(spool_append(text, pipe, pipe->end - pipe->cursor));
-  TRY(spool_replay(text, pipe->name, copy));
-  copy->line = line;
-  return input_status(pipe);
-}
-
 CuStatus text_read_table(const CuTextOptions *options, Values *values, Layout *layout) {
   Input *in = values->in;
   if (input_fill(in, 1) && memchr(in->cursor, '\0', (size_t)(in->end - in->cursor)))
     return input_error(in, "the file is not text, Kaldi binary or .npy");
   if (in->size != UNKNOWN)
     return read_table(options, values, layout);
-  Spool text = {.may_spill = values->spool->may_spill};
+  /* A table is read more than once, so one from a pipe is copied first. */
+  __attribute__((cleanup(spool_free))) Spool text = {.may_spill = values->spool->may_spill};
+  int64_t line = in->line;
+  while (input_fill(in, 1))
+    TRY(spool_append(&text, in, in->end - in->cursor));
+  TRY(input_status(in));
   Input copy;
-  CuStatus status = copy_pipe(in, &text, &copy);
-  if (status == CUMATRIX_OK)
-    status = read_table(options, &(Values){&copy, values->spool, values->type, false}, layout);
-  spool_free(&text);
-  return status;
+  TRY(spool_replay(&text, in->name, &copy));
+  copy.line = line;
+  return read_table(options, &(Values){&copy, values->spool, values->type, false}, layout);
 }

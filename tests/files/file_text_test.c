@@ -102,6 +102,7 @@ static void missing_cells_are_nan(void **state) {
                {"NA NA\n4 n/a\n", 2, 2, {NAN, NAN, 4, NAN}},
                {",a,b\nx,,\ny,4,5\nz,,\n", 3, 2, {NAN, NAN, 4, 5, NAN, NAN}},
                {",a,b\n0,,\n1,4,5\n", 2, 2, {NAN, NAN, 4, 5}},
+               {"\"\"\n1\n", 2, 1, {NAN, 1}},
                {"x\n\"\"\n1\n\"\"\n", 3, 1, {NAN, 1, NAN}}};
   for (int i = 0; i < COUNT_OF(cases); i++)
     assert_reads_as(put_text("m.csv", cases[i].text), cases[i].rows, cases[i].cols,
@@ -155,6 +156,7 @@ static void an_option_settles_each_ambiguity(void **state) {
       {"\"7\",\"9\"\n1.5,2\n", 1, 2, {1.5, 2}, {.header = 1}, "--header 1 or none"},
       {",2020,2021\n5,1,2\n9,3,4\n", 2, 2, {1, 2, 3, 4}, {.header = 1}, "--header 1 or none"},
       {"a b\n3 1.5 2\n7 4 5\n", 2, 2, {1.5, 2, 4, 5}, {.labels = 1}, "--labels"},
+      {"A title\n\"\"\n1\n2\n", 2, 1, {1, 2}, {.header = 2}, "--header 2 or none"},
       {"1:2\n", 1, 2, {1, 2}, {.separator = ':'}, "no numbers"}};
   for (const Reading *c = cases; c < cases + COUNT_OF(cases); c++) {
     assert_broken(put_text("m.csv", c->text), c->error);

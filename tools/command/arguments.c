@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
 
 /* getopt_long returns this plus the option's index. */
 enum { LONG_OPTION = 256 };

@@ -5,6 +5,8 @@
 #include <cumatrix/cumatrix.h>
 #include <stdlib.h>
 #include <stdnoreturn.h>
+#include <string.h>
+#include <strings.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -28,6 +30,11 @@ void check(CuStatus status);
 void progress_start(int64_t total);
 void progress_add(int64_t elements);
 void progress_clear(void);
+
+static inline bool has_ending(const char *path, const char *ending) {
+  const char *dot = strrchr(path, '.');
+  return dot && strcasecmp(dot, ending) == 0;
+}
 
 static inline int64_t least(int64_t a, int64_t b) {
   return a < b ? a : b;

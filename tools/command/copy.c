@@ -2,8 +2,6 @@
 #include "command.h"
 #include "sink.h"
 #include "source.h"
-#include <string.h>
-#include <strings.h>
 
 static const char usage[] =
     "Usage: cumatrix copy IN OUT [OPTION...]\n"
@@ -15,11 +13,6 @@ static const char usage[] =
 static bool keeps_keys(const Arguments *arguments, const Source *source, CuFormat format) {
   return source->entry->key && !source->key &&
          (format == CUMATRIX_KALDI_TEXT || option_text(arguments, "format"));
-}
-
-static bool names_vector(const char *path) {
-  const char *ending = strrchr(path, '.');
-  return ending && strcasecmp(ending, ".vec") == 0;
 }
 
 static void copy_entry(Source *source, bool to_archive, bool to_vector) {
@@ -50,7 +43,7 @@ void run_copy(int argc, char **argv) {
   sink_open(arguments.operands[1], format, source.entry->key ? 0 : source.unread);
   do
     copy_entry(&source, format == CUMATRIX_ARCHIVE || format == CUMATRIX_TEXT_ARCHIVE,
-               names_vector(arguments.operands[1]));
+               has_ending(arguments.operands[1], ".vec"));
   while (source_next(&source));
   sink_commit();
   cu_reader_close(source.reader);

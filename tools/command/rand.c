@@ -3,8 +3,6 @@
 #include "sampler.h"
 #include "sink.h"
 #include <inttypes.h>
-#include <string.h>
-#include <strings.h>
 
 static const char usage[] =
     "Usage: cumatrix rand DIST [PARAMETER...] [OPTION...]\n"
@@ -39,10 +37,8 @@ typedef struct Job {
 
 /* Test batteries want the bare words, unless the file's ending names a format. */
 static bool bits_are_raw(const char *path, CuFormat named) {
-  const char *ending = path + strlen(path) - least((int64_t)strlen(path), (int64_t)strlen(".mat"));
-  bool has_kaldi_ending = strcasecmp(ending, ".mat") == 0 || strcasecmp(ending, ".vec") == 0;
   return strcmp(path, "-") == 0 || named == CUMATRIX_BY_NAME ||
-         (named == CUMATRIX_KALDI_BINARY && !has_kaldi_ending);
+         (named == CUMATRIX_KALDI_BINARY && !has_ending(path, ".mat") && !has_ending(path, ".vec"));
 }
 
 static void read_output(Job *job, const Arguments *arguments) {

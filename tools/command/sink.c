@@ -1,7 +1,5 @@
 #include "sink.h"
 #include "command.h"
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static CuWriter *writer;

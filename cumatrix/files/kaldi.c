@@ -82,18 +82,28 @@ static CuStatus write_tagged(Output *out, int64_t value) {
   return output_write(out, &(TaggedInt32){INT32_TAG, (int32_t)value}, sizeof(TaggedInt32));
 }
 
+/* Kaldi has no integer matrices, so those are written as double. */
+static char type_letter(CuType type) {
+  switch (type) {
+  case CUMATRIX_FLOAT:
+    return 'F';
+  case CUMATRIX_DOUBLE:
+  case CUMATRIX_INT32:
+    return 'D';
+  }
+  __builtin_unreachable();
+}
+
 CuStatus kaldi_write_header(Output *out, const CuEntry *entry) {
   TRY(output_write(out, KALDI_MAGIC, sizeof KALDI_MAGIC - 1));
   if (!is_integer_type(entry->type) || !entry->is_vector)
-    TRY(output_print(out, "%c%c ", computes_in_double(entry->type) ? 'D' : 'F',
-                     entry->is_vector ? 'V' : 'M'));
+    TRY(output_print(out, "%c%c ", type_letter(entry->type), entry->is_vector ? 'V' : 'M'));
   bool is_empty = entry->rows == 0 || entry->cols == 0; /* Kaldi aborts unless that is 0 x 0 */
   if (!entry->is_vector)
     TRY(write_tagged(out, is_empty ? 0 : entry->rows));
   return write_tagged(out, is_empty ? 0 : entry->cols);
 }
 
-/* Kaldi has integer vectors but no integer matrices. Doubles hold those exactly. */
 CuStatus kaldi_write_integers(Output *out, const CuEntry *entry, const int32_t *integers,
                               int64_t count) {
   for (int64_t i = 0; i < count; i++) {

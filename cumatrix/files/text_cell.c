@@ -97,8 +97,7 @@ static bool to_strtod_syntax(const char *text, unsigned mark, char *spelling) {
   for (end += has_point + fraction; text < end; text++)
     if (text < start || is_digit(*text) || *text == point)
       *spelling++ = *text == point ? '.' : *text;
-  bool has_letter =
-      is_among(*end, "eE") || (is_among(*end, "dDqQ") && (has_point || !is_digit(end[1])));
+  bool has_letter = is_among(*end, has_point ? "eEdDqQ" : "eEdD");
   const char *exponent = end + has_letter, *power = exponent + is_among(*exponent, "+-");
   int length = count_digits(power);
   stpcpy(stpcpy(spelling, *end ? "e" : ""), exponent);

@@ -80,7 +80,7 @@ static void *wait_for_release(void *mutex) {
 }
 
 /* OpenMP ends the process if the system refuses it a thread, as under ulimit -v or -u. It keeps a
-   caller's workers, so one trial serves all of that caller's later teams. */
+   caller's workers, so one probe serves all of that caller's later teams. */
 __attribute__((noinline)) static bool can_start_team(int team) {
   static _Thread_local int largest_tried;
   if (team <= largest_tried)
@@ -99,6 +99,8 @@ __attribute__((noinline)) static bool can_start_team(int team) {
   return started == wanted;
 }
 
+/* An empty OpenMP region takes about 4 us on 16 threads. A pool of our own could start sooner, but
+   its spinning threads would compete with the caller's OpenMP threads for the cores. */
 void parallel_for(int64_t count, int64_t grain, RangeTask *task, const void *context) {
   int team = count / 2 < grain ? 1 : cu_cpu_threads();
   if (team == 1 || !can_start_team(team)) {

@@ -4,8 +4,8 @@
 #include "cumatrix/blas/openblas_shim.h"
 #include <cumatrix/device.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
   MOST_CALLERS = 64,         /* OpenBLAS has a fixed number of buffers */
@@ -50,17 +50,32 @@ static CuStatus no_room(void) {
               BUFFER_BYTES >> 20);
 }
 
+/* The shim lies beside libcumatrix, or beside its target if that was a symbolic link. */
+static void *open_shim(void) {
+  void *shim = dlmopen(LM_ID_NEWLM, "$ORIGIN/" SHIM_FILE, RTLD_NOW);
+  Dl_info self;
+  char path[PATH_MAX + sizeof SHIM_FILE];
+  if (shim || !dladdr(&openblas, &self) || !realpath(self.dli_fname, path))
+    return shim;
+  memcpy(strrchr(path, '/') + 1, SHIM_FILE, sizeof SHIM_FILE);
+  return dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
+}
+
 static CuStatus open_namespace(long *link_namespace) {
   static void *shim; /* kept if OpenBLAS then fails to load, as a process has few namespaces */
   if (!shim)
-    shim = dlmopen(LM_ID_NEWLM, "$ORIGIN/" SHIM_FILE, RTLD_NOW);
+    shim = open_shim();
   __typeof__(shim_start) *start = shim ? dlsym(shim, "shim_start") : NULL;
   if (!start || dlinfo(shim, RTLD_DI_LMID, link_namespace) != 0)
     return FAIL(CUMATRIX_UNSUPPORTED, "this call needs %s, in the folder of libcumatrix (%s)",
                 SHIM_FILE, dlerror());
-  ShimOverrides overrides = {mmap_from_spares, pthread_key_create, pthread_key_delete,
-                             pthread_getspecific, pthread_setspecific};
-  return start(&overrides, environ) == 0 ? CUMATRIX_OK : no_room();
+  ShimOverrides overrides = {getenv,
+                             mmap_from_spares,
+                             pthread_key_create,
+                             pthread_key_delete,
+                             pthread_getspecific,
+                             pthread_setspecific};
+  return start(&overrides) ? CUMATRIX_OK : no_room();
 }
 
 static CuStatus open_in_namespace(SharedLibrary *library) {
@@ -93,16 +108,6 @@ static CuStatus open_openblas(SharedLibrary *library) {
   /* A serial build may have no locks, and then hands two callers the same buffer. */
   most_callers = openblas.openblas_get_parallel() == OPENBLAS_SEQUENTIAL ? 1 : MOST_CALLERS;
   return CUMATRIX_OK;
-}
-
-CuStatus load_openblas(void) {
-  static const char *const names[] = {OPENBLAS_FUNCTIONS(FUNCTION_NAME) NULL};
-  static SharedLibrary library = {.title = "OpenBLAS",
-                                  .file = OPENBLAS_FILE,
-                                  .folder = OPENBLAS_FOLDER,
-                                  .names = names,
-                                  .table = &openblas};
-  return shared_library_load(&library, open_openblas);
 }
 
 int64_t blas_threads_for(double multiply_adds) {
@@ -154,8 +159,7 @@ void blas_parallel_for(int64_t count, PieceTask *task, const void *context) {
   dismiss_callers(threads);
 }
 
-/* A fork runs no handlers of the other namespace, so it waits until no thread holds a lock there.
- */
+/* A fork runs no handlers of the other namespace, so it waits until OpenBLAS is idle. */
 static void before_fork(void) {
   pthread_mutex_lock(&mutex);
   for (forks_waiting++; callers > 0;)
@@ -174,6 +178,21 @@ static void after_fork_in_child(void) {
   pthread_mutex_unlock(&mutex);
 }
 
-__attribute__((constructor)) static void watch_for_forks(void) {
+/* LLVM's OpenMP takes its locks for a fork, and threads need those to leave OpenBLAS. The latest
+   handler runs first, so ours is registered once OpenMP has started. */
+static void watch_for_forks(void) {
+  (void)cu_cpu_threads();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+CuStatus load_openblas(void) {
+  static const char *const names[] = {OPENBLAS_FUNCTIONS(FUNCTION_NAME) NULL};
+  static SharedLibrary library = {.title = "OpenBLAS",
+                                  .file = OPENBLAS_FILE,
+                                  .folder = OPENBLAS_FOLDER,
+                                  .names = names,
+                                  .table = &openblas};
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_for_forks);
+  return shared_library_load(&library, open_openblas);
 }

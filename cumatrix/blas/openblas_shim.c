@@ -1,27 +1,33 @@
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for clearenv and putenv
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for clearenv
 #include "cumatrix/blas/openblas_shim.h"
+#include <malloc.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
+
+/* Some small-matrix kernels allocate up to 4 MB, and do not check for failure. */
+enum { HEAP_RESERVE = 32 << 20 };
 
 static ShimOverrides outer;
 
-int shim_start(const ShimOverrides *overrides, char **environment) {
-  static const char prefix[] = "OPENBLAS_";
+/* This namespace's C library has an environment and a heap of its own. The heap never shrinks. */
+bool shim_start(const ShimOverrides *overrides) {
   outer = *overrides;
-  clearenv(); /* this namespace's C library has its own `environ` */
-  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): putenv keeps the copies
-  for (char **entry = environment; entry && *entry; entry++) {
-    if (strncmp(*entry, prefix, strlen(prefix)) != 0)
-      continue;
-    char *copy = strdup(*entry);
-    if (!copy || putenv(copy) != 0)
-      return -1;
-  }
-  return setenv("OPENBLAS_NUM_THREADS", "1", 1) | setenv("OMP_NUM_THREADS", "1", 1);
+  clearenv();
+  mallopt(M_MMAP_MAX, 0); /* so that every block comes from that heap */
+  void *volatile reserve = malloc(HEAP_RESERVE);
+  bool reserved = reserve != NULL;
+  free(reserve);
+  return reserved;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+/* OpenBLAS sees only its own variables, and one thread. */
+char *getenv(const char *name) {
+  if (strstr(name, "_NUM_THREADS"))
+    return "1";
+  return strstr(name, "OPENBLAS_") == name ? outer.getenv(name) : NULL;
+}
 
 void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
   return outer.mmap(address, bytes, protection, flags, file, offset);

@@ -4,11 +4,14 @@
 #define CUMATRIX_BLAS_OPENBLAS_SHIM_H
 
 #include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 /* What the shim's functions of the same names call. Both C libraries keep thread-specific values in
    the same slots of a thread, so the program's must hand out all of the keys. */
 typedef struct ShimOverrides {
+  __typeof__(getenv) *getenv;
   __typeof__(mmap) *mmap;
   __typeof__(pthread_key_create) *pthread_key_create;
   __typeof__(pthread_key_delete) *pthread_key_delete;
@@ -16,8 +19,7 @@ typedef struct ShimOverrides {
   __typeof__(pthread_setspecific) *pthread_setspecific;
 } ShimOverrides;
 
-/* Comes before OpenBLAS is loaded. Of `environment`, only OpenBLAS's own variables reach it, and
-   its thread count is 1. Gives 0, or -1 if memory ran out. */
-int shim_start(const ShimOverrides *overrides, char **environment);
+/* Call it before OpenBLAS is loaded. Gives false if memory ran out. */
+bool shim_start(const ShimOverrides *overrides);
 
 #endif

@@ -41,7 +41,7 @@ Product product_part(const Product *whole, Span rows, Span cols, Span inner) {
 
 typedef enum Axis { AXIS_ROWS, AXIS_COLS, AXIS_INNER, AXIS_COUNT } Axis;
 
-/* Down to a single row, which needs no stride; then along that row. */
+/* Halves the stored rows until one is left, which needs no stride, and then its columns. */
 static Axis axis_to_halve(const BlasOperand *x, Axis rows, Axis cols) {
   return (x->stored.rows > 1) == x->transposed ? cols : rows;
 }
@@ -88,7 +88,7 @@ bool as_vector_product(const Product *product, VectorProduct *found) {
   bool is_column = product->c.cols == 1;
   if (!is_column && product->c.rows != 1)
     return false;
-  found->a = is_column ? product->a : transpose_of(product->b);
+  found->a = is_column ? product->a : (BlasOperand){product->b.stored, !product->b.transposed};
   found->x = only_vector_of(is_column ? &product->b.stored : &product->a.stored);
   found->y = only_vector_of(&product->c);
   /* GEMV holds its offset into a strided vector in an int. */

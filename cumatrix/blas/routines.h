@@ -1,5 +1,5 @@
-/* What OpenBLAS and cuBLAS each supply. Matrices are valid and not empty, and those of a solve pass
- * blas_takes. */
+/* What OpenBLAS and cuBLAS each supply. Matrices are valid and not empty, and those of a solve
+   satisfy fits_blas. */
 #ifndef CUMATRIX_BLAS_ROUTINES_H
 #define CUMATRIX_BLAS_ROUTINES_H
 
@@ -60,7 +60,7 @@ static inline int64_t leading_dimension(const CuMatrix *m) {
 #define BLAS_MATRIX(m) (m).data, (int)leading_dimension(&(m))
 #define BLAS_VECTOR(v) (v).data, (int)(v).stride
 
-static inline bool blas_takes(const CuMatrix *m) {
+static inline bool fits_blas(const CuMatrix *m) {
   return m->rows <= BLAS_LIMIT && leading_dimension(m) <= BLAS_LIMIT;
 }
 
@@ -70,11 +70,6 @@ static inline int64_t rows_of(const BlasOperand *x) {
 
 static inline int64_t cols_of(const BlasOperand *x) {
   return x->transposed ? x->stored.rows : x->stored.cols;
-}
-
-static inline BlasOperand transpose_of(BlasOperand x) {
-  x.transposed = !x.transposed;
-  return x;
 }
 
 /* The indices from `begin` to before `end`. */

@@ -1,5 +1,4 @@
-/* Our own host kernels, for the small triangles and the vector products where they beat OpenBLAS.
- */
+/* Host kernels for the small triangles and matrix-vector products on which OpenBLAS is slow. */
 #ifndef CUMATRIX_BLAS_THIN_H
 #define CUMATRIX_BLAS_THIN_H
 

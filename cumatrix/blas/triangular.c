@@ -10,8 +10,8 @@ static CuStatus check_square(const CuMatrix *m, const char *name) {
   return CUMATRIX_OK;
 }
 
-static CuStatus check_blas_takes(const CuMatrix *m, const char *name) {
-  if (blas_takes(m))
+static CuStatus check_fits_blas(const CuMatrix *m, const char *name) {
+  if (fits_blas(m))
     return CUMATRIX_OK;
   return FAIL(CUMATRIX_UNSUPPORTED,
               "%s is %" PRId64 " x %" PRId64 " with stride %" PRId64 "; this call takes up to %d",
@@ -76,8 +76,8 @@ CuStatus cu_triangular_solve(const CuMatrix *b, CuSide side, const CuMatrix *low
           b->cols, lower->rows, on_left ? "rows" : "columns");
   if (element_count(b) == 0)
     return CUMATRIX_OK;
-  TRY(check_blas_takes(b, "b"));
-  TRY(check_blas_takes(lower, "lower"));
+  TRY(check_fits_blas(b, "b"));
+  TRY(check_fits_blas(lower, "lower"));
   const BlasRoutines *blas;
   TRY(blas_enter(b->device, &blas));
   return blas->solve(&(Solve){*b, {*lower, trans}, on_left});

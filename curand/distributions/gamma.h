@@ -6,7 +6,7 @@
 
    A shape below 1 draws for shape + 1 and multiplies by U^(1 / shape), which the paper calls the
    boost. What is left of E above the cost is again exponential and independent, so it serves as
-   -log U.
+   -log U. Two logarithms and an exponential still take half of the time.
 
    Words 0 and 1 give two Gaussians, and words 2 and 3 their exponentials. */
 #ifndef CUMATRIX_CURAND_DISTRIBUTIONS_GAMMA_H

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static Ones ones, other_ones;
 
@@ -105,6 +106,21 @@ static bool fork_during_a_product_leaves_it_usable(void) {
   return multiplies(&ones) && holds_during_products(product_works_in_a_child);
 }
 
+static bool products_ran_on;
+
+static void stand_in_for_openmp(void) {
+  int before = products_done;
+  nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+  products_ran_on |= products_done > before + 1;
+}
+
+/* LLVM's OpenMP registers its handler at its first use, and takes locks there that products need.
+ */
+static bool products_stop_before_openmp_prepares_a_fork(void) {
+  return !pthread_atfork(stand_in_for_openmp, NULL, NULL) &&
+         fork_during_a_product_leaves_it_usable() && !products_ran_on;
+}
+
 static long room; /* MiB */
 
 static bool works_or_reports_no_room(void) {
@@ -120,6 +136,19 @@ static bool works_or_reports_no_room(void) {
 static bool once_loaded_it_needs_no_more_room(void) {
   return !cu_cpu_set_threads(1) && multiplies(&ones) && !cu_cpu_set_threads(8) && leave_room(1) &&
          multiplies(&ones);
+}
+
+/* OpenBLAS's AVX-512 kernels for small matrices call malloc, in proportion to the inner size. */
+static bool deep_small_product_needs_no_more_room(void) {
+  enum { SIDE = 4, DEPTH = 60000 };
+  static double zeros[SIDE * DEPTH], product[SIDE * SIDE];
+  if (strcmp(cu_cpu_isa(), "avx512") == 0)
+    setenv("OPENBLAS_CORETYPE", "SkylakeX", 1);
+  CuMatrix a = cu_matrix_wrap(zeros, SIDE, DEPTH, DEPTH, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  CuMatrix b = cu_matrix_wrap(zeros, DEPTH, SIDE, SIDE, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  CuMatrix c = cu_matrix_wrap(product, SIDE, SIDE, SIDE, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  return !cu_cpu_set_threads(1) && multiplies(&ones) && leave_room(0) &&
+         !cu_add_mat_mat(&c, 1, &a, CUMATRIX_NO_TRANS, &b, CUMATRIX_NO_TRANS, 0);
 }
 
 static bool fill_works_without_room_for_threads(void) {
@@ -140,14 +169,17 @@ static void memory_limit_never_hangs_or_ends_the_process(void **state) {
     if (!holds_in_child(works_or_reports_no_room))
       fail_msg("with %ld MiB of room", room);
   assert_true(holds_in_child(once_loaded_it_needs_no_more_room));
+  assert_true(holds_in_child(deep_small_product_needs_no_more_room));
   assert_true(holds_in_child(fill_works_without_room_for_threads));
 }
 
 int main(void) {
   const struct CMUnitTest cases[] = {
       IN_CHILD(only_a_product_loads_it_and_it_starts_no_thread),
-      IN_CHILD(programs_own_blas_is_not_called), IN_CHILD(programs_thread_setting_is_its_own),
+      IN_CHILD(programs_own_blas_is_not_called),
+      IN_CHILD(programs_thread_setting_is_its_own),
       IN_CHILD(fork_during_a_product_leaves_it_usable),
+      IN_CHILD(products_stop_before_openmp_prepares_a_fork),
       cmocka_unit_test(memory_limit_never_hangs_or_ends_the_process)};
   return cmocka_run_group_tests(cases, NULL, NULL);
 }

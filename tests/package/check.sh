@@ -71,6 +71,8 @@ build_and_run() {
 check_pkg_config() {
   pkg-config --exact-version="$VERSION" cumatrix
   build_and_run "$CC" -std=c11 "$consumer/main.c"
+  ln -s "$library.${VERSION%%.*}" . # the shim must be found through a link, too
+  LD_LIBRARY_PATH=$work${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./program
 }
 
 build_consumer() {

@@ -8,6 +8,7 @@
 
 # The kernels that are compiled for 64-bit lanes only, one a line. tools/lint reads this list too.
 set(cumatrix_double_only_kernels
+  cumatrix/covariance/kernels/products.c
   cumatrix/kernels/convert.c
   cumatrix/reduce/kernels/cumsum.c
   cumatrix/reduce/kernels/reduce.c

@@ -113,7 +113,8 @@ static void add_dots(const VectorProduct *p, Scalar alpha, Scalar beta) {
   }
 }
 
-/* OpenBLAS's GEMV uses 256-bit vectors at most, so only wider ones beat it. */
+/* OpenBLAS's GEMV uses 256-bit vectors at most, so only wider ones beat it. Its transposed GEMV is
+   bound by L2's bandwidth, so no loop of ours does. */
 static bool suits_dots(const VectorProduct *p) {
   return sizeof(Real) == CACHE_LINE && !p->a.transposed && p->x.stride == 1 && p->y.stride == 1 &&
          p->x.dim >= FEWEST_DOT_TERMS && p->x.dim * sizeof(Scalar) <= MOST_DOT_BYTES;

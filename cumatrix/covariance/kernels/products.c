@@ -2,8 +2,6 @@
 #include "base/lanes/lanes.h"
 #include "cumatrix/covariance/cholesky.h"
 
-#if LANE_BITS == 64
-
 enum { TILE_ROWS = 4, TILE_VECTORS = 3, TILE_COLS = TILE_VECTORS * LANES };
 _Static_assert(COLUMN_MULTIPLE % TILE_COLS == 0, "tiles must cover a padded row");
 
@@ -46,5 +44,3 @@ static void subtract_products(const Triangle *triangle, int64_t begin, int64_t e
 }
 
 const CholeskyKernels UNIT_TABLE(cholesky_kernels) = {subtract_products};
-
-#endif

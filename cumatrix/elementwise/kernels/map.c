@@ -12,7 +12,7 @@ enum {
   TRANSPOSED_TILE_COLS = 128,             /* such a tile uses whole cache lines both ways */
   FEW_COLUMNS = 3,            /* up to here, scalar loops down the columns beat packing */
   CHEAP = 2,                  /* the greatest cost of a formula that runs in scalar loops */
-  UNROLLED_VECTORS = 4,       /* of a costlier formula, computed side by side */
+  UNROLLED_VECTORS = 4,       /* of a costlier formula, side by side; more gain at most 10% */
   SLOW_PATH_RUN = 32 * LANES, /* elements after a special case, where more are likely */
   TILES_PER_THREAD = 16,      /* if none needs a buffer; enough to even out the threads' shares */
   BYTES_PER_THREAD = 1 << 18  /* the least output of an addition that is worth a thread */

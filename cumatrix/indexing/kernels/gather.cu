@@ -1,4 +1,6 @@
-/* Picks rows or columns by index, on the GPU. */
+/* Picks rows or columns by index, on the GPU. A gather of columns is bound by the rate of scattered
+   reads from L2, and sorting the indexes first is slower. A small gather is bound by the wait for
+   the check of its indexes, whose result must reach the host. */
 #include "cumatrix/indexing/gather.h"
 #include "cumatrix/indexing/kernels/index_check.cuh"
 #include "cumatrix/kernels/grid.cuh"

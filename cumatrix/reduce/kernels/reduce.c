@@ -1,4 +1,5 @@
-/* The host's driver of reductions: it cuts lines into chunks for the threads, and merges them. */
+/* The host's driver of reductions: it cuts lines into chunks for the threads, and merges them.
+   Sums, dots and norms of floats are bound by the conversion to double. */
 #include "base/memory.h"
 #include "base/threads.h"
 #include "cumatrix/reduce/kernels/loops.h"

@@ -71,7 +71,7 @@ def _blocks(parameters: Sequence[float | View]) -> list[float | Block]:
 
 
 def _check_on_host(sampler: str, target: View, parameters: Sequence[float | View]) -> None:
-    """Validates the host's parameters before they are copied to a GPU, where nothing checks them."""
+    """Validates the host's parameters before they go to a GPU, where nothing checks them."""
     on_host = [p for p in parameters if isinstance(p, View) and p.device == HOST]
     shape = broadcast_shapes(*(p.shape for p in on_host))
     rows = [_expanded(p, shape) if any(p is q for q in on_host) else p for p in parameters]

@@ -130,6 +130,7 @@ def test_a_size_of_too_many_dimensions_raises(where):
 
 
 def test_calls_keep_no_reference():
+    gc.collect()  # or earlier tests' garbage could release its references meanwhile
     rng, out = Generator(1), np.zeros((4, 4))
     before = sys.getrefcount(out), sys.getrefcount(out.dtype), sys.getrefcount(rng)
     for _ in range(100):

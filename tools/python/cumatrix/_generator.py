@@ -310,7 +310,7 @@ class Generator(Drawing):
             with np.errstate(over="ignore"):
                 held = rows.ndarray().astype(np.result_type(dtype, np.float32), copy=False)
             if not np.all(np.isfinite(held) & ((held > 0) | (rows.ndarray() == 0))):
-                raise ValueError(f"alpha must be 0, or positive and finite in {held.dtype}")
+                raise ValueError(f"alpha must be 0, or positive and finite as {held.dtype}")
             if not held.any(axis=-1).all():
                 raise ValueError("alpha has a row that is all 0")
         rows = rows.broadcast_to(shape)

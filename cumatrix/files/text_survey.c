@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-static int64_t first_of(int64_t line, int64_t later_line) {
+static int64_t first_nonzero(int64_t line, int64_t later_line) {
   return line ? line : later_line;
 }
 
 static void add_marks(Marks *marks, Marks more) {
   *marks = (Marks){marks->proven ? marks->proven : more.proven,
-                   first_of(marks->point_line, more.point_line),
-                   first_of(marks->comma_line, more.comma_line)};
+                   first_nonzero(marks->point_line, more.point_line),
+                   first_nonzero(marks->comma_line, more.comma_line)};
 }
 
 static void note_number(Row *row, const Cell *cell) {
@@ -25,10 +25,10 @@ static void note_number(Row *row, const Cell *cell) {
 
 static void note_body_cell(Row *row, const Cell *cell, bool opens_body) {
   row->body[cell->kind]++;
-  row->has_padding |= cell->text[0] == '0' && is_digit(cell->text[1]);
+  row->has_leading_zero |= cell->text[0] == '0' && is_digit(cell->text[1]);
   if (cell->kind == CELL_EMPTY || (!opens_body && row->low == UNKNOWN))
     return;
-  int64_t count = cell_count(cell);
+  int64_t count = parse_count(cell->text);
   row->low = opens_body ? count : count > row->high ? row->low : UNKNOWN;
   row->high = count;
 }
@@ -43,14 +43,15 @@ static bool read_row(Input *in, char separator, int64_t labels, Row *row) {
   for (Cell cell; split_cell(&splitter, &cell); row->cells++) {
     int64_t column = row->cells;
     if (column == 0) {
-      row->first = labels > 0 && cell.kind == CELL_BROKEN ? CELL_WORD : cell.kind;
-      row->index = cell_count(&cell);
+      row->first = labels > 0 && cell.kind == CELL_MALFORMED ? CELL_WORD : cell.kind;
+      row->index = parse_count(cell.text);
       quoted_index = cell.quoted && row->index != UNKNOWN;
     } else if (column >= labels) {
       note_body_cell(row, &cell, column == larger(labels, 1));
     }
     if (cell.kind == CELL_EMPTY)
       continue;
+    row->quoted += cell.quoted && !strchr(cell.text, ',');
     row->extent = column + 1;
     row->filled |= column_bit(column);
     if (cell.kind == CELL_NUMBER && column >= labels)
@@ -71,9 +72,9 @@ static int row_score(const Row *row) {
   enum { NOT_DATA, SOME_NUMBERS, ONE_NUMBER, LABEL_AND_NUMBERS, ONLY_NUMBERS };
   if (row->cells < 2 || numbers_in(row) == 0)
     return NOT_DATA;
-  if (row->body[CELL_WORD] + row->body[CELL_BROKEN] > 0)
+  if (row->body[CELL_WORD] + row->body[CELL_MALFORMED] > 0)
     return SOME_NUMBERS;
-  if (row->first == CELL_WORD || row->first == CELL_BROKEN)
+  if (row->first == CELL_WORD || row->first == CELL_MALFORMED)
     return LABEL_AND_NUMBERS;
   return numbers_in(row) + row->body[CELL_MISSING] + (row->first == CELL_MISSING) > 1 ? ONLY_NUMBERS
                                                                                       : ONE_NUMBER;
@@ -105,9 +106,10 @@ static bool is_heading(const Row *row, const Row *above) {
     return true;
   bool may_be_label = is_header(above) && row->cells == above->cells;
   return row->first == CELL_WORD && !may_be_label &&
-         row->body[CELL_MISSING] + row->body[CELL_BROKEN] == 0;
+         row->body[CELL_MISSING] + row->body[CELL_MALFORMED] == 0;
 }
 
+/* A header of several rows names a column if any of them does. */
 static void add_heading(Survey *s, const Row *row) {
   Row above = s->heading;
   s->heading = *row;
@@ -136,9 +138,9 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
   }
   if (rows == 1)
     s->second = *row;
-  const char *advice = rows > 1 ? "" : "; if that is a heading, " SETTLED_BY("header", "LINES");
+  const char *advice = rows > 1 ? "" : "; if that is a heading, " OPTION_HINT("header", "LINES");
   if (by_comma && row->cells + s->width == 3 && row->first == CELL_NUMBER)
-    advice = "; if the commas are decimal, " SETTLED_BY("decimal", "comma");
+    advice = "; if the commas are decimal, " OPTION_HINT("decimal", "comma");
   if (row->cells < s->extent || row->extent > s->width)
     return input_error_at(
         in, row->line, "this row has %" PRId64 " cell%s, but each row before it has %" PRId64 "%s",
@@ -148,9 +150,9 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
   s->extent = larger(s->extent, row->extent);
   s->filled |= row->filled;
   s->has_fraction |= row->has_fraction;
-  s->has_padding |= row->has_padding;
+  s->has_leading_zero |= row->has_leading_zero;
   add_marks(&s->marks, row->marks);
-  s->first_line = first_of(s->first_line, row->line);
+  s->first_line = first_nonzero(s->first_line, row->line);
   s->last_line = row->line;
   return CUMATRIX_OK;
 }
@@ -158,19 +160,19 @@ static CuStatus add_data(Survey *s, const Row *row, bool by_comma, const Input *
 /* Lines whose meaning depends on what follows them. */
 typedef struct Pending {
   int64_t empty_row, blank_line;
-  int64_t mixed_heading; /* has numbers, so it is a title only if a heading without any follows */
+  int64_t mixed_heading; /* has words and numbers: a title only if a plain heading follows */
 } Pending;
 
 static void note_gap(Survey *s, Pending *pending, const Row *row, const CuTextOptions *options) {
   bool in_data = s->first_column.rows > 0;
   if (row->comment == COMMENT_OR_ERROR)
-    s->error_line = first_of(s->error_line, row->line);
+    s->error_line = first_nonzero(s->error_line, row->line);
   if (row->comment != NO_COMMENT)
     return;
-  if (row->cells == 0 && in_data)
-    pending->blank_line = first_of(pending->blank_line, row->line);
+  if (row->cells == 0 && (in_data || s->heading.cells > 0))
+    pending->blank_line = first_nonzero(pending->blank_line, row->line);
   if (row->cells > 0 && (in_data || s->heading.extent != 1)) { /* not just space under a title */
-    pending->empty_row = first_of(pending->empty_row, row->line);
+    pending->empty_row = first_nonzero(pending->empty_row, row->line);
     if (options->empty == CUMATRIX_EMPTY_NAN)
       s->last_line = row->line;
   }
@@ -190,20 +192,22 @@ CuStatus survey_table(Input *in, const CuTextOptions *options, Survey *s) {
                (!options->header && s->first_column.rows == 0 && is_heading(&row, &s->heading))) {
       add_heading(s, &row);
       bool mixed = !declared_heading && numbers_in(&row) > 0;
-      pending = (Pending){.mixed_heading = mixed ? first_of(pending.mixed_heading, row.line) : 0};
+      pending =
+          (Pending){.mixed_heading = mixed ? first_nonzero(pending.mixed_heading, row.line) : 0};
     } else if (pending.mixed_heading) {
       break;
     } else {
-      s->empty_row = first_of(s->empty_row, pending.empty_row);
-      s->blank_line = first_of(s->blank_line, pending.blank_line);
-      s->first_line = first_of(s->first_line, pending.empty_row);
+      s->empty_row = first_nonzero(s->empty_row, pending.empty_row);
+      s->blank_line = first_nonzero(s->blank_line, pending.blank_line);
+      s->first_line =
+          first_nonzero(s->first_line, first_nonzero(pending.empty_row, pending.blank_line));
       TRY(add_data(s, &row, options->separator == ',', in));
     }
   }
   if (pending.mixed_heading)
     return input_error_at(
         in, pending.mixed_heading,
-        "this row mixes numbers and words; if it is a heading, " SETTLED_BY(
-            "header", "LINES") "; if the words are labels, " SETTLED_BY("labels", "COLUMNS"));
+        "this row mixes numbers and words; if it is a heading, " OPTION_HINT(
+            "header", "LINES") "; if the words are labels, " OPTION_HINT("labels", "COLUMNS"));
   return s->first_column.rows > 0 ? input_status(in) : input_error(in, "the file holds no numbers");
 }

@@ -2,9 +2,6 @@
 #include "command.h"
 #include "sink.h"
 #include "source.h"
-#include <stdio.h>
-#include <string.h>
-#include <strings.h>
 
 static const char usage[] =
     "Usage: cumatrix copy IN OUT [OPTION...]\n"
@@ -16,11 +13,6 @@ static const char usage[] =
 static bool keeps_keys(const Arguments *arguments, const Source *source, CuFormat format) {
   return source->entry->key && !source->key &&
          (format == CUMATRIX_KALDI_TEXT || option_text(arguments, "format"));
-}
-
-static bool names_vector(const char *path) {
-  const char *ending = strrchr(path, '.');
-  return ending && strcasecmp(ending, ".vec") == 0;
 }
 
 static void copy_entry(Source *source, bool to_archive, bool to_vector) {
@@ -37,14 +29,9 @@ static void copy_entry(Source *source, bool to_archive, bool to_vector) {
 }
 
 void run_copy(int argc, char **argv) {
-  Arguments arguments = {.names = {"format", "type", "key"}};
-  allow_text_options(&arguments);
-  parse_arguments(&arguments, argc, argv);
-  if (arguments.help) {
-    fputs(usage, stdout);
+  Arguments arguments = {.names = {"format", "type", "key", TEXT_OPTIONS}};
+  if (!parse_arguments(&arguments, argc, argv, usage, 2, "an input and an output"))
     return;
-  }
-  require_operands(&arguments, 2, "an input and an output");
   CuFormat format = choose_format(&arguments, arguments.operands[1]);
   Source source;
   source_open(&source, &arguments, option_type(&arguments));
@@ -56,8 +43,8 @@ void run_copy(int argc, char **argv) {
   sink_open(arguments.operands[1], format, source.entry->key ? 0 : source.unread);
   do
     copy_entry(&source, format == CUMATRIX_ARCHIVE || format == CUMATRIX_TEXT_ARCHIVE,
-               names_vector(arguments.operands[1]));
+               has_ending(arguments.operands[1], ".vec"));
   while (source_next(&source));
   sink_commit();
-  source_close(&source);
+  cu_reader_close(source.reader);
 }

@@ -28,11 +28,15 @@ INTERNAL void gpu_release_after_all_streams(int device, void *memory);
 
 /* The rest act on the current GPU and the thread's stream, so they follow gpu_enter. */
 
+INTERNAL int gpu_current(void);
 INTERNAL int gpu_multiprocessors(void);
 INTERNAL CuStatus gpu_wait(void);
 INTERNAL CuStatus gpu_wait_for_all_streams(void);
 
-/* Fails if the stream is being captured into a graph; `why` completes the message. */
+/* Whether the stream is being captured into a graph. */
+INTERNAL bool gpu_is_capturing(void);
+
+/* Fails if it is; `why` completes the message. */
 INTERNAL CuStatus gpu_refuse_capture(const char *why);
 
 static inline CuStatus gpu_check_may_wait(void) {

@@ -1,3 +1,4 @@
+#include "base/gpu_graph.h"
 #include "base/gpu_runtime.h"
 #include "base/integers.h"
 #include "base/lock.h"
@@ -128,7 +129,7 @@ CuStatus gpu_enter(int device) {
   return make_current(device);
 }
 
-static bool is_capturing(void) {
+bool gpu_is_capturing(void) {
   enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   if (gpu_stream() && cudaStreamIsCapturing(gpu_stream(), &capture) != cudaSuccess)
     cudaGetLastError();
@@ -136,7 +137,7 @@ static bool is_capturing(void) {
 }
 
 void gpu_leave(const Call *call) {
-  if (call->start_time != 0 && !is_capturing())
+  if (call->start_time != 0 && !gpu_is_capturing())
     cudaStreamSynchronize(gpu_stream());
   if (call->left_context)
     cuda_api.cuCtxSetCurrent(call->callers_context);
@@ -167,6 +168,10 @@ CuStatus gpu_describe(int device, CuDeviceInfo *info) {
   return read_pool(device, cudaMemPoolAttrUsedMemCurrent, &info->used_bytes);
 }
 
+int gpu_current(void) {
+  return (int)(current_gpu - gpus);
+}
+
 int gpu_multiprocessors(void) {
   return current_gpu->multiprocessors;
 }
@@ -176,7 +181,7 @@ int gpu_single_to_double_ratio(void) {
 }
 
 CuStatus gpu_refuse_capture(const char *why) {
-  if (is_capturing())
+  if (gpu_is_capturing())
     return FAIL(CUMATRIX_UNSUPPORTED, "the stream is being captured into a graph, and %s", why);
   return CUMATRIX_OK;
 }
@@ -211,6 +216,8 @@ CuStatus gpu_context_id(uint64_t *id) {
 }
 
 CuStatus gpu_trim(void) {
+  TRY(gpu_check_may_wait());
+  gpu_release_unkept();
   TRY(gpu_wait());
   return gpu_check(cudaMemPoolTrimTo(current_gpu->pool, 0), "trim the memory pool");
 }

@@ -1,5 +1,7 @@
-/* gpu.h for a build without CUDA. gpu_enter fails, so what follows it is never reached. */
-#include "base/gpu.h"
+/* gpu.h and gpu_graph.h for a build without CUDA. gpu_enter fails, so what follows it is never
+   reached. */
+#include "base/gpu_graph.h"
+#include "base/memory.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
@@ -31,6 +33,10 @@ void gpu_release(void *memory) {}
 CuStatus gpu_trim(void) { return no_cuda(); }
 CuStatus gpu_set_bytes(void *memory, int byte, size_t bytes) { return no_cuda(); }
 CuStatus gpu_copy(void *to, const void *from, size_t bytes) { return no_cuda(); }
+bool gpu_is_capturing(void) { return false; }
+CuStatus gpu_keep_for_graph(const void *memory) { return no_cuda(); }
+CuStatus gpu_upload_at_once(const void *from, size_t bytes, void **memory) { return no_cuda(); }
+void release_after_graphs(int device, void *memory) { memory_release(device, memory); }
 // clang-format on
 
 // NOLINTEND(misc-unused-parameters, readability-non-const-parameter)

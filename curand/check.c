@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "curand/catalogue.h"
 #include "curand/fill/validity.h"
+#include "curand/part.h"
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,10 +57,34 @@ typedef struct Search {
   const ValidityKernel *kernel;
   Inspection inspection;
   int parameters;
-  Operand operand[CUMATRIX_MAX_PARAMETERS];
+  Operand operand[CUMATRIX_MAX_PARAMETERS]; /* over the last two axes */
+  const Axis *outer;                        /* the axes before those */
+  int outer_axes;
   int64_t count;
   _Atomic int64_t *first_invalid;
 } Search;
+
+/* As pack_run, for parameter i. */
+static const double *pack_values(const Search *search, int i, int64_t first, int64_t count,
+                                 double *buffer) {
+  if (search->outer_axes == 0)
+    return search->kernel->pack(buffer, &search->operand[i], first, count);
+  const int64_t plane_size = search->operand[i].rows * search->operand[i].cols;
+  for (int64_t done = 0, length; done < count; done += length) {
+    Operand plane = search->operand[i];
+    int64_t rest = (first + done) / plane_size, index = (first + done) % plane_size;
+    for (const Axis *axis = search->outer + search->outer_axes; axis > search->outer;
+         rest /= axis->length) {
+      axis--;
+      plane.data = (char *)plane.data +
+                   rest % axis->length * axis->step[FIRST_OPERAND + i] * element_bytes(plane.type);
+    }
+    length = smaller(count - done, plane_size - index);
+    memmove(buffer + done, search->kernel->pack(buffer + done, &plane, index, length),
+            (size_t)length * sizeof *buffer);
+  }
+  return buffer;
+}
 
 static void search_chunks(const void *context, int64_t begin, int64_t end) {
   const Search *search = context;
@@ -69,17 +94,18 @@ static void search_chunks(const void *context, int64_t begin, int64_t end) {
        start += CHUNK) {
     int count = (int)smaller(CHUNK, search->count - start);
     for (int i = 0; i < search->parameters; i++)
-      values[i] = search->kernel->pack(buffer[i], &search->operand[i], start, count);
+      values[i] = pack_values(search, i, start, count, buffer[i]);
     int index = search->kernel->inspect(&search->inspection, values, count).index;
     for (int64_t known = *search->first_invalid; index >= 0 && start + index < known;)
       atomic_compare_exchange_weak(search->first_invalid, &known, start + index);
   }
 }
 
+static const double unseen = NAN; /* stands for a parameter that is on a GPU */
+
 /* Takes the arguments that are on the host, broadcast to their common shape. */
 static CuStatus gather_operands(Search *search, const CuDistribution *distribution,
                                 const CuArgument *arguments) {
-  static const double unseen = NAN;
   int64_t rows = 1, cols = 1;
   for (int i = 0; i < search->parameters; i++) {
     const CuMatrix *m = arguments[i].matrix;
@@ -107,29 +133,104 @@ static CuStatus gather_operands(Search *search, const CuDistribution *distributi
   return CUMATRIX_OK;
 }
 
-CuStatus cu_rand_check(const CuDistribution *distribution, CuType type,
-                       const CuArgument *arguments) {
-  PUBLIC_CALL();
+/* Lengthens the axes to the common shape of themselves and an array. */
+static void widen_axes(Axes *axes, const CuArray *array) {
+  for (int a = 0; a < array->axes; a++) {
+    Axis *axis = &axes->axis[axes->count - array->axes + a];
+    axis->length = axis->length == 1 ? array->shape[a] : axis->length;
+  }
+}
+
+/* As gather_operands, for arrays. */
+static CuStatus gather_arrays(Search *search, const CuDistribution *distribution,
+                              const CuArrayArgument *arguments, Axes *axes) {
+  const CuArray *on_host[CUMATRIX_MAX_PARAMETERS] = {NULL};
+  for (int i = 0; i < search->parameters; i++) {
+    const CuArray *array = arguments[i].array;
+    search->operand[i] =
+        dense_operand((void *)(array ? &unseen : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
+    if (!array)
+      continue;
+    TRY(check_array(array, distribution->parameters[i].name));
+    if (array->device != CUMATRIX_HOST) {
+      search->inspection.unseen |= 1U << i;
+      continue;
+    }
+    on_host[i] = array;
+    search->operand[i] = dense_operand(array->data, 1, 1, array->type);
+    axes->count = (int)larger(axes->count, array->axes);
+  }
+  for (int a = 0; a < axes->count; a++)
+    axes->axis[a] = (Axis){.length = 1};
+  for (int i = 0; i < search->parameters; i++)
+    if (on_host[i]) {
+      widen_axes(axes, on_host[i]);
+      TRY(set_steps(axes, FIRST_OPERAND + i, on_host[i], distribution->parameters[i].name));
+    }
+  search->count = 1;
+  for (int a = 0; a < axes->count; a++)
+    REQUIRE(!__builtin_mul_overflow(search->count, axes->axis[a].length, &search->count),
+            "the parameters broadcast to too many elements");
+  if (search->count == 0)
+    return CUMATRIX_OK;
+  merge_axes(axes);
+  const Axis *across = &axes->axis[axes->count - 1],
+             *down = axes->count > 1 ? across - 1 : &(Axis){.length = 1};
+  for (int i = 0, s = FIRST_OPERAND; i < search->parameters; i++, s++)
+    search->operand[i] =
+        flattened((Operand){search->operand[i].data, down->length, across->length, down->step[s],
+                            across->step[s], search->operand[i].type});
+  search->outer = axes->axis;
+  search->outer_axes = (int)larger(axes->count - 2, 0);
+  return CUMATRIX_OK;
+}
+
+static CuStatus open_search(Search *search, const CuDistribution *distribution, CuType type) {
   REQUIRE_POINTER(distribution);
-  REQUIRE_POINTER(arguments);
   REQUIRE(type_name(type), "type is %d, which is not a CuType", (int)type);
   REQUIRE(distribution->discrete || !is_integer_type(type),
           "type is %s; it must be float or double", type_name(type));
   Backend backend;
   TRY(backend_enter(CUMATRIX_HOST, &backend));
-  _Atomic int64_t first_invalid;
-  Search search = {kernels[backend], inspection_of(distribution, type),
-                   distribution->parameter_count, .first_invalid = &first_invalid};
-  TRY(gather_operands(&search, distribution, arguments));
-  first_invalid = search.count;
-  parallel_for(divide_up(search.count, CHUNK), CHUNKS_WORTH_A_THREAD, search_chunks, &search);
+  *search = (Search){kernels[backend], inspection_of(distribution, type),
+                     .parameters = distribution->parameter_count};
+  return CUMATRIX_OK;
+}
+
+static CuStatus run_search(Search *search, const CuDistribution *distribution) {
+  _Atomic int64_t first_invalid = search->count;
+  search->first_invalid = &first_invalid;
+  parallel_for(divide_up(search->count, CHUNK), CHUNKS_WORTH_A_THREAD, search_chunks, search);
+  search->first_invalid = NULL;
   int64_t index = first_invalid;
-  if (index == search.count)
+  if (index == search->count)
     return CUMATRIX_OK;
   double value[CUMATRIX_MAX_PARAMETERS] = {0};
-  for (int i = 0; i < search.parameters; i++)
-    value[i] = load_element(address_of_index(search.operand[i], index), 0, search.operand[i].type);
-  CuStatus status = check_values(distribution, &search.inspection, value);
-  return search.count == 1 ? status
-                           : FAIL(status, "at index %" PRId64 ", %s", index, message_text());
+  for (int i = 0; i < search->parameters; i++)
+    value[i] = *pack_values(search, i, index, 1, &value[i]);
+  CuStatus status = check_values(distribution, &search->inspection, value);
+  return search->count == 1 ? status
+                            : FAIL(status, "at index %" PRId64 ", %s", index, message_text());
+}
+
+CuStatus cu_rand_check(const CuDistribution *distribution, CuType type,
+                       const CuArgument *arguments) {
+  PUBLIC_CALL();
+  Search search;
+  TRY(open_search(&search, distribution, type));
+  REQUIRE_POINTER(arguments);
+  TRY(gather_operands(&search, distribution, arguments));
+  return run_search(&search, distribution);
+}
+
+CuStatus cu_rand_check_array(const CuDistribution *distribution, CuType type,
+                             const CuArrayArgument *arguments) {
+  PUBLIC_CALL();
+  Search search;
+  TRY(open_search(&search, distribution, type));
+  REQUIRE_POINTER(arguments);
+  Axes axes;
+  axes.count = 0;
+  TRY(gather_arrays(&search, distribution, arguments, &axes));
+  return run_search(&search, distribution);
 }

@@ -2,6 +2,7 @@
 #include "curand/catalogue.h"
 #include "curand/fill/validity.h"
 #include "curand/nvidia/engine.h"
+#include "curand/part.h"
 
 DECLARE_CHOOSERS(bits)
 DECLARE_CHOOSERS(noise)
@@ -13,22 +14,23 @@ static bool may_be_rounded(CuArgument argument, CuType type) {
                                                        : argument.number != (float)argument.number);
 }
 
-static CuStatus fill_from_matrices(CuRand *rng, const CuMatrix *x,
+static CuStatus fill_from_matrices(CuRand *rng, const CuMatrix *x, Placement *placement,
                                    const CuDistribution *distribution,
                                    const CuArgument *arguments) {
   for (int i = 0; i < distribution->parameter_count; i++)
-    if (arguments[i].matrix)
+    if (arguments[i].matrix && !placement)
       TRY(check_operand(x, distribution->parameters[i].name, arguments[i].matrix));
   double limits[LIMIT_FIELDS];
   limits_of(x->type, may_be_rounded(arguments[0], x->type), limits);
   Chooser *const *chooser = distribution->methods->for_matrices;
-  return run_fill(
-      rng, x,
+  return run_placed_fill(
+      rng, x, placement,
       &(Request){{chooser[0], chooser[1]}, limits, arguments, distribution->parameter_count, NULL});
 }
 
-CuStatus fill_distribution(CuRand *rng, const CuMatrix *x, const CuDistribution *distribution,
-                           const CuArgument *arguments) {
+static inline CuStatus fill_placed(CuRand *rng, const CuMatrix *x, Placement *placement,
+                                   const CuDistribution *distribution,
+                                   const CuArgument *arguments) {
   REQUIRE_POINTER(rng);
   double number[CUMATRIX_MAX_PARAMETERS] = {0};
   bool any_matrix = false;
@@ -36,15 +38,21 @@ CuStatus fill_distribution(CuRand *rng, const CuMatrix *x, const CuDistribution 
     number[i] = arguments[i].number;
     any_matrix |= arguments[i].matrix != NULL;
   }
-  bool by_nvidia = rng->engine && !any_matrix && nvidia_serves(distribution);
+  bool by_nvidia = rng->engine && !placement && !any_matrix && nvidia_serves(distribution);
   TRY(check_fill(by_nvidia ? &(CuRand){0} : rng, x, !distribution->discrete));
   TRY(check_numbers(distribution, x, arguments));
   if (by_nvidia)
     return run_nvidia_fill(rng, x, distribution, number);
   if (any_matrix)
-    return fill_from_matrices(rng, x, distribution, arguments);
+    return fill_from_matrices(rng, x, placement, distribution, arguments);
   Chooser *const *chooser = distribution->methods->for_numbers;
-  return run_fill(rng, x, &(Request){{chooser[0], chooser[1]}, .parameter = number});
+  return run_placed_fill(rng, x, placement,
+                         &(Request){{chooser[0], chooser[1]}, .parameter = number});
+}
+
+CuStatus fill_distribution(CuRand *rng, const CuMatrix *x, const CuDistribution *distribution,
+                           const CuArgument *arguments) {
+  return fill_placed(rng, x, NULL, distribution, arguments);
 }
 
 CuStatus cu_rand_fill(CuRand *rng, const CuMatrix *x, const CuDistribution *distribution,
@@ -55,11 +63,61 @@ CuStatus cu_rand_fill(CuRand *rng, const CuMatrix *x, const CuDistribution *dist
   return fill_distribution(rng, x, distribution, arguments);
 }
 
-CuStatus cu_rand_bits(CuRand *rng, const CuMatrix *x) {
+CuStatus cu_rand_fill_array(CuRand *rng, const CuArray *x, const CuSlice *part,
+                            const CuDistribution *distribution, const CuArrayArgument *arguments) {
   PUBLIC_CALL();
+  REQUIRE_POINTER(distribution);
+  REQUIRE_POINTER(arguments);
+  Part opened;
+  TRY(open_part(&opened, x, part));
+  for (int i = 0; i < distribution->parameter_count; i++)
+    TRY(add_argument(&opened, i, distribution->parameters[i].name, arguments[i]));
+  return fill_placed(rng, &opened.x, &opened.placement, distribution, opened.arguments);
+}
+
+/* `room` takes the shape and the strides. */
+static CuArray as_array(const CuMatrix *m, int64_t room[4]) {
+  memcpy(room, (int64_t[]){m->rows, m->cols, m->stride, 1}, 4 * sizeof *room);
+  return (CuArray){m->data, 2, room, room + 2, m->type, m->device};
+}
+
+CuStatus cu_rand_fill_block(CuRand *rng, const CuMatrix *x, CuBlock block,
+                            const CuDistribution *distribution, const CuArgument *arguments) {
+  PUBLIC_CALL();
+  REQUIRE_POINTER(distribution);
+  REQUIRE_POINTER(arguments);
+  TRY(check_matrix(x, "x"));
+  int64_t room[1 + CUMATRIX_MAX_PARAMETERS][4];
+  CuArray out = as_array(x, room[0]), arrays[CUMATRIX_MAX_PARAMETERS];
+  CuArrayArgument converted[CUMATRIX_MAX_PARAMETERS] = {{0}};
+  for (int i = 0; i < distribution->parameter_count; i++) {
+    converted[i].number = arguments[i].number;
+    if (!arguments[i].matrix)
+      continue;
+    TRY(check_matrix(arguments[i].matrix, distribution->parameters[i].name));
+    arrays[i] = as_array(arguments[i].matrix, room[1 + i]);
+    converted[i].array = &arrays[i];
+  }
+  const CuSlice part[] = {{block.whole_rows, block.row, 1}, {block.whole_cols, block.col, 1}};
+  return cu_rand_fill_array(rng, &out, part, distribution, converted);
+}
+
+static CuStatus fill_bits(CuRand *rng, const CuMatrix *x, Placement *placement) {
   TRY(check_fill(rng, x, false));
   TRY(check_type(x->type, "x", CUMATRIX_INT32));
-  return run_fill(rng, x, &(Request){.chooser = CHOOSERS(bits)});
+  return run_placed_fill(rng, x, placement, &(Request){.chooser = CHOOSERS(bits)});
+}
+
+CuStatus cu_rand_bits(CuRand *rng, const CuMatrix *x) {
+  PUBLIC_CALL();
+  return fill_bits(rng, x, NULL);
+}
+
+CuStatus cu_rand_bits_array(CuRand *rng, const CuArray *x, const CuSlice *part) {
+  PUBLIC_CALL();
+  Part opened;
+  TRY(open_part(&opened, x, part));
+  return fill_bits(rng, &opened.x, &opened.placement);
 }
 
 CuStatus cu_rand_binarize_probs(CuRand *rng, const CuMatrix *x, const CuMatrix *probs) {
@@ -68,17 +126,42 @@ CuStatus cu_rand_binarize_probs(CuRand *rng, const CuMatrix *x, const CuMatrix *
   return cu_rand_bernoulli_each(rng, x, probs);
 }
 
-CuStatus cu_rand_add_gauss_noise(CuRand *rng, const CuMatrix *x, double stddev) {
-  PUBLIC_CALL();
+static CuStatus add_noise(CuRand *rng, const CuMatrix *x, Placement *placement, double stddev) {
   const CuArgument gaussian[] = {{.matrix = x}, {.number = stddev}};
   TRY(check_fill(rng, x, true));
   TRY(check_numbers(cu_distribution_named("gaussian"), x, gaussian));
-  return run_fill(rng, x, &(Request){CHOOSERS(noise), &stddev, gaussian, 1, NULL});
+  return run_placed_fill(rng, x, placement,
+                         &(Request){CHOOSERS(noise), &stddev, gaussian, 1, NULL});
+}
+
+CuStatus cu_rand_add_gauss_noise(CuRand *rng, const CuMatrix *x, double stddev) {
+  PUBLIC_CALL();
+  return add_noise(rng, x, NULL, stddev);
+}
+
+CuStatus cu_rand_add_gauss_noise_array(CuRand *rng, const CuArray *x, const CuSlice *part,
+                                       double stddev) {
+  PUBLIC_CALL();
+  Part opened;
+  TRY(open_part_in_place(&opened, x, part));
+  return add_noise(rng, &opened.x, &opened.placement, stddev);
+}
+
+static CuStatus drop_out(CuRand *rng, const CuMatrix *x, Placement *placement, double p) {
+  TRY(check_fill(rng, x, true));
+  TRY(check_numbers(cu_distribution_named("bernoulli"), x, &(CuArgument){.number = p}));
+  return run_placed_fill(rng, x, placement,
+                         &(Request){CHOOSERS(dropout), &p, &(CuArgument){.matrix = x}, 1, NULL});
 }
 
 CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p) {
   PUBLIC_CALL();
-  TRY(check_fill(rng, x, true));
-  TRY(check_numbers(cu_distribution_named("bernoulli"), x, &(CuArgument){.number = p}));
-  return run_fill(rng, x, &(Request){CHOOSERS(dropout), &p, &(CuArgument){.matrix = x}, 1, NULL});
+  return drop_out(rng, x, NULL, p);
+}
+
+CuStatus cu_rand_dropout_array(CuRand *rng, const CuArray *x, const CuSlice *part, double p) {
+  PUBLIC_CALL();
+  Part opened;
+  TRY(open_part_in_place(&opened, x, part));
+  return drop_out(rng, &opened.x, &opened.placement, p);
 }

@@ -1,4 +1,5 @@
 #include "base/call.h"
+#include <cumatrix/rand_graph.h>
 #include <cumatrix/rand_state.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,9 +15,11 @@ CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size) {
   REQUIRE_POINTER(text);
   if (rng->engine)
     return FAIL(CUMATRIX_UNSUPPORTED, "rng is on a cuRAND engine, whose state cannot be saved");
+  CuRand now = {0};
+  TRY(cu_rand_copy(&now, rng));
   char state[CUMATRIX_RAND_STATE_BYTES];
   int length = snprintf(state, sizeof state, FAMILY "1-%016" PRIx64 "-%08" PRIx32 "-%016" PRIx64,
-                        rng->seed, rng->stream, rng->position);
+                        now.seed, now.stream, now.position);
   REQUIRE(size > (size_t)length, "size is %zu; the state needs %d bytes", size, length + 1);
   memcpy(text, state, (size_t)length + 1);
   return CUMATRIX_OK;

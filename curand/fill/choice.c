@@ -1,7 +1,7 @@
 /* Weighted choice, from an alias table. */
-#include "base/gpu.h"
+#include "base/gpu_graph.h"
 #include "base/memory.h"
-#include "curand/fill/fill.h"
+#include "curand/part.h"
 #include <cumatrix/copy.h>
 #include <cumatrix/reduce.h>
 
@@ -49,6 +49,20 @@ static CuStatus build_table(const CuAliasTable *table, const CuMatrix *weights, 
   return gpu_copy(table->data, job.table, alias_bytes(table->columns));
 }
 
+/* A capture cannot wait for the GPU, and no replay should build the table again. */
+static CuStatus init_during_capture(CuAliasTable *table, const CuVector *weights, int device) {
+  if (weights->device != CUMATRIX_HOST)
+    return gpu_refuse_capture("weights on a GPU must be made into a CuAliasTable before that");
+  CuAliasTable on_host;
+  TRY(cu_alias_table_init(&on_host, weights, CUMATRIX_HOST));
+  CuAliasTable made = {NULL, on_host.count, on_host.columns, device};
+  CuStatus status = gpu_upload_at_once(on_host.data, alias_bytes(made.columns), &made.data);
+  cu_alias_table_free(&on_host);
+  if (status == CUMATRIX_OK)
+    *table = made;
+  return status;
+}
+
 CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int device) {
   PUBLIC_CALL();
   REQUIRE_POINTER(table);
@@ -58,7 +72,9 @@ CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int d
   TRY(check_vector(weights, "weights", &column));
   REQUIRE(weights->dim >= 1 && weights->dim <= MOST_WEIGHTS,
           "there are %" PRId64 " weights; there must be from 1 to 2^30", weights->dim);
-  TRY(fill_enter(device, &backend));
+  TRY(backend_enter(device, &backend));
+  if (backend == BACKEND_CUDA && gpu_is_capturing())
+    return init_during_capture(table, weights, device);
   CuAliasTable made = {NULL, weights->dim, alias_columns(weights->dim), device};
   TRY(memory_allocate(device, alias_bytes(made.columns), &made.data));
   int builder = made.count >= WEIGHTS_WORTH_A_GPU ? device : CUMATRIX_HOST;
@@ -80,7 +96,7 @@ void cu_alias_table_free(CuAliasTable *table) {
   PUBLIC_CALL();
   if (!table)
     return;
-  memory_release(table->device, table->data);
+  release_after_graphs(table->device, table->data);
   *table = (CuAliasTable){0};
 }
 
@@ -91,18 +107,36 @@ static CuStatus check_indexes_fit(const CuMatrix *x, int64_t count) {
   return CUMATRIX_OK;
 }
 
-CuStatus cu_rand_choice_from(CuRand *rng, const CuMatrix *x, const CuAliasTable *table) {
-  PUBLIC_CALL();
+static CuStatus fill_from_table(CuRand *rng, const CuMatrix *x, Placement *placement,
+                                const CuAliasTable *table) {
   TRY(check_fill(rng, x, false));
   REQUIRE_POINTER(table);
   REQUIRE(table->data, "table is empty; cu_alias_table_init makes one");
   TRY(check_indexes_fit(x, table->count));
   CuMatrix home = cu_matrix_wrap(NULL, 0, 0, 0, x->type, table->device);
-  if (element_count(x) > 0)
+  if (placement ? !placement->is_empty : element_count(x) > 0) {
     TRY(check_same_device(x, "x", &home, "table"));
-  return run_fill(
-      rng, x,
+    if (rng->gpu_state && x->device != CUMATRIX_HOST) {
+      TRY(gpu_enter(x->device));
+      TRY(gpu_keep_for_graph(table->data));
+    }
+  }
+  return run_placed_fill(
+      rng, x, placement,
       &(Request){CHOOSERS(alias), (double[]){0, (double)table->columns}, .table = table->data});
+}
+
+CuStatus cu_rand_choice_from(CuRand *rng, const CuMatrix *x, const CuAliasTable *table) {
+  PUBLIC_CALL();
+  return fill_from_table(rng, x, NULL, table);
+}
+
+CuStatus cu_rand_choice_array(CuRand *rng, const CuArray *x, const CuSlice *part,
+                              const CuAliasTable *table) {
+  PUBLIC_CALL();
+  Part opened;
+  TRY(open_part(&opened, x, part));
+  return fill_from_table(rng, &opened.x, &opened.placement, table);
 }
 
 CuStatus cu_rand_choice(CuRand *rng, const CuMatrix *x, const CuVector *weights) {

@@ -1,5 +1,5 @@
 #include "curand/fill/count_tables.h"
-#include "base/gpu.h"
+#include "base/gpu_graph.h"
 #include "base/memory.h"
 #include <pthread.h>
 #include <string.h>
@@ -95,7 +95,7 @@ static CuStatus refill(Cache *cache, CountTable *entry, const CountDistribution 
   return gpu_copy(entry->data, cache->upload, alias_bytes(entry->columns));
 }
 
-CuStatus find_count_table(const CountDistribution *counts, int device, const CountTable **table) {
+CuStatus find_count_table(const CountDistribution *counts, int device, CountTable *table) {
   Cache *cache;
   uint64_t stream_id = 0;
   TRY(find_cache(&cache));
@@ -115,6 +115,12 @@ CuStatus find_count_table(const CountDistribution *counts, int device, const Cou
     TRY(refill(cache, found, counts, device));
   }
   found->last_use = ++cache->uses;
-  *table = found;
+  *table = *found;
   return CUMATRIX_OK;
+}
+
+CuStatus make_count_table_for_graph(const CountDistribution *counts, int device,
+                                    CountTable *table) {
+  TRY(find_count_table(counts, CUMATRIX_HOST, table));
+  return gpu_upload_for_graph(device, table->data, alias_bytes(table->columns), &table->data);
 }

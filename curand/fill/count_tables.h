@@ -12,7 +12,10 @@ typedef struct CountTable {
 } CountTable;
 
 /* Follows backend_enter. The table stays valid until this thread's next such call. */
-INTERNAL CuStatus find_count_table(const CountDistribution *counts, int device,
-                                   const CountTable **table);
+INTERNAL CuStatus find_count_table(const CountDistribution *counts, int device, CountTable *table);
+
+/* During a capture, where a cached table would be overwritten. This one belongs to the graph. */
+INTERNAL CuStatus make_count_table_for_graph(const CountDistribution *counts, int device,
+                                             CountTable *table);
 
 #endif

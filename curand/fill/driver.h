@@ -3,21 +3,26 @@
    Both drivers cut a fill into tiles of consecutive positions. A tile is drawn straight into the
    matrix if it is one run of memory there, and otherwise into a buffer that is then copied out.
    A first attempt covers the whole tile; the few elements that it does not accept are compacted
-   and tried again. */
+   and tried again.
+
+   That is a plain fill. A strided one has axes instead, along which positions may skip and memory
+   may run in any order. blocks.h and kernels/cuda_items.cuh say how each driver cuts that up. */
 #ifndef CUMATRIX_CURAND_FILL_DRIVER_H
 #define CUMATRIX_CURAND_FILL_DRIVER_H
 
-#include "base/backend.h"
 #include "cumatrix/operand.h"
-#include <cumatrix/distribution.h>
+#include "curand/fill/axes.h"
+#include "curand/generator.h"
 
-/* Every operand has the output's shape. */
+/* Every operand has the output's shape. In a strided fill, only their data and types count. */
 typedef struct Fill {
   Operand out, operand[CUMATRIX_MAX_PARAMETERS];
   double number[CUMATRIX_MAX_PARAMETERS]; /* stands for an operand whose data is NULL */
+  const Axes *axes;                       /* merged; NULL in a plain fill */
+  int operands;
   int64_t count;
-  uint64_t seed, position;
-  uint32_t stream;
+  Origin origin;     /* only a strided fill may have a gpu_state, */
+  uint64_t whole;    /* which its driver advances by this */
   CuType tile_type;  /* of the values, before any conversion to out.type */
   bool in_place;     /* an operand is `out`, so a value that is retried must not overwrite it */
   const void *setup; /* the sampler's, for one lane */
@@ -34,6 +39,7 @@ static inline Operand operand_or_number(const Fill *fill, int i) {
 /* One sampler, as compiled for one back end and precision. */
 typedef struct SamplerKernel {
   CuStatus (*run)(const Fill *fill);
+  bool only_strided;
 } SamplerKernel;
 
 #endif

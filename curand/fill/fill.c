@@ -12,8 +12,8 @@ CuStatus check_fill(const CuRand *rng, const CuMatrix *x, bool real) {
   REQUIRE_POINTER(rng);
   TRY(real ? check_real_matrix(x, "x") : check_matrix(x, "x"));
   if (rng->engine)
-    return FAIL(CUMATRIX_UNSUPPORTED,
-                "cuRAND's engines give only uniform, Gaussian, lognormal and Poisson values");
+    return FAIL(CUMATRIX_UNSUPPORTED, "cuRAND's engines give only uniform, Gaussian, lognormal and "
+                                      "Poisson values, in whole matrices");
   return CUMATRIX_OK;
 }
 
@@ -32,25 +32,81 @@ CuStatus check_operand(const CuMatrix *x, const char *name, const CuMatrix *oper
   return CUMATRIX_OK;
 }
 
-CuStatus fill_enter(int device, Backend *backend) {
-  TRY(backend_enter(device, backend));
-  if (*backend != BACKEND_CUDA)
-    return CUMATRIX_OK;
-  return gpu_refuse_capture("each replay would repeat the same random numbers");
-}
-
-static void add_operand(Fill *fill, int i, CuArgument argument, const CuMatrix *x, Choice *choice) {
+static void add_operand(Fill *fill, int i, CuArgument argument, const CuMatrix *x,
+                        const Placement *placement, Choice *choice) {
   const CuMatrix *m = argument.matrix;
   CuType type = m ? m->type : CUMATRIX_DOUBLE;
   choice->has_double_operand |= type == CUMATRIX_DOUBLE;
   choice->has_only_float_operands &= type == CUMATRIX_FLOAT;
-  if (m && !is_host_number(m)) {
+  if (m &&
+      !(is_host_number(m) && (!placement || is_constant(&placement->axes, FIRST_OPERAND + i)))) {
     fill->operand[i] = flattened(broadcast(operand_of(m), x->rows, x->cols));
     fill->in_place |= m->data == x->data;
   } else {
     fill->operand[i] = (Operand){NULL, 1, fill->count, 0, 0, CUMATRIX_DOUBLE};
     fill->number[i] = m ? load_element(m->data, 0, type) : argument.number;
   }
+}
+
+/* The output, or an operand, as axes.h numbers them. */
+static Operand *strided(Fill *fill, int s) {
+  return s == OUTPUT ? &fill->out : &fill->operand[s - FIRST_OPERAND];
+}
+
+/* Whether the axes are rows of consecutive positions, which each array walks forwards. */
+static bool are_plain(const Axes *axes) {
+  const Axis *down = axes->axis, *across = &axes->axis[axes->count - 1];
+  bool plain = across->step[POSITION] == 1 &&
+               (axes->count == 1 || (axes->count == 2 && down->step[POSITION] == across->length));
+  for (int s = OUTPUT; s < STRIDED_COUNT; s++)
+    plain &= down->step[s] >= 0 && across->step[s] >= 0 && (down == across || across->step[s] <= 1);
+  return plain;
+}
+
+static void make_plain(Fill *fill, const Axes *axes) {
+  const Axis *down = axes->axis, *across = &axes->axis[axes->count - 1];
+  fill->origin.position += (uint64_t)axes->start[POSITION];
+  for (int s = OUTPUT; s < FIRST_OPERAND + fill->operands; s++) {
+    Operand *x = strided(fill, s);
+    if (x->data)
+      *x = flattened((Operand){(char *)x->data + axes->start[s] * element_bytes(x->type),
+                               fill->count / across->length, across->length, down->step[s],
+                               across->step[s], x->type});
+  }
+}
+
+/* Runs a plain fill as a strided one. Out of line, it spares the others its stack. */
+static __attribute__((noinline)) CuStatus run_as_strided(const SamplerKernel *kernel, Fill *fill,
+                                                         const CuMatrix *x) {
+  Axes axes;
+  axes.count = 2;
+  memset(axes.start, 0, sizeof axes.start);
+  Axis *down = &axes.axis[0], *across = &axes.axis[1];
+  *down = (Axis){x->rows, {[POSITION] = x->cols}};
+  *across = (Axis){x->cols, {[POSITION] = 1}};
+  for (int s = OUTPUT; s < FIRST_OPERAND + fill->operands; s++) {
+    const Operand *flat = strided(fill, s);
+    down->step[s] = flat->rows == 1 ? x->cols * flat->col_step : flat->row_step;
+    across->step[s] = flat->col_step;
+  }
+  merge_axes(&axes);
+  fill->axes = &axes;
+  CuStatus status = kernel->run(fill);
+  fill->axes = NULL;
+  return status;
+}
+
+static CuStatus run_kernel(const SamplerKernel *kernel, Fill *fill, const CuMatrix *x,
+                           Placement *placement) {
+  const bool may_be_plain = !fill->origin.gpu_state && !kernel->only_strided;
+  if (!placement)
+    return may_be_plain ? kernel->run(fill) : run_as_strided(kernel, fill, x);
+  merge_axes(&placement->axes);
+  if (may_be_plain && are_plain(&placement->axes))
+    make_plain(fill, &placement->axes);
+  else
+    fill->axes = &placement->axes;
+  return kernel->run(fill);
 }
 
 static void choose(Chooser *const *chooser, const double *parameter, Choice *choice) {
@@ -62,38 +118,46 @@ static void choose(Chooser *const *chooser, const double *parameter, Choice *cho
     chooser[!likely](parameter, choice);
 }
 
-CuStatus run_fill(CuRand *rng, const CuMatrix *x, const Request *request) {
+CuStatus run_placed_fill(CuRand *rng, const CuMatrix *x, Placement *placement,
+                         const Request *request) {
   if (element_count(x) == 0)
     return CUMATRIX_OK;
-  Backend backend;
-  TRY(fill_enter(x->device, &backend));
+  if (placement && placement->is_empty)
+    return cu_rand_skip(rng, (uint64_t)placement->whole);
   /* Clearing these two in full would be a good part of a small fill's time. */
   Choice choice;
+  Fill fill;
+  Backend backend;
+  TRY(enter_generator(rng, x->device, &backend, &fill.origin));
   choice.output_type = x->type;
   choice.has_double_operand = false;
   choice.has_only_float_operands = true;
-  Fill fill;
   fill.out = flattened(operand_of(x));
-  fill.count = element_count(x);
-  fill.seed = rng->seed;
-  fill.position = rng->position;
-  fill.stream = rng->stream;
+  fill.axes = NULL;
+  fill.operands = request->operand_count;
+  fill.count = placement ? elements_in(&placement->axes) : element_count(x);
+  fill.whole = (uint64_t)(placement ? placement->whole : fill.count);
   fill.in_place = false;
   fill.setup = choice.setup;
   fill.table = request->table;
   for (int i = 0; i < request->operand_count; i++)
-    add_operand(&fill, i, request->operand[i], x, &choice);
+    add_operand(&fill, i, request->operand[i], x, placement, &choice);
 
   choose(request->chooser, request->parameter, &choice);
   if (choice.wants_table) {
-    const CountTable *table;
-    TRY(find_count_table(&choice.counts, x->device, &table));
-    fill.table = table->data;
-    choose((Chooser *[])CHOOSERS(alias), (double[]){(double)table->first, (double)table->columns},
+    CountTable table;
+    if (fill.origin.gpu_state && gpu_is_capturing())
+      TRY(make_count_table_for_graph(&choice.counts, x->device, &table));
+    else
+      TRY(find_count_table(&choice.counts, x->device, &table));
+    fill.table = table.data;
+    choose((Chooser *[])CHOOSERS(alias), (double[]){(double)table.first, (double)table.columns},
            &choice);
   }
   fill.tile_type = choice.tile_type;
-  TRY(choice.kernels[backend][fill.tile_type == CUMATRIX_DOUBLE]->run(&fill));
-  rng->position += (uint64_t)fill.count;
+  TRY(run_kernel(choice.kernels[backend][fill.tile_type == CUMATRIX_DOUBLE], &fill, x, placement));
+  if (rng->gpu_state)
+    return fill.origin.gpu_state ? CUMATRIX_OK : cu_rand_skip(rng, fill.whole);
+  rng->position += fill.whole;
   return CUMATRIX_OK;
 }

@@ -35,17 +35,27 @@ typedef struct Request {
   const void *table; /* on x's device */
 } Request;
 
-/* Fills x, and advances the generator. */
-INTERNAL CuStatus run_fill(CuRand *rng, const CuMatrix *x, const Request *request);
+/* Where the elements of a fill of arrays lie, in memory and in their whole. */
+typedef struct Placement {
+  int64_t whole; /* its element count */
+  bool is_empty;
+  Axes axes;
+} Placement;
+
+/* Fills x, and advances the generator. With a placement, which this uses up, x and the operands are
+   the first elements of arrays. */
+INTERNAL CuStatus run_placed_fill(CuRand *rng, const CuMatrix *x, Placement *placement,
+                                  const Request *request);
+
+static inline CuStatus run_fill(CuRand *rng, const CuMatrix *x, const Request *request) {
+  return run_placed_fill(rng, x, NULL, request);
+}
 
 /* For any fill that cuRAND's engines cannot serve. `real` refuses an x of an integer type. */
 INTERNAL CuStatus check_fill(const CuRand *rng, const CuMatrix *x, bool real);
 
 /* A matrix of parameters must broadcast to x's shape, and may overlap x only by being x. */
 INTERNAL CuStatus check_operand(const CuMatrix *x, const char *name, const CuMatrix *operand);
-
-/* As backend_enter, but refuses a stream that is being captured into a graph. */
-INTERNAL CuStatus fill_enter(int device, Backend *backend);
 
 /* How many things the type can index, when a kernel counts them in int32. */
 static inline int64_t most_indexed(CuType type) {

@@ -38,6 +38,7 @@ CuStatus cu_rand_categorical(CuRand *rng, const CuMatrix *x, const CuMatrix *log
   TRY(check_same_device(x, "x", log_weights, "log_weights"));
   REQUIRE(!views_overlap(x, log_weights), "x overlaps log_weights");
   CuMatrix out = x->cols == 1 ? *x : cu_matrix_wrap(x->data, x->cols, 1, 1, x->type, x->device);
+  TRY(check_generator(rng, x->device));
   SumTree tree;
   TRY(open_sum_tree(&tree, log_weights, out.rows, LOG_WEIGHTS));
   CuStatus status = draw_columns(rng, &out, log_weights, &tree);

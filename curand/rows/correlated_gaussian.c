@@ -1,6 +1,7 @@
 /* Draws a block of standard Gaussians at a time, and multiplies it into x. */
 #include "base/integers.h"
 #include "cumatrix/view.h"
+#include "curand/generator.h"
 #include <cumatrix/blas.h>
 #include <cumatrix/elementwise.h>
 #include <cumatrix/rand_correlated.h>
@@ -47,6 +48,7 @@ CuStatus cu_rand_correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuVec
   }
   if (element_count(x) == 0)
     return CUMATRIX_OK;
+  TRY(check_generator(rng, x->device));
   CuMatrix block;
   TRY(cu_matrix_init_on(&block, block_rows(x, factor), factor->cols, x->type,
                         CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));

@@ -1,4 +1,5 @@
 /* Dirichlet draws: gamma variates, divided by their row's sum. */
+#include "base/gpu_graph.h"
 #include "base/memory.h"
 #include "curand/fill/fill.h"
 #include "curand/rows/sum_tree.h"
@@ -22,6 +23,7 @@ static CuStatus draw_shares(CuRand *rng, const CuMatrix *x, const Request *gamma
 static CuStatus draw_dirichlet(CuRand *rng, const CuMatrix *x, const Request *gammas) {
   if (element_count(x) == 0)
     return CUMATRIX_OK;
+  TRY(check_generator(rng, x->device));
   SumTree tree;
   TRY(open_sum_tree(&tree, x, x->rows, ENCODED_GAMMAS));
   CuStatus status = draw_shares(rng, x, gammas, &tree);
@@ -51,6 +53,21 @@ static CuStatus check_alphas(const CuMatrix *on_host, CuType type) {
   return cu_rand_check(&gamma, type, (CuArgument[]){{.matrix = on_host}, {.number = 1}});
 }
 
+static bool is_captured(const CuMatrix *x) {
+  return x->rows > 0 && x->device != CUMATRIX_HOST && gpu_is_capturing();
+}
+
+/* Copies the alphas to x's device and type, as one row, and draws with that. */
+static CuStatus draw_with_copy(CuRand *rng, const CuMatrix *x, const CuMatrix *alpha) {
+  CuMatrix near;
+  TRY(cu_matrix_init_on(&near, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
+  CuStatus status = cu_copy(&near, alpha);
+  if (status == CUMATRIX_OK)
+    status = cu_rand_dirichlet_each(rng, x, &near);
+  cu_matrix_free(&near);
+  return status;
+}
+
 static CuStatus draw_with_alphas(CuRand *rng, const CuMatrix *x, const CuMatrix *alpha,
                                  double *copy) {
   CuMatrix on_host = cu_matrix_wrap(copy, 1, x->cols, x->cols, CUMATRIX_DOUBLE, CUMATRIX_HOST);
@@ -62,19 +79,17 @@ static CuStatus draw_with_alphas(CuRand *rng, const CuMatrix *x, const CuMatrix 
   REQUIRE(!symmetric || copy[0] > 0, "every alpha is 0");
   if (symmetric || x->rows == 0)
     return draw_dirichlet(rng, x, &(Request){CHOOSERS(dirichlet), .parameter = copy});
-  CuMatrix near;
-  TRY(cu_matrix_init_on(&near, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
-  CuStatus status = cu_copy(&near, alpha->device == x->device ? alpha : &on_host);
-  if (status == CUMATRIX_OK)
-    status = cu_rand_dirichlet_each(rng, x, &near);
-  cu_matrix_free(&near);
-  return status;
+  if (!is_captured(x))
+    return draw_with_copy(rng, x, alpha->device == x->device ? alpha : &on_host);
+  CuMatrix kept = on_host;
+  kept.device = x->device;
+  TRY(gpu_upload_for_graph(x->device, copy, (size_t)x->cols * sizeof *copy, &kept.data));
+  return cu_rand_dirichlet_each(rng, x, &kept);
 }
 
 CuStatus cu_rand_dirichlet(CuRand *rng, const CuMatrix *x, const CuVector *alpha) {
   PUBLIC_CALL();
   CuMatrix column;
-  Backend backend;
   TRY(check_dirichlet(rng, x));
   TRY(check_vector(alpha, "alpha", &column));
   REQUIRE(alpha->dim == x->cols, "alpha has %" PRId64 " entries but x has %" PRId64 " columns",
@@ -82,7 +97,9 @@ CuStatus cu_rand_dirichlet(CuRand *rng, const CuMatrix *x, const CuVector *alpha
   if (x->cols == 0)
     return CUMATRIX_OK;
   if (x->rows > 0)
-    TRY(fill_enter(x->device, &backend));
+    TRY(check_generator(rng, x->device));
+  if (alpha->device == x->device && is_captured(x)) /* the host cannot wait to check them */
+    return draw_with_copy(rng, x, &column);
   void *copy;
   TRY(memory_allocate(CUMATRIX_HOST, (size_t)x->cols * sizeof(double), &copy));
   CuStatus status = draw_with_alphas(rng, x, &column, copy);

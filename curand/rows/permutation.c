@@ -10,15 +10,17 @@
 
 enum { STEPS_AT_ONCE = 2048, STEPS_AHEAD = 48 /* enough to cover a miss in the cache */ };
 
-static CuStatus shuffle_on_host(const Shuffle *shuffle, CuRand rng, int32_t *order) {
+static CuStatus shuffle_on_host(Origin origin, uint32_t count, int32_t *order) {
+  const Shuffle shuffle = start_shuffle(origin, count);
+  CuRand rng = {.seed = origin.seed, .position = origin.position, .stream = origin.stream};
   uint32_t picks[STEPS_AT_ONCE];
-  for (uint32_t first = 0; first < shuffle->count; first += STEPS_AT_ONCE) {
-    uint32_t steps = (uint32_t)smaller(STEPS_AT_ONCE, shuffle->count - first);
+  for (uint32_t first = 0; first < count; first += STEPS_AT_ONCE) {
+    uint32_t steps = (uint32_t)smaller(STEPS_AT_ONCE, count - first);
     CuMatrix words = cu_matrix_wrap(picks, 1, steps, steps, CUMATRIX_INT32, CUMATRIX_HOST);
     TRY(cu_rand_bits(&rng, &words));
     for (uint32_t i = 0; i < steps + STEPS_AHEAD; i++) {
       if (i < steps) {
-        picks[i] = pick_of_step(shuffle, first + i, picks[i]);
+        picks[i] = pick_of_step(&shuffle, first + i, picks[i]);
         __builtin_prefetch(&order[picks[i]]);
       }
       if (i >= STEPS_AHEAD) {
@@ -31,27 +33,25 @@ static CuStatus shuffle_on_host(const Shuffle *shuffle, CuRand rng, int32_t *ord
   return CUMATRIX_OK;
 }
 
-static CuStatus shuffle_into(const CuRand *rng, const CuMatrix *order) {
-  Shuffle shuffle = {
-      .position = rng->position, .stream = rng->stream, .count = (uint32_t)element_count(order)};
-  set_round_keys(&shuffle.keys, rng->seed);
+static CuStatus shuffle_into(Origin origin, const CuMatrix *order) {
+  const uint32_t count = (uint32_t)element_count(order);
 #if HAVE_CUDA
   if (order->device != CUMATRIX_HOST) {
     void *links;
-    TRY(memory_allocate(order->device, sizeof(int32_t) * shuffle.count, &links));
-    CuStatus status = shuffle_on_gpu(&shuffle, order->data, links);
+    TRY(memory_allocate(order->device, sizeof(int32_t) * count, &links));
+    CuStatus status = shuffle_on_gpu(origin, count, order->data, links);
     memory_release(order->device, links);
     return status;
   }
 #endif
-  return shuffle_on_host(&shuffle, *rng, order->data);
+  return shuffle_on_host(origin, count, order->data);
 }
 
-static CuStatus shuffle_and_copy(const CuRand *rng, const CuMatrix *x) {
+static CuStatus shuffle_and_copy(Origin origin, const CuMatrix *x) {
   CuMatrix order;
   TRY(cu_matrix_init_on(&order, x->rows, x->cols, CUMATRIX_INT32,
                         CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
-  CuStatus status = shuffle_into(rng, &order);
+  CuStatus status = shuffle_into(origin, &order);
   if (status == CUMATRIX_OK)
     status = cu_copy(x, &order);
   cu_matrix_free(&order);
@@ -67,9 +67,9 @@ CuStatus cu_rand_permutation(CuRand *rng, const CuMatrix *x) {
   if (count == 0)
     return CUMATRIX_OK;
   Backend backend;
-  TRY(fill_enter(x->device, &backend));
-  TRY(x->type == CUMATRIX_INT32 && is_contiguous(x) ? shuffle_into(rng, x)
-                                                    : shuffle_and_copy(rng, x));
-  rng->position += (uint64_t)count;
-  return CUMATRIX_OK;
+  Origin origin;
+  TRY(enter_generator(rng, x->device, &backend, &origin));
+  TRY(x->type == CUMATRIX_INT32 && is_contiguous(x) ? shuffle_into(origin, x)
+                                                    : shuffle_and_copy(origin, x));
+  return cu_rand_skip(rng, (uint64_t)count);
 }

@@ -17,11 +17,11 @@ __device__ uint32_t draw_pick(const Shuffle &shuffle, uint32_t step) {
 
 /* A link keeps the later of two steps, and the earlier moves on to that one's link. The lists end
    up sorted whichever thread comes first, and as threads start in order few go far. */
-__global__ void link_steps(const __grid_constant__ Shuffle shuffle, int32_t *last,
-                           int32_t *earlier) {
+__global__ void link_steps(Origin origin, uint32_t count, int32_t *last, int32_t *earlier) {
   const uint32_t own = blockIdx.x * BLOCK + threadIdx.x;
-  if (own >= shuffle.count)
+  if (own >= count)
     return;
+  const Shuffle shuffle = start_shuffle(origin_now(origin), count);
   int32_t *link = &last[draw_pick(shuffle, own)];
   for (int32_t step = (int32_t)own; step != NO_STEP;) {
     int32_t held = atomicMax(link, step);
@@ -32,11 +32,12 @@ __global__ void link_steps(const __grid_constant__ Shuffle shuffle, int32_t *las
 
 /* An index ends up with the last step that picked it. If none did, it keeps what its own step moved
    there: the earlier step with the same pick, or failing that what the pick's own step moved. */
-__global__ void trace_indexes(const __grid_constant__ Shuffle shuffle, int32_t *last,
+__global__ void trace_indexes(Origin origin, uint32_t count, int32_t *last,
                               const int32_t *earlier) {
   const uint32_t own = blockIdx.x * BLOCK + threadIdx.x;
-  if (own >= shuffle.count || last[own] != NO_STEP)
+  if (own >= count || last[own] != NO_STEP)
     return;
+  const Shuffle shuffle = start_shuffle(origin_now(origin), count);
   uint32_t step = own;
   while (earlier[step] == NO_STEP)
     step = draw_pick(shuffle, step);
@@ -45,11 +46,11 @@ __global__ void trace_indexes(const __grid_constant__ Shuffle shuffle, int32_t *
 
 } // namespace
 
-CuStatus shuffle_on_gpu(const Shuffle *shuffle, int32_t *order, int32_t *links) {
-  unsigned blocks = (unsigned)divide_up(shuffle->count, BLOCK);
-  TRY(gpu_set_bytes(links, NO_STEP, shuffle->count * sizeof *links));
-  TRY(gpu_set_bytes(order, NO_STEP, shuffle->count * sizeof *order));
-  link_steps<<<blocks, BLOCK, 0, gpu_stream()>>>(*shuffle, order, links);
-  trace_indexes<<<blocks, BLOCK, 0, gpu_stream()>>>(*shuffle, order, links);
+CuStatus shuffle_on_gpu(Origin origin, uint32_t count, int32_t *order, int32_t *links) {
+  unsigned blocks = (unsigned)divide_up(count, BLOCK);
+  TRY(gpu_set_bytes(links, NO_STEP, count * sizeof *links));
+  TRY(gpu_set_bytes(order, NO_STEP, count * sizeof *order));
+  link_steps<<<blocks, BLOCK, 0, gpu_stream()>>>(origin, count, order, links);
+  trace_indexes<<<blocks, BLOCK, 0, gpu_stream()>>>(origin, count, order, links);
   return gpu_launched();
 }

@@ -8,13 +8,23 @@
 
 #include "base/call.h"
 #include "curand/engines/philox.h"
-#include <cumatrix/rand.h>
+#include "curand/generator.h"
 
 typedef struct Shuffle {
   RoundKeys keys;
   uint64_t position;
   uint32_t stream, count;
 } Shuffle;
+
+/* Follows origin_now. */
+LANE_FN Shuffle start_shuffle(Origin origin, uint32_t count) {
+  Shuffle shuffle;
+  set_round_keys(&shuffle.keys, origin.seed);
+  shuffle.position = origin.position;
+  shuffle.stream = origin.stream;
+  shuffle.count = count;
+  return shuffle;
+}
 
 LANE_FN uint32_t word_of_step(const Shuffle *shuffle, uint32_t step, uint32_t attempt) {
   uint64_t position = shuffle->position + step, group = position / 4;
@@ -39,6 +49,6 @@ LANE_FN uint32_t pick_of_step(const Shuffle *shuffle, uint32_t step, uint32_t wo
 }
 
 /* Follows gpu_enter. `links` is scratch for as many integers as `order` gets. */
-INTERNAL CuStatus shuffle_on_gpu(const Shuffle *shuffle, int32_t *order, int32_t *links);
+INTERNAL CuStatus shuffle_on_gpu(Origin origin, uint32_t count, int32_t *order, int32_t *links);
 
 #endif

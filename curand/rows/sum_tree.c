@@ -21,7 +21,7 @@ static int64_t top_width(const SumTree *tree) {
 
 CuStatus open_sum_tree(SumTree *tree, const CuMatrix *weights, int64_t rows, Encoding encoding) {
   Backend backend;
-  TRY(fill_enter(weights->device, &backend));
+  TRY(backend_enter(weights->device, &backend));
   const bool shared = weights->rows < rows; /* then every level has stride 0 */
   *tree = (SumTree){.kernels = kernels[backend][computes_in_double(weights->type)],
                     .levels = {{.cols = weights->cols, .stride = shared ? 0 : weights->stride}},

@@ -16,7 +16,9 @@
 #include <cumatrix/rand.h>
 #include <cumatrix/rand_correlated.h>
 #include <cumatrix/rand_engine.h>
+#include <cumatrix/rand_graph.h>
 #include <cumatrix/rand_joint.h>
+#include <cumatrix/rand_part.h>
 #include <cumatrix/rand_state.h>
 #include <cumatrix/reduce.h>
 #include <cumatrix/status.h>

@@ -2,10 +2,16 @@
 #ifndef CUMATRIX_CURAND_FILL_KERNELS_CUDA_ATTEMPTS_CUH
 #define CUMATRIX_CURAND_FILL_KERNELS_CUDA_ATTEMPTS_CUH
 
+#include "base/gpu.h"
 #include "curand/fill/kernels/cuda_tiles.cuh"
 #include "curand/fill/kernels/words.h"
 
 namespace {
+
+/* Tiles shrink until there are this many. */
+int64_t busy_warps() {
+  return INT64_C(32) * gpu_multiprocessors();
+}
 
 /* In one step, each thread draws one group. Samplers that need few registers gain from more. */
 SHARED_FN constexpr int steps_unrolled(SamplerShape shape) {
@@ -80,12 +86,11 @@ LANE_FN void read_groups(const Tile &tile, int i, int group, Attempt *attempts) 
   });
 }
 
-/* Draws a group, and calls take(slot, value, accepted) for each of its slots. */
-template <class S, class Take>
-LANE_FN void attempt_group(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
-                           uint32_t group, int number, Attempt *attempt, Take take) {
+/* Calls take(slot, value, accepted) for each slot of an attempt that has its words. */
+template <class S, class AnyLaunch, class Take>
+LANE_FN void sample_slots(const AnyLaunch &launch, const typename S::Setup &setup, Attempt *attempt,
+                          Take take) {
   constexpr SamplerShape shape = S::shape;
-  draw_words(attempt, shape, &launch.keys, tile.first_group, group, launch.stream, number);
   attempt->table = launch.table;
   attempt->accepted = true;
   UNROLLED_FOR (k, shape.values) {
@@ -93,6 +98,13 @@ LANE_FN void attempt_group(const Launch &launch, const typename S::Setup &setup,
     bool converts = shape.arithmetic == IN_INT32 && launch.tile_type == CUMATRIX_FLOAT;
     take(k, converts ? real_from_signed(bits_of(value)) : value, attempt->accepted);
   }
+}
+
+template <class S, class Take>
+LANE_FN void attempt_group(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
+                           uint32_t group, int number, Attempt *attempt, Take take) {
+  draw_words(attempt, S::shape, &launch.keys, tile.first_group, group, launch.stream, number);
+  sample_slots<S>(launch, setup, attempt, take);
 }
 
 /* Returns bit step * values + slot for each of this thread's values that was not accepted. */
@@ -143,38 +155,28 @@ template <int VALUES> LANE_FN int list_pending(uint32_t unaccepted, uint16_t *pe
   return __shfl_sync(WHOLE_WARP, end, WARP - 1);
 }
 
-/* A thread redraws its element's whole group and keeps its own slot. Once that is accepted it
-   takes the next element from the list. */
-template <class S>
-LANE_FN void retry_pending(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
-                           const uint16_t *pending, int count, int lane) {
-  constexpr SamplerShape shape = S::shape;
-  constexpr int FIRST_RETRY = shape.retry == RETRY_NEXT_ATTEMPT;
+/* A thread redraws its element's whole group, by redraw(element, attempt's number, take), and keeps
+   its own slot. Once that is accepted it writes it, and takes the next element from the list. */
+template <class S, class Redraw, class Write>
+LANE_FN void retry_unaccepted(uint32_t unaccepted, uint16_t *pending, int lane, Redraw redraw,
+                              Write write) {
+  constexpr int VALUES = S::shape.values, FIRST_RETRY = S::shape.retry == RETRY_NEXT_ATTEMPT;
+  if (!__any_sync(WHOLE_WARP, unaccepted))
+    return;
+  const int count = list_pending<VALUES>(unaccepted, pending, lane);
   int mine = lane, next = WARP, number = FIRST_RETRY;
   while (__any_sync(WHOLE_WARP, mine < count)) {
     bool done = false;
     if (mine < count) {
-      uint32_t element = pending[mine], own_slot = element % shape.values;
-      Attempt attempt;
-      attempt.full_test = true;
-      UNROLLED_FOR (i, shape.operands) {
-        Scalar operand = 0;
-        if (tile.operand[i].by_groups)
-          operand = ((const Scalar *)tile.operand[i].data)[element];
-        else
-          with_flat_operand<S>(tile, i, [&](auto read) { operand = read(element); });
-        UNROLLED_FOR (k, shape.values)
-          attempt.operand[i][k] = operand;
-      }
+      const uint32_t element = pending[mine], own_slot = element % VALUES;
       Scalar own = 0;
-      attempt_group<S>(launch, setup, tile, element / shape.values, number, &attempt,
-                       [&](int slot, Scalar value, bool accepted) {
-                         own = slot == own_slot ? value : own;
-                         done = slot == own_slot ? accepted : done;
-                       });
+      redraw(element, number, [&](int slot, Scalar value, bool accepted) {
+        own = slot == own_slot ? value : own;
+        done = slot == own_slot ? accepted : done;
+      });
       done |= ++number == MAX_ATTEMPTS;
       if (done)
-        tile.out[element] = own;
+        write(element, own);
     }
     uint32_t free_threads = __ballot_sync(WHOLE_WARP, done);
     if (done) {
@@ -183,6 +185,27 @@ LANE_FN void retry_pending(const Launch &launch, const typename S::Setup &setup,
     }
     next += __popc(free_threads);
   }
+}
+
+template <class S>
+LANE_FN void retry_in_tile(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
+                           uint32_t unaccepted, uint16_t *pending, int lane) {
+  auto redraw = [&](uint32_t element, int number, auto take) {
+    Attempt attempt;
+    attempt.full_test = true;
+    UNROLLED_FOR (i, S::shape.operands) {
+      Scalar operand = 0;
+      if (tile.operand[i].by_groups)
+        operand = ((const Scalar *)tile.operand[i].data)[element];
+      else
+        with_flat_operand<S>(tile, i, [&](auto read) { operand = read(element); });
+      UNROLLED_FOR (k, S::shape.values)
+        attempt.operand[i][k] = operand;
+    }
+    attempt_group<S>(launch, setup, tile, element / S::shape.values, number, &attempt, take);
+  };
+  retry_unaccepted<S>(unaccepted, pending, lane, redraw,
+                      [&](uint32_t element, Scalar value) { tile.out[element] = value; });
 }
 
 } // namespace

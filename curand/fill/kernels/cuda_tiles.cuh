@@ -96,6 +96,11 @@ LANE_FN void store_converted(void *address, CuType type, double value) {
     store_element(address, 0, type, value);
 }
 
+/* A sampler's result as a number, if the output is not of its tile's type. */
+template <Arithmetic ARITHMETIC> LANE_FN double exact_value(Scalar value) {
+  return ARITHMETIC == IN_INT32 ? (double)(int32_t)bits_of(value) : value;
+}
+
 /* Only discrete distributions change type on the way. */
 template <Arithmetic ARITHMETIC>
 LANE_FN void write_tile(const TiledOperand &x, int64_t start, int count, Scalar *tile,
@@ -107,8 +112,7 @@ LANE_FN void write_tile(const TiledOperand &x, int64_t start, int count, Scalar 
                    [&](int i, void *address) { *(Scalar *)address = tile[i]; });
   } else {
     visit_elements(x.walk, start, count, lane, [&](int i, void *address) {
-      store_converted(address, x.walk.type,
-                      ARITHMETIC == IN_INT32 ? (double)(int32_t)bits_of(tile[i]) : tile[i]);
+      store_converted(address, x.walk.type, exact_value<ARITHMETIC>(tile[i]));
     });
   }
 }

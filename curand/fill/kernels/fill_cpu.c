@@ -1,6 +1,7 @@
 /* The CPU's fill driver. driver.h explains tiles and attempts. */
 #include "base/threads.h"
 #include "cumatrix/kernels/pack.h"
+#include "curand/fill/blocks.h"
 #include "curand/fill/kernels/cpu_batch.h"
 
 enum {
@@ -24,7 +25,8 @@ typedef struct Job {
 
 typedef struct Tile {
   uint64_t first_group;
-  int begin, end; /* the part that belongs to the fill */
+  const ScalarWord *offsets; /* of each group from the first; NULL means 0, 1, 2... */
+  int begin, end;            /* the part that belongs to the fill */
   const Scalar *operand[CUMATRIX_MAX_PARAMETERS];
   Scalar *out;
   const Scalar *destination; /* about where the values end up, if that is worth prefetching */
@@ -37,8 +39,8 @@ static void generate_words(const Job *job, Batch *batch, Groups groups, int atte
                            bool full_test) {
   SamplerShape shape = *job->shape;
   for (int block = 0; block < blocks_of(shape, full_test); block++) {
-    CounterTop top = counter_top(groups.first, job->fill->stream, shape.tag, has_wide_words(shape),
-                                 block, attempt);
+    CounterTop top = counter_top(groups.first, job->fill->origin.stream, shape.tag,
+                                 has_wide_words(shape), block, attempt);
     batch_philox(batch, block, groups, top, &job->keys);
     groups.prefetch_bytes = 0;
   }
@@ -55,6 +57,9 @@ static void first_attempt(const Job *job, Batch *batch, Tile *tile, int padded_e
       batch->operand[i] = tile->operand[i] + start;
     Groups groups = {.first = tile->first_group + (uint64_t)(start >> log_values),
                      .transposed = takes_groups_transposed(*job->shape)};
+    if (tile->offsets)
+      groups = (Groups){tile->first_group,
+                        .offsets = (const Word *)(tile->offsets + (start >> log_values))};
     if (tile->destination && LANES > 1) {
       groups.prefetch = (const char *)(tile->destination + start);
       groups.prefetch_bytes = (int)sizeof(Real) << log_values;
@@ -117,6 +122,8 @@ static void retry_pending(const Job *job, Batch *batch, Tile *tile, int attempt)
     memset(offsets + count, 0, PHILOX_VECTORS * sizeof(Word));
     for (int i = 0; i < count; i++)
       offsets[i] = elements[i] >> log_values;
+    for (int i = 0; tile->offsets && i < count; i++)
+      offsets[i] = tile->offsets[offsets[i]];
     for (int j = 0; j < job->shape->operands; j++) {
       memset(operands[j], 0, ((size_t)padded << log_values) * sizeof(Scalar));
       for (int i = 0; i < count; i++)
@@ -203,12 +210,13 @@ static int fill_tile(const Job *job, int64_t start, int64_t stop) {
   _Alignas(Real) Scalar buffer[BUFFERED_ELEMENTS];
   const Fill *fill = job->fill;
   const SamplerShape shape = *job->shape;
-  const uint64_t position = fill->position + (uint64_t)start;
+  const uint64_t position = fill->origin.position + (uint64_t)start;
   const int length = tile_length(shape), vector_values = shape.values * LANES;
   const int count = (int)smaller(stop - start, length - (int)(position & (uint64_t)(length - 1)));
 
   Tile tile;
   tile.first_group = position >> job->log_values;
+  tile.offsets = NULL;
   tile.begin = (int)(position & (uint64_t)(shape.values - 1));
   tile.end = tile.begin + count;
   const int padded_end = (tile.end + vector_values - 1) & -vector_values;
@@ -232,6 +240,86 @@ static void fill_chunks(const void *context, int64_t first_chunk, int64_t end_ch
     start += fill_tile(job, start, stop);
 }
 
+/* A tile of a strided fill shares its buffer with the operands and the groups' offsets. */
+static int block_capacity(SamplerShape shape) {
+  return shape.operands > 1 ? TILE / 2 : TILE;
+}
+
+/* Finds the group that each of the tile's groups stands for. Unused ones get the first. */
+static void list_groups(const Job *job, const FillBlock *block, TileLayout layout, int groups,
+                        ScalarWord *offsets) {
+  const int log_values = job->log_values, cols = (int)block->out.cols;
+  memset(offsets, 0, (size_t)groups * sizeof *offsets);
+  for (int r = 0; r < block->out.rows; r++) {
+    const int64_t position = layout.begin + r * block->row_step;
+    const int first = layout.begin + r * layout.row_step;
+    if (layout.col_step != block->col_step) {
+      for (int c = 0; c < cols; c++)
+        offsets[(first + c * layout.col_step) >> log_values] =
+            (ScalarWord)((position + c * block->col_step) >> log_values);
+      continue;
+    }
+    const ScalarWord skipped = (ScalarWord)((position - first) >> log_values);
+    const int last = (first + (cols - 1) * layout.col_step) >> log_values;
+#pragma omp simd
+    for (int g = first >> log_values; g <= last; g++)
+      offsets[g] = (ScalarWord)g + skipped;
+  }
+  for (int g = 0; takes_groups_transposed(*job->shape) && g < groups; g += LANES) {
+    ScalarWord in_order[LANES];
+    memcpy(in_order, offsets + g, sizeof in_order);
+    UNROLLED_FOR (lane, LANES)
+      offsets[g + lane] = in_order[lane % 4 * (LANES / 4) + lane / 4];
+  }
+}
+
+static void copy_rounded_up(Operand to, Operand bounds) {
+  WITH_CONSTANT_TYPE(T, bounds.type,
+                     for (int64_t r = 0; r < to.rows; r++) for (int64_t c = 0; c < to.cols; c++)(
+                         (Scalar *)to.data)[r * to.row_step + c * to.col_step] =
+                         round_up_to_scalar(load_element(
+                             bounds.data, r * bounds.row_step + c * bounds.col_step, T)))
+}
+
+static void fill_block(const void *context, const FillBlock *block) {
+  const Job *job = context;
+  const SamplerShape shape = *job->shape;
+  _Alignas(Real) union {
+    Scalar values[BUFFERED_ELEMENTS];
+    ScalarWord words[BUFFERED_ELEMENTS];
+  } buffer;
+  const TileLayout layout = lay_out_tile(block, shape.values);
+  const int length = block_capacity(shape),
+            padded_end = (int)round_up(layout.end, shape.values * LANES);
+  Operand staged = {NULL,     block->out.rows, block->out.cols, layout.row_step, layout.col_step,
+                    UNIT_TYPE};
+
+  Tile tile;
+  tile.first_group = block->position >> job->log_values;
+  tile.offsets = buffer.words;
+  list_groups(job, block, layout, padded_end >> job->log_values, buffer.words);
+  tile.begin = layout.begin;
+  tile.end = layout.end;
+  tile.out = buffer.values + length;
+  tile.destination = NULL;
+  for (int i = 0; i < shape.operands; i++) {
+    Scalar *operand = buffer.values + (2 + i) * length;
+    tile.operand[i] = memset(operand, 0, (size_t)padded_end * sizeof *operand);
+    staged.data = operand + layout.begin;
+    if (LANE_BITS == 32 && i == 0 && shape.takes_lower_bound && block->operand[i].type != UNIT_TYPE)
+      copy_rounded_up(staged, block->operand[i]);
+    else
+      copy_block(staged, block->operand[i]);
+  }
+  draw_tile(job, &tile, padded_end);
+  staged.data = tile.out + layout.begin;
+  staged.type = job->fill->tile_type;
+  if (block->out.row_step == 1)
+    copy_block(transposed(block->out), transposed(staged));
+  else
+    copy_block(block->out, staged);
+}
+
 static CuStatus run_on_cpu(const Fill *fill, const SamplerShape *shape, SampleBatch *first,
                            SampleBatch *retry) {
   Job job;
@@ -240,9 +328,13 @@ static CuStatus run_on_cpu(const Fill *fill, const SamplerShape *shape, SampleBa
   job.first_attempt = first;
   job.retry = retry;
   job.log_values = __builtin_ctz((unsigned)shape->values);
-  set_round_keys(&job.keys, fill->seed);
+  set_round_keys(&job.keys, fill->origin.seed);
   int grain = WORDS_WORTH_A_THREAD / CHUNK * shape->values / shape->words;
-  parallel_for(divide_up(fill->count, CHUNK), grain, fill_chunks, &job);
+  if (fill->axes)
+    for_each_block(
+        fill, &(BlockTask){fill_block, &job, shape->values, block_capacity(*shape), grain * CHUNK});
+  else
+    parallel_for(divide_up(fill->count, CHUNK), grain, fill_chunks, &job);
   return CUMATRIX_OK;
 }
 
@@ -257,6 +349,6 @@ static CuStatus run_on_cpu(const Fill *fill, const SamplerShape *shape, SampleBa
     SampleBatch *retry = sample##_shape.retry == RETRY_FULL_TEST ? sample##_full : sample##_first; \
     return run_on_cpu(fill, &sample##_shape, sample##_first, retry);                               \
   }                                                                                                \
-  const SamplerKernel UNIT_TABLE(sample) = {sample##_run};
+  const SamplerKernel UNIT_TABLE(sample) = {sample##_run, false};
 
 #include "all_distributions.h"

@@ -3,12 +3,11 @@
 #include "base/gpu_runtime.h"
 #include "curand/distributions/common/define.h"
 #include "curand/fill/driver.h"
-#include "curand/fill/kernels/cuda_attempts.cuh"
+#include "curand/fill/kernels/cuda_strided.cuh"
 
 namespace {
 
 constexpr int WARPS_IN_BLOCK = 4, LONGEST_TILE = 2048;
-constexpr int BUSY_WARPS = 32; /* on each multiprocessor; tiles shrink until there are this many */
 
 /* A low occupancy target lets the compiler keep constants in registers rather than remake them.
    Samplers that wait for memory would rather have the occupancy; 0 leaves the choice to it. */
@@ -64,13 +63,8 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
   const bool direct = is_complete && launch.out.direct;
   tile.out = direct ? (Scalar *)launch.out.walk.data + origin : staged;
   uint32_t unaccepted = first_attempt<S>(launch, setup, tile, lane);
-  if constexpr (shape.retry != NO_RETRY) {
-    if (__any_sync(WHOLE_WARP, unaccepted)) {
-      uint16_t *pending = (uint16_t *)buffer;
-      int pending_count = list_pending<shape.values>(unaccepted, pending, lane);
-      retry_pending<S>(launch, setup, tile, pending, pending_count, lane);
-    }
-  }
+  if constexpr (shape.retry != NO_RETRY)
+    retry_in_tile<S>(launch, setup, tile, unaccepted, (uint16_t *)buffer, lane);
   if (!direct) {
     __syncwarp();
     write_tile<shape.arithmetic>(launch.out, origin + tile.begin, count, staged + tile.begin,
@@ -85,16 +79,16 @@ int choose_tile_length(SamplerShape shape, const Launch &launch, int shared_byte
   int length = shape.retry == NO_RETRY ? LONGEST_TILE : 32 * WARP; /* one mask bit a value */
   if (shape.operands && (shape.retry == NO_RETRY || shape.values == 4))
     length = 8 * WARP;
-  int64_t busy_warps = (int64_t)BUSY_WARPS * gpu_multiprocessors();
+  const int64_t warps = busy_warps();
   while (length > steps_unrolled(shape) * WARP * shape.values &&
-         (length * shared_bytes_per_element > most_bytes || launch.count < length * busy_warps))
+         (length * shared_bytes_per_element > most_bytes || launch.count < length * warps))
     length /= 2;
   return length;
 }
 
 CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
   Launch launch;
-  launch.out = tiled(fill->out, 0, fill->tile_type, fill->position, shape.values);
+  launch.out = tiled(fill->out, 0, fill->tile_type, fill->origin.position, shape.values);
   /* A group of over 16 bytes would be stored in half sectors. */
   launch.out.direct &=
       !(fill->in_place && shape.retry != NO_RETRY) && shape.values * sizeof(Scalar) <= 16;
@@ -102,17 +96,17 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
   int buffers = 1;
   for (int i = 0; i < shape.operands; i++) {
     operands.each[i] =
-        tiled(fill->operand[i], fill->number[i], UNIT_TYPE, fill->position, shape.values);
+        tiled(fill->operand[i], fill->number[i], UNIT_TYPE, fill->origin.position, shape.values);
     buffers += !operands.each[i].flat;
   }
   const int element_bytes = buffers * sizeof(Scalar) + (shape.retry != NO_RETRY) * sizeof(uint16_t);
-  set_round_keys(&launch.keys, fill->seed);
+  set_round_keys(&launch.keys, fill->origin.seed);
   launch.count = fill->count;
   launch.tile_length = choose_tile_length(shape, launch, element_bytes);
-  launch.lead = (int)(fill->position % launch.tile_length);
-  launch.first_group = (fill->position - launch.lead) / shape.values;
+  launch.lead = (int)(fill->origin.position % launch.tile_length);
+  launch.first_group = (fill->origin.position - launch.lead) / shape.values;
   launch.warp_bytes = launch.tile_length * element_bytes;
-  launch.stream = fill->stream;
+  launch.stream = fill->origin.stream;
   launch.tile_type = fill->tile_type;
   launch.table = (const ScalarWord *)fill->table;
 
@@ -125,7 +119,8 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
 
 template <class S> CuStatus run_on_gpu([[maybe_unused]] const Fill *fill) {
   if constexpr (runs_in_these_lanes(S::shape))
-    return launch_fill((const void *)fill_kernel<S>, S::shape, fill);
+    return fill->axes ? launch_strided((const void *)strided_kernel<S>, S::shape.values, fill)
+                      : launch_fill((const void *)fill_kernel<S>, S::shape, fill);
   else
     return CUMATRIX_UNSUPPORTED;
 }
@@ -144,6 +139,6 @@ template <class S> CuStatus run_on_gpu([[maybe_unused]] const Fill *fill) {
   };                                                                                               \
   }                                                                                                \
   DECLARE_UNIT_TABLES(SamplerKernel, function)                                                     \
-  const SamplerKernel UNIT_TABLE(function) = {run_on_gpu<function##_Sampler>};
+  const SamplerKernel UNIT_TABLE(function) = {run_on_gpu<function##_Sampler>, false};
 
 #include "all_distributions.h"

@@ -1,6 +1,5 @@
 /* The GPU's driver for FOR_MATRICES_ONE_BY_ONE: a thread draws an element. */
-#include "base/gpu_runtime.h"
-#include "curand/fill/driver.h"
+#include "curand/fill/kernels/cuda_items.cuh"
 #include "curand/fill/kernels/one_by_one.h"
 
 namespace {
@@ -9,28 +8,32 @@ constexpr int THREADS = 128;
 
 template <class Distribution>
 __global__ void __launch_bounds__(THREADS)
-    one_by_one_kernel(const __grid_constant__ Fill fill, const __grid_constant__ RoundKeys keys,
-                      const Limits limits) {
-  const int64_t index = (int64_t)blockIdx.x * THREADS + threadIdx.x;
-  if (index >= fill.count)
+    one_by_one_kernel(const __grid_constant__ Items items, const Limits limits) {
+  const LaunchOrigin origin(items);
+  const Item item = find_item<1, Distribution::operands>(items, origin.position,
+                                                         blockIdx.x * THREADS + threadIdx.x);
+  origin.advance(items);
+  if (!item.slots)
     return;
   double parameter[Distribution::operands];
   UNROLLED_FOR (i, Distribution::operands) {
-    const Operand &operand = fill.operand[i];
-    parameter[i] = operand.data ? load_element(address_of_index(operand, index), 0, operand.type)
-                                : fill.number[i];
+    const int s = FIRST_OPERAND + i;
+    parameter[i] = items.start[s] ? load_element((const void *)item.address[s], 0, items.type[s])
+                                  : items.number[i];
   }
-  Choice element = {&keys, fill.position + index, fill.stream, 0};
-  *(Scalar *)address_of_index(fill.out, index) = Distribution::draw(&limits, parameter, &element);
+  RoundKeys keys;
+  set_round_keys(&keys, origin.seed);
+  Choice element = {&keys, item.position, origin.stream, 0};
+  *(Scalar *)item.address[OUTPUT] = Distribution::draw(&limits, parameter, &element);
 }
 
 template <class Distribution> CuStatus launch_one_by_one(const Fill *fill) {
-  RoundKeys keys;
-  set_round_keys(&keys, fill->seed);
-  one_by_one_kernel<Distribution>
-      <<<(unsigned)divide_up(fill->count, THREADS), THREADS, 0, gpu_stream()>>>(
-          *fill, keys, *(const Limits *)fill->setup);
-  return gpu_launched();
+  return launch_items(fill, *fill->axes, 1, fill->whole, [&](const Items &items) {
+    one_by_one_kernel<Distribution>
+        <<<(unsigned)divide_up(items.count, THREADS), THREADS, 0, gpu_stream()>>>(
+            items, *(const Limits *)fill->setup);
+    return gpu_launched();
+  });
 }
 
 } // namespace
@@ -42,6 +45,6 @@ template <class Distribution> CuStatus launch_one_by_one(const Fill *fill) {
     DEFINE_DRAW_ONE(draw, name, choose)                                                            \
   };                                                                                               \
   DECLARE_UNIT_TABLES(SamplerKernel, name##_each)                                                  \
-  const SamplerKernel UNIT_TABLE(name##_each) = {launch_one_by_one<name##_Distribution>};
+  const SamplerKernel UNIT_TABLE(name##_each) = {launch_one_by_one<name##_Distribution>, true};
 
 #include "all_distributions.h"

@@ -8,6 +8,7 @@
 typedef struct CuRandGpuState {
   uint64_t seed, position;
   uint32_t stream;
+  uint32_t readers; /* the library's own: the blocks of a fill that have read the state so far */
 } CuRandGpuState;
 
 /* A small value: copy it to save it, or pass it to a kernel. Each thread needs its own. */

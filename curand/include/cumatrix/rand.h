@@ -13,8 +13,8 @@
 CUMATRIX_API CuRand cu_rand_seed(uint64_t seed);
 CUMATRIX_API CuRand cu_rand_stream(uint64_t seed, uint32_t stream);
 
-/* Advances as a fill of that many elements would. */
-CUMATRIX_API void cu_rand_skip(CuRand *rng, uint64_t elements);
+/* Advances as a fill of that many elements would. For a generator on a GPU, that is queued. */
+CUMATRIX_API CuStatus cu_rand_skip(CuRand *rng, uint64_t elements);
 
 /* One parameter of a fill: `matrix`, or `number` if that is NULL.
 
@@ -80,7 +80,7 @@ typedef struct CuAliasTable {
 /* The weights may be on any device. On failure the table is left empty. */
 CUMATRIX_API CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int device);
 
-/* Harmless on an empty table or NULL. */
+/* Graphs that use the table keep it alive. Harmless on an empty table or NULL. */
 CUMATRIX_API void cu_alias_table_free(CuAliasTable *table);
 
 /* The values of cu_rand_choice, from a table on x's device. */

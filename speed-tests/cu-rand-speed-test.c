@@ -1,7 +1,7 @@
 /* Times the random fills, and checks the mean and standard deviation of what they give. */
 #include "speed-tests/fill_cases.h"
+#include "speed-tests/graph.h"
 #include "speed-tests/report.h"
-#include "speed-tests/timing.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -28,6 +28,8 @@ static const double STANDARD_ERRORS = 6, LARGEST_KURTOSIS = 30;
 /* These come first, and in every shape. */
 static const char *const main_cases[] = {"uniform", "gaussian", "gamma(2)"};
 enum { MAIN_CASES = sizeof main_cases / sizeof *main_cases };
+
+enum { FILLS_IN_GRAPH = 100 };
 
 static void fill(void *context) {
   FillJob *job = context;
@@ -60,11 +62,24 @@ static bool measure_moments(const CuMatrix *x, const CuExample *theory, double *
          fabs(*stddev - theory->stddev) <= tolerance * sqrt(kurtosis) / 2;
 }
 
-static void test_line(const Options *options, const char *label, FillJob *job, double bandwidth) {
+/* Leaves the values of a replay in x. */
+static double seconds_per_replayed_fill(const Options *options, FillJob *job) {
+  must(cu_rand_init_on(&job->rng, &job->rng, job->x.device));
+  void *graph = capture_graph(fill, job, FILLS_IN_GRAPH);
+  double seconds = seconds_per_call(options, replay_graph, graph);
+  free_graph(graph);
+  cu_rand_free(&job->rng);
+  return seconds / FILLS_IN_GRAPH;
+}
+
+static void test_line(const Options *options, const char *label, FillJob *job, bool replayed,
+                      double bandwidth) {
   double count = (double)(job->x.rows * job->x.cols), mean, stddev;
-  fill(job);
+  double seconds = replayed ? seconds_per_replayed_fill(options, job) : NAN;
+  if (!replayed)
+    fill(job);
   bool agrees = measure_moments(&job->x, &job->what.example, &mean, &stddev);
-  double rate = count / seconds_per_call(options, fill, job);
+  double rate = count / (replayed ? seconds : seconds_per_call(options, fill, job));
   double share = 100 * rate * (double)cu_type_size(job->x.type) / bandwidth;
   Figure figures[] = {{"rand_elems_per_second", " %9.3e rand_elems/s", rate},
                       {"mean", "  mean %11.6g", mean},
@@ -76,11 +91,12 @@ static void test_line(const Options *options, const char *label, FillJob *job, d
 
 /* `bandwidth` is measured when a line first needs it. */
 static void test_if_selected(const Options *options, const char *where, CuType type,
-                             const FillCase *what, const Shape *shape, double *bandwidth) {
+                             const FillCase *what, const Shape *shape, bool replayed,
+                             double *bandwidth) {
   char label[LABEL_BYTES];
   bool large = shape->form == BEYOND_CACHE;
-  snprintf(label, sizeof label, "%s %-6s %-34s %s", where, real_type_name(type), what->name,
-           shape->name);
+  snprintf(label, sizeof label, "%s %-6s %-34s %s%s", where, real_type_name(type), what->name,
+           shape->name, replayed ? " replayed" : "");
   if (!is_selected(options, label))
     return;
   if (large && isnan(*bandwidth))
@@ -94,7 +110,7 @@ static void test_if_selected(const Options *options, const char *where, CuType t
   FillJob job = {*what, cu_matrix_range(&storage, margin, rows, margin, shape->cols),
                  .rng = cu_rand_seed(shape->rows + shape->form)};
   make_inputs(&job);
-  test_line(options, label, &job, large ? *bandwidth : NAN);
+  test_line(options, label, &job, replayed, large ? *bandwidth : NAN);
   free_inputs(&job);
   cu_matrix_free(&storage);
 }
@@ -113,11 +129,15 @@ static void test_case(const Options *options, const char *where, CuType type, co
   snprintf(name, sizeof name, "%" PRId64 "x%" PRId64, what->rows, what->cols);
   if (what->rows)
     test_if_selected(options, where, type, what,
-                     &(Shape){name, PACKED, (int)what->rows, (int)what->cols, false}, bandwidth);
+                     &(Shape){name, PACKED, (int)what->rows, (int)what->cols, false}, false,
+                     bandwidth);
   for (const Shape *shape = shapes; shape < shapes + sizeof shapes / sizeof *shapes; shape++)
     if (!what->rows && (rank_of(what) < MAIN_CASES || shape->for_all ||
                         (shape->form == BEYOND_CACHE && where[0] == 'g')))
-      test_if_selected(options, where, type, what, shape, bandwidth);
+      test_if_selected(options, where, type, what, shape, false, bandwidth);
+  for (const Shape *shape = shapes; shape->form != BEYOND_CACHE; shape++)
+    if (where[0] == 'g' && rank_of(what) < MAIN_CASES)
+      test_if_selected(options, where, type, what, shape, true, bandwidth);
 }
 
 static void test_device(const Options *options, const char *where) {
@@ -134,6 +154,7 @@ int main(int argc, char **argv) {
   Options options =
       read_options(argc, argv,
                    "Times each random fill on the CPU and then on the GPU, and checks "
-                   "its mean and standard\ndeviation against theory.");
+                   "its mean and standard\ndeviation against theory. A \"replayed\" line is for a "
+                   "CUDA graph of 100 fills.");
   return run_speed_test(&options, test_device);
 }

@@ -148,15 +148,20 @@ class FillJob:
             and abs(sample.std() - stddev) <= tolerance * math.sqrt(kurtosis) / 2
         )
 
-    def from_c(self, name: str, work: Any, context: Any, variant: str = "") -> Implementation:
-        run = native.c_loop(work, context)
+    def checked(
+        self, name: str, run: Callable[[int], float], x: CuMatrix, variant: str = ""
+    ) -> Implementation:
+        """`run` fills x."""
 
         def check() -> bool:
             self.fill.reset()
             run(1)
-            return self.has_right_moments(native.corner_of_view(context.x))
+            return self.has_right_moments(native.corner_of_view(x))
 
         return Implementation(name, run, check, variant)
+
+    def from_c(self, name: str, work: Any, context: Any, variant: str = "") -> Implementation:
+        return self.checked(name, native.c_loop(work, context), context.x, variant)
 
     def from_python(self, name: str, draw: Any, p: SimpleNamespace) -> list[Implementation]:
         def draw_into_view() -> Any:

@@ -8,8 +8,10 @@ import curand_peer
 import machine
 import mkl_peer
 from fills import FillJob
+from graphs import FILLS_IN_GRAPH, GraphJob
 from native import Layout, Matrix, c_loop, call, fields, library, select_device, set_all
 from operations import OperationJob, operations
+from parts import VIEWS, PartJob
 from task import CUBLAS, CURAND, KALDI, LAUNCH, MEMORY, MKL, MKL_PHILOX, NUMPY, TORCH, Row, Task
 from timing import Budget, Implementation, time_together
 
@@ -50,6 +52,10 @@ def empty_launch() -> list[Implementation]:
 
 
 def make_job(task: Task) -> FillJob | OperationJob:
+    if task.manner in FILLS_IN_GRAPH:
+        return GraphJob(task)
+    if task.manner in VIEWS:
+        return PartJob(task)
     return OperationJob(task) if task.work in operations() else FillJob(task)
 
 

@@ -9,16 +9,23 @@ from native import Layout
 from operations import operations
 from samplers import all_cases, layout_for
 from task import (
+    ALONE_IN_GRAPH,
+    BROADCAST_SCALE,
+    CHANNELS_LAST,
+    COLUMN_SHARD,
     CUBLAS,
     CURAND,
     FRESH,
     KALDI,
     LAUNCH,
+    MANY_IN_GRAPH,
     MEMORY,
     MKL,
     MKL_PHILOX,
     NUMPY,
+    PYTHON,
     TORCH,
+    TRANSPOSED,
     WAITING,
     Row,
     Task,
@@ -55,6 +62,20 @@ def gpu() -> Iterator[Row]:
     for work in ("pairwise_l1", "pairwise_sqeuclidean"):
         yield Row(replace(gemm, work=work), baseline=("GEMM", gemm))
     yield Row(replace(PYTHON_GAMMA, on_gpu=True))
+    yield from graphs_and_parts()
+
+
+def graphs_and_parts() -> Iterator[Row]:
+    def gaussian(rows: int, cols: int, manner: str) -> Task:
+        return Task("gaussian", "float", Layout(rows, cols), on_gpu=True, manner=manner)
+
+    yield Row(gaussian(1, 1 << 18, MANY_IN_GRAPH))
+    yield Row(gaussian(1, 2048, MANY_IN_GRAPH))
+    yield Row(gaussian(1, 2048, ALONE_IN_GRAPH))
+    yield Row(gaussian(64 * 32 * 32, 64, CHANNELS_LAST))
+    yield Row(gaussian(4096, 4096, TRANSPOSED))
+    yield Row(gaussian(32 * 512, 768, BROADCAST_SCALE))
+    yield Row(gaussian(4096, 512, COLUMN_SHARD), (), ("plain fill", gaussian(4096, 512, PYTHON)))
 
 
 def cpu() -> Iterator[Row]:

@@ -12,6 +12,9 @@ MEMORY, LAUNCH = "memory limit", "empty launch"
 # Ways to call a fill, other than plainly from C.
 FRESH, CHANGING = "new generator", "changing parameter"
 PYTHON, WAITING = "from Python", "from Python, waiting"
+ALONE_IN_GRAPH, MANY_IN_GRAPH = "alone in a graph", "100 in a graph"
+CHANNELS_LAST, TRANSPOSED = "from Python, channels-last", "from Python, transposed"
+BROADCAST_SCALE, COLUMN_SHARD = "from Python, broadcast scale", "from Python, column shard"
 
 
 @dataclass(frozen=True)

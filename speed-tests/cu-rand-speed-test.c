@@ -42,8 +42,15 @@ static double mean_of(const CuMatrix *x) {
   return sum / (double)(x->rows * x->cols);
 }
 
+/* Overwrites x. */
+static bool has_median(const CuMatrix *x, double median) {
+  must(cu_add(x, -median));
+  must(cu_apply_heaviside(x));
+  return fabs(mean_of(x) - 0.5) <= STANDARD_ERRORS * 0.5 / sqrt((double)(x->rows * x->cols));
+}
+
 /* Gives the moments, and whether they agree with theory. The error of a standard deviation depends
-   on the kurtosis, which is measured too. */
+   on the kurtosis, which is measured too. Where theory has no moments, the median is judged. */
 static bool measure_moments(const CuMatrix *x, const CuExample *theory, double *mean,
                             double *stddev) {
   CuMatrix copy;
@@ -56,10 +63,15 @@ static bool measure_moments(const CuMatrix *x, const CuExample *theory, double *
   *stddev = sqrt(mean_of(&copy));
   must(cu_apply_pow(&copy, 2));
   double kurtosis = fmin(mean_of(&copy) / pow(*stddev, 4), LARGEST_KURTOSIS);
-  cu_matrix_free(&copy);
   double tolerance = STANDARD_ERRORS * theory->stddev / sqrt((double)(x->rows * x->cols));
-  return fabs(*mean - theory->mean) <= tolerance &&
-         fabs(*stddev - theory->stddev) <= tolerance * sqrt(kurtosis) / 2;
+  bool agrees = fabs(*mean - theory->mean) <= tolerance &&
+                fabs(*stddev - theory->stddev) <= tolerance * sqrt(kurtosis) / 2;
+  if (isinf(theory->stddev)) {
+    must(cu_copy(&copy, x));
+    agrees = !isnan(*mean) && has_median(&copy, theory->mean);
+  }
+  cu_matrix_free(&copy);
+  return agrees;
 }
 
 /* Leaves the values of a replay in x. */

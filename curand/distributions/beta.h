@@ -39,17 +39,24 @@ LANE_FN Beta beta_setup(Real a, Real b) {
   return beta;
 }
 
-LANE_FN Real beta_from(const Beta *beta, Attempt *attempt, bool boosted) {
-  bool full_test = boosted || attempt->full_test;
+typedef struct GammaPair {
+  Real a, b;                         /* before their boosts */
+  Real log_b_boost, log_boost_ratio; /* the ratio is b's over a's */
+} GammaPair;
+
+LANE_FN GammaPair propose_gamma_pair(const Beta *beta, Attempt *attempt, bool full_test) {
   GammaProposal first = propose_gamma(&beta->a, gamma_input(attempt, 0), full_test);
   GammaProposal second = propose_gamma(&beta->b, gamma_input(attempt, 1), full_test);
-  Real a = unboosted_gamma(&beta->a, first), b = unboosted_gamma(&beta->b, second);
-  if (boosted) {
-    Real gap = first.remainder * beta->a_share - second.remainder * beta->b_share;
-    b = scaled_exp(b, gap * beta->larger_boost);
-  }
+  Real gap = first.remainder * beta->a_share - second.remainder * beta->b_share;
+  GammaPair pair = {unboosted_gamma(&beta->a, first), unboosted_gamma(&beta->b, second),
+                    -second.remainder * beta->b.boost, gap * beta->larger_boost};
   attempt->accepted = first.accepted & second.accepted;
-  return a / (a + b);
+  return pair;
+}
+
+LANE_FN Real beta_from(const Beta *beta, Attempt *attempt, bool boosted) {
+  GammaPair pair = propose_gamma_pair(beta, attempt, boosted || attempt->full_test);
+  return pair.a / (pair.a + (boosted ? scaled_exp(pair.b, pair.log_boost_ratio) : pair.b));
 }
 
 LANE_FN Real sample_beta(const Beta *beta, Attempt *attempt, int slot) {

@@ -50,6 +50,10 @@ NUMPY: dict[str, Draw] = {
     "lognormal": lambda p: np.exp(numpy_gaussian(p), out=p.flat["out"]),
     "exponential": lambda p: affine(p.rng.standard_exponential(**p.flat), 0, p.a),
     "bernoulli": lambda p: p.rng.random(**p.flat) < p.a,
+    "cauchy": lambda p: affine(p.rng.standard_cauchy(p.shape), p.a, p.b),
+    "rademacher": lambda p: affine(
+        p.rng.integers(0, 2, p.shape, bool).astype(p.x.dtype), -p.a, 2 * p.a
+    ),
     "integers": lambda p: p.rng.integers(p.a, p.b, p.shape, np.int32),
     "choice": lambda p: p.rng.choice(len(p.a), p.shape, p=p.a),
     "add-noise": lambda p: np.add(
@@ -83,6 +87,15 @@ TORCH: dict[str, Draw] = {
     "chi-square": lambda p: p.distributions.Chi2(p.ta, validate_args=False).sample(),
     "beta": lambda p: p.distributions.Beta(p.ta, p.tb, validate_args=False).sample(),
     "student-t": lambda p: p.distributions.StudentT(p.ta, validate_args=False).sample(),
+    "laplace": lambda p: p.distributions.Laplace(p.ta, p.tb, validate_args=False).sample(),
+    "gumbel": lambda p: p.distributions.Gumbel(p.ta, p.tb, validate_args=False).sample(),
+    "cauchy": lambda p: p.x.cauchy_(p.a, p.b),
+    "cauchy-each": lambda p: p.torch.addcmul(p.ta, p.x.cauchy_(), p.tb, out=p.x),
+    "weibull": lambda p: p.distributions.Weibull(1, p.ta, validate_args=False).sample(),
+    "pareto": lambda p: p.x.exponential_().div_(p.a).expm1_(),
+    "f": lambda p: p.distributions.FisherSnedecor(p.ta, p.tb, validate_args=False).sample(),
+    "von-mises": lambda p: p.distributions.VonMises(p.ta, p.tb, validate_args=False).sample(),
+    "rademacher": lambda p: affine(p.x.bernoulli_(), -p.a, 2 * p.a),
     "truncated-gaussian(0,1,-2,2)": lambda p: p.torch.nn.init.trunc_normal_(p.x, *p.all),
     "poisson": lambda p: p.torch.poisson(p.ta),
     "binomial": lambda p: p.torch.binomial(p.ta, p.tb),
@@ -102,6 +115,10 @@ TORCH: dict[str, Draw] = {
 SAME_NAMES = ("uniform", "gamma", "lognormal", "exponential", "beta", "poisson", "binomial")
 METHODS = {name: name for name in (*SAME_NAMES, "integers")}
 METHODS |= {"gaussian": "normal", "chi-square": "chisquare", "student-t": "standard_t"}
+METHODS |= {name: name for name in ("rayleigh", "laplace", "gumbel", "logistic", "cauchy", "f")}
+METHODS |= {name: name for name in ("weibull", "pareto", "power", "triangular", "wald")}
+METHODS |= {"von-mises": "vonmises", "noncentral-f": "noncentral_f"}
+METHODS |= {"noncentral-chi-square": "noncentral_chisquare"}
 
 
 def family(work: str) -> str:
@@ -120,7 +137,7 @@ def convert_integers(work: str, p: SimpleNamespace, convert: Callable[[Any], Any
 
 def method_call(work: str, p: SimpleNamespace, **where: Any) -> Callable[[], Any]:
     method = getattr(p.rng, METHODS[family(work)])
-    arguments = (p.a, p.b)[: len(p.all)]
+    arguments = (p.a, p.b, *p.all[2:])[: len(p.all)]
     return lambda: method(*arguments, **where)
 
 
@@ -141,6 +158,9 @@ class FillJob:
         if sample.size < FEWEST_TO_CHECK or self.task.parameters:
             return not np.isnan(sample).any()
         mean, stddev = self.fill.case.mean, self.fill.case.stddev
+        if math.isinf(stddev):  # there are no moments, and `mean` is the median
+            excess = np.sign(sample - mean).mean()
+            return bool(abs(excess) <= STANDARD_ERRORS / math.sqrt(sample.size))
         kurtosis = min(np.mean(((sample - mean) / stddev) ** 4), LARGEST_KURTOSIS)
         tolerance = STANDARD_ERRORS * stddev / math.sqrt(sample.size)
         return bool(

@@ -67,7 +67,7 @@ def test_only_the_ending_makes_bits_a_kaldi_file():
         ("", 2, "Usage"),
         ("roll", 2, 'no command "roll"'),
         ("rand", 2, "give a distribution"),
-        ("rand cauchy", 2, 'no distribution "cauchy"'),
+        ("rand lorentz", 2, 'no distribution "lorentz"'),
         ("rand gamma", 2, "gamma needs --shape"),
         ("rand gamma --shape", 2, "--shape needs a value"),
         ("rand gamma --shape 1,5", 2, "not a number"),

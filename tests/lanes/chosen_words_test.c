@@ -33,6 +33,21 @@ static const Support supports[] = {
     {PROBE_beta, {1e-3, 0}, 1, 1},
     {PROBE_student_t, {1}, -1e20, 1e20},
     {PROBE_student_t, {1e-40}, -DBL_MAX, DBL_MAX},
+    {PROBE_weibull, {1}, ABOVE_0, 46},
+    {PROBE_weibull, {1e-40}, 0, INFINITY},
+    {PROBE_pareto, {1}, ABOVE_0, 4e19},
+    {PROBE_power, {1}, ABOVE_0, 1},
+    {PROBE_power, {1e-40}, 0, 0},
+    {PROBE_triangular, {0, 0, 1}, ABOVE_0, 1},
+    {PROBE_triangular, {-3e38, 0, 0}, -3.1e38, -ABOVE_0},
+    {PROBE_wald, {1, 1}, 0.01, 100},
+    {PROBE_wald, {INFINITY, 1}, 0.01, 1e56},
+    {PROBE_f, {2, 2}, ABOVE_0, DBL_MAX},
+    {PROBE_f, {1e-40, 1e-40}, 0, INFINITY},
+    {PROBE_von_mises, {3, 0}, -3.141592653589793, 3.141592653589793},
+    {PROBE_von_mises, {-3e38, 1}, -3.141592653589793, 3.141592653589793},
+    {PROBE_noncentral_chi_square, {0, 1}, 0, 200},
+    {PROBE_noncentral_f, {1e-40, 1e-40, 1}, 0, INFINITY},
     {PROBE_truncated_gaussian, {0, 1, -1, 2}, -1, 2},
     {PROBE_truncated_gaussian, {0, 1, 1, 1.5}, 1, 1.5},
     {PROBE_truncated_gaussian, {0, 1, 10, 11}, 10, 11},
@@ -121,6 +136,67 @@ static void gaussians_reach_far_into_the_tail(void **state) {
   assert_near(results_of(CUMATRIX_DOUBLE, &attempt)[0], sqrt(130 * log(2)), 1e-14);
 }
 
+static long double laplace_quantile(long double u, long double v, long double centred) {
+  long double tail = fabsl(centred) < 0.25L ? log1pl(-2 * fabsl(centred)) : logl(2 * fminl(u, v));
+  return copysignl(tail, centred);
+}
+
+/* The inverse distribution function, from u, 1 - u and u - 1/2, each with all its digits. */
+static long double quantile(ProbeChooser chooser, long double u, long double v,
+                            long double centred) {
+  long double exponential = u < v ? -logl(u) : -log1pl(-v);
+  switch ((int)chooser) {
+  case PROBE_laplace:
+    return laplace_quantile(u, v, centred);
+  case PROBE_logistic:
+    return fabsl(centred) < 0.25L ? 2 * atanhl(2 * centred) : logl(u / v);
+  case PROBE_gumbel:
+    return -logl(exponential);
+  default:
+    return expm1l(exponential);
+  }
+}
+
+/* Words at every distance from 0, which wraps round, and from the middle. */
+static void inversions_keep_their_digits_at_the_ends_and_the_centre(void **state) {
+  (void)state;
+  const Support inversions[] = {{PROBE_laplace, {0, 1}, 0, 0},
+                                {PROBE_logistic, {0, 1}, 0, 0},
+                                {PROBE_gumbel, {0, 1}, 0, 0},
+                                {PROBE_pareto, {1}, 0, 0}};
+  EACH_REAL_TYPE (type) {
+    const int bits = type == CUMATRIX_FLOAT ? 32 : 64;
+    const uint64_t all = UINT64_MAX >> (64 - bits), half = all / 2 + 1;
+    for (int i = 0; i < COUNT_OF(inversions) * 4 * bits; i++) {
+      const Support *inversion = &inversions[i / (4 * bits)];
+      uint64_t k = (random_word() & all) >> i % bits >> 1, place = (uint64_t)(i / bits % 4);
+      k = (k + (place & 1) * half) ^ (place >> 1) * all;
+      bool symmetric = inversion->chooser == PROBE_laplace || inversion->chooser == PROBE_logistic;
+      Trial trial = trial_of(inversion->chooser, inversion->parameter, false);
+      trial.word[0] = symmetric ? k ^ half : k;
+      long double exact =
+          quantile(inversion->chooser, ldexpl(k + 0.5L, -bits), ldexpl((all - k) + 0.5L, -bits),
+                   ldexpl((long double)k - half + 0.5L, -bits));
+      /* exp turns the rounding of its argument into as many ulps as that is large. */
+      double ulps = inversion->chooser == PROBE_pareto ? 8 + 2 * log1p((double)exact) : 8;
+      assert_near(results_of(type, &trial)[0], exact,
+                  ulps * (bits == 32 ? FLT_EPSILON : DBL_EPSILON) * fabsl(exact));
+      release_scratch();
+    }
+  }
+}
+
+/* Gumbel's values cross 0 where the uniform is 1 / e, and Cauchy's run as far as a word can say. */
+static void gumbel_and_cauchy_use_every_bit(void **state) {
+  (void)state;
+  Trial gumbel = {PROBE_gumbel, .parameter = {0, 1}, .word = {(uint64_t)(0x1p32 / exp(1)) + 10}};
+  assert_near(results_of(CUMATRIX_FLOAT, &gumbel)[0], 10.5 * exp(1) / 0x1p32, 1e-14);
+  Trial cauchy = {PROBE_cauchy, .parameter = {0, 1}, .word = {0, UINT64_MAX}};
+  const double *slopes = results_of(CUMATRIX_DOUBLE, &cauchy);
+  assert_near(slopes[0] * 0x1p66, acos(-1), 1e-14);
+  assert_near(0x1p66 / slopes[1], acos(-1), 1e-14);
+}
+
 /* The first attempt must leave the tie open, and the tie word decide it at `threshold`. */
 static void check_tie(Trial attempt, uint32_t threshold, double below, double above) {
   assert_true(results_of(CUMATRIX_FLOAT, &attempt)[PROBE_VALUES] == 0);
@@ -147,6 +223,8 @@ int main(void) {
   const struct CMUnitTest cases[] = {
       cmocka_unit_test(end_point_words_give_values_in_the_support),
       cmocka_unit_test(gaussians_reach_far_into_the_tail),
+      cmocka_unit_test(inversions_keep_their_digits_at_the_ends_and_the_centre),
+      cmocka_unit_test(gumbel_and_cauchy_use_every_bit),
       cmocka_unit_test(tie_words_decide_ties),
   };
   return RUN_ON_BACKENDS(cases);

@@ -23,6 +23,20 @@ LIKE_NUMPY = {
     "chisquare": {"df": 3.0},
     "beta": {"a": 2.0, "b": 5.0},
     "standard_t": {"df": 3.0},
+    "rayleigh": {"scale": 2.0},
+    "laplace": {"loc": 1.0, "scale": 2.0},
+    "gumbel": {"loc": 1.0, "scale": 2.0},
+    "logistic": {"loc": 1.0, "scale": 2.0},
+    "standard_cauchy": {},
+    "weibull": {"a": 1.5},
+    "pareto": {"a": 3.0},
+    "power": {"a": 0.7},
+    "triangular": {"left": -1.0, "mode": 0.5, "right": 4.0},
+    "wald": {"mean": 2.0, "scale": 3.0},
+    "f": {"dfnum": 1.5, "dfden": 7.0},
+    "vonmises": {"mu": 2.5, "kappa": 2.0},
+    "noncentral_chisquare": {"df": 0.7, "nonc": 3.0},
+    "noncentral_f": {"dfnum": 3.0, "dfden": 9.0, "nonc": 2.0},
     "poisson": {"lam": 6.5},
     "binomial": {"n": 20, "p": 0.3},
     "integers": {"low": -3, "high": 9},
@@ -94,6 +108,9 @@ def test_the_distributions_that_numpy_lacks():
     assert_same_distribution(ours.truncated_normal(1, 2, low=0, high=4, size=20000), inside)
     assert_same_distribution(ours.log_gamma(2, 3, 20000), np.log(theirs.gamma(2, 3, 20000)))
     assert_same_distribution(ours.bernoulli(0.2, 20000), theirs.binomial(1, 0.2, 20000))
+    assert_same_distribution(ours.cauchy(1, 2, 20000), 1 + 2 * theirs.standard_cauchy(20000))
+    assert_same_distribution(ours.rademacher(20000), theirs.choice([-1, 1], 20000))
+    assert_array_equal(Generator(1).rademacher(99, "float32"), Generator(1).rademacher(99))
     assert ours.bernoulli([0, 1, 0]).tolist() == [0, 1, 0]
     assert_array_equal(ours.bernoulli([0, 1], dtype=bool), np.array([False, True]), strict=True)
 

@@ -20,6 +20,14 @@ static void descriptors_are_listed_in_order_and_found_by_name(void **state) {
               !cu_distribution_at(-1));
 }
 
+static double share_below(const CuMatrix *row, double limit) {
+  const double *values = values_of(row);
+  double count = 0;
+  for (int64_t i = 0; i < row->cols; i++)
+    count += values[i] < limit;
+  return count / (double)row->cols;
+}
+
 static void every_example_has_its_moments(void **state) {
   (void)state;
   enum { COUNT = 100000 };
@@ -32,6 +40,10 @@ static void every_example_has_its_moments(void **state) {
       CuMoments moments;
       assert_ok(cu_rand_fill(
           &rng, &x, d, (CuArgument[]){{p[0], NULL}, {p[1], NULL}, {p[2], NULL}, {p[3], NULL}}));
+      if (isinf(e->stddev)) {
+        assert_near(share_below(&x, e->mean), 0.5, 2.5 / sqrt(COUNT));
+        continue;
+      }
       assert_ok(cu_moments(&x, &moments));
       assert_near(moments.mean, e->mean, 5 * e->stddev / sqrt(COUNT));
       assert_near(moments.stddev, e->stddev, 0.03 * e->stddev);

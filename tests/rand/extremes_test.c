@@ -42,6 +42,20 @@ DEFINE_FILL_EACH(gamma_each)
 DEFINE_FILL_EACH(beta_each)
 DEFINE_FILL_EACH(binomial_each)
 
+#define DEFINE_FILL(name, call, ...)                                                               \
+  static CuStatus name(CuRand *rng, const CuMatrix *x, double a, double b) {                       \
+    (void)b;                                                                                       \
+    return cu_rand_##call(rng, x, __VA_ARGS__);                                                    \
+  }
+
+DEFINE_FILL(weibull, weibull, a)
+DEFINE_FILL(pareto, pareto, a)
+DEFINE_FILL(power, power, a)
+DEFINE_FILL(rising, triangular, a, b, b)
+DEFINE_FILL(peaked_at_0, triangular, -a, 0, b)
+DEFINE_FILL(noncentral_f_by_df, noncentral_f, a, b, 2)
+DEFINE_FILL(noncentral_f_by_nonc, noncentral_f, a, 0.5, b)
+
 typedef struct Subject {
   const char *name;
   CuStatus (*fill)(CuRand *rng, const CuMatrix *x, double a, double b);
@@ -59,6 +73,21 @@ static const Subject subjects[] = {
     {"student t", student_t, -DBL_MAX, DBL_MAX, NUMBERS},
     {"truncated, by bounds", truncated_to, -DBL_MAX, DBL_MAX, BETWEEN_PARAMETERS},
     {"truncated, by moments", truncated_from, -1, 2, NUMBERS},
+    {"laplace", cu_rand_laplace, -INFINITY, INFINITY, NUMBERS},
+    {"gumbel", cu_rand_gumbel, -INFINITY, INFINITY, NUMBERS},
+    {"logistic", cu_rand_logistic, -INFINITY, INFINITY, NUMBERS},
+    {"cauchy", cu_rand_cauchy, -INFINITY, INFINITY, NUMBERS},
+    {"weibull", weibull, 0, INFINITY, NUMBERS},
+    {"pareto", pareto, 0, INFINITY, NUMBERS},
+    {"power", power, 0, 1, NUMBERS},
+    {"triangular, rising", rising, -DBL_MAX, DBL_MAX, NUMBERS},
+    {"triangular, about 0", peaked_at_0, -DBL_MAX, DBL_MAX, NUMBERS},
+    {"wald", cu_rand_wald, 0, INFINITY, NUMBERS},
+    {"f", cu_rand_f, 0, INFINITY, NUMBERS},
+    {"von mises", cu_rand_von_mises, -3.141592653589793, 3.141592653589793, NUMBERS},
+    {"noncentral chi-square", cu_rand_noncentral_chi_square, 0, INFINITY, NUMBERS},
+    {"noncentral f, by df", noncentral_f_by_df, 0, INFINITY, NUMBERS},
+    {"noncentral f, by nonc", noncentral_f_by_nonc, 0, INFINITY, NUMBERS},
     {"dirichlet", dirichlet, 0, 1, NUMBERS},
     {"gaussian each", gaussian_each, -INFINITY, INFINITY, NUMBERS_OR_NAN},
     {"gamma each", gamma_each, 0, INFINITY, NUMBERS_OR_NAN},

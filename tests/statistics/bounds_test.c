@@ -9,6 +9,7 @@
 #include "curand/distributions/gamma.h"
 #include "curand/distributions/lognormal.h"
 #include "curand/distributions/poisson.h"
+#include "curand/distributions/von_mises.h"
 #include <stdlib.h>
 
 /* The u of hat_point that lands `offset` from the hat's centre. */
@@ -161,6 +162,22 @@ static void gamma_squeeze_accepts_only_what_the_density_does(void **state) {
   assert_true(tight > points / 2);
 }
 
+static void von_mises_hat_bounds_the_density_as_far_as_it_reaches(void **state) {
+  (void)state;
+  for (int64_t i = 0, points = points_wanted(); i < points; i++) {
+    double kappa = 0.1 * pow(1e12, pow(random_between(0, 1), 3));
+    for (int step = 1; step <= 100; step++) {
+      double z = GAUSSIAN_REACH * step / 100;
+      VonMisesProposal proposal = propose_von_mises(kappa, z, step / 100.0);
+      Wide log_density = -2 * kappa * powl(sinl(proposal.angle / 2), 2);
+      if (proposal.angle > TWO_PI / 2)
+        continue;
+      assert_true(proposal.log_chance <= 1e-13);
+      assert_near(proposal.log_chance, log_density + (kappa < TWO_PI / 16 ? 0 : z * z / 2), 1e-12);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest cases[] = {
       cmocka_unit_test(poisson_hat_and_squeeze_bound_the_masses),
@@ -168,6 +185,7 @@ int main(void) {
       cmocka_unit_test(large_poisson_chances_add_up_to_the_masses),
       cmocka_unit_test(binomial_hat_and_squeeze_bound_the_masses),
       cmocka_unit_test(log_masses_are_right),
+      cmocka_unit_test(von_mises_hat_bounds_the_density_as_far_as_it_reaches),
       cmocka_unit_test(gamma_squeeze_accepts_only_what_the_density_does),
   };
   return cmocka_run_group_tests(cases, NULL, NULL);

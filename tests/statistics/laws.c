@@ -1,15 +1,10 @@
 /* Each grid holds everyday values, both sides of every switch between algorithms, and the extremes
    that the library takes. */
-#include "tests/statistics/laws.h"
-#include "base/integers.h"
+#include "tests/statistics/grid.h"
 #include <math.h>
 #include <string.h>
 
 // clang-format off
-#define AT(...) {{__VA_ARGS__}, 0}
-#define EXCEPT(types, ...) {{__VA_ARGS__}, types}
-#define GRID(array) .grid = (array), .points = COUNT_OF(array)
-
 static Wide share(Wide part, Wide all) {
   return fminl(fmaxl(part / all, 0), 1);
 }
@@ -224,18 +219,32 @@ const Law *law_named(const char *name) {
       {"bernoulli", &bernoulli_law},
       {"beta", &beta_law},
       {"binomial", &binomial_law},
+      {"cauchy", &cauchy_law},
       {"chi_square", &chi_square_law},
       {"exponential", &exponential_law},
+      {"f", &f_law},
       {"gamma", &gamma_law},
       {"gaussian", &gaussian_law},
+      {"gumbel", &gumbel_law},
       {"integers", &integers_law},
+      {"laplace", &laplace_law},
       {"log_gamma", &log_gamma_law},
+      {"logistic", &logistic_law},
       {"lognormal", &lognormal_law},
+      {"noncentral_chi_square", &noncentral_chi_square_law},
+      {"noncentral_f", &noncentral_f_law},
+      {"pareto", &pareto_law},
       {"poisson", &poisson_law},
+      {"power", &power_law},
+      {"rademacher", &rademacher_law},
       {"rayleigh", &rayleigh_law},
       {"student_t", &student_law},
+      {"triangular", &triangular_law},
       {"truncated_gaussian", &truncated_law},
       {"uniform", &uniform_law},
+      {"von_mises", &von_mises_law},
+      {"wald", &wald_law},
+      {"weibull", &weibull_law},
   };
   for (int i = 0; i < COUNT_OF(laws); i++)
     if (strcmp(laws[i].name, name) == 0)

@@ -28,6 +28,10 @@ extern const Law uniform_law, gaussian_law, truncated_law, lognormal_law, expone
     gamma_law, log_gamma_law, chi_square_law, beta_law, student_law, poisson_law, binomial_law,
     bernoulli_law, integers_law, bits_law;
 
+extern const Law laplace_law, gumbel_law, logistic_law, cauchy_law, weibull_law, pareto_law,
+    power_law, triangular_law, wald_law, rademacher_law, f_law, noncentral_chi_square_law,
+    noncentral_f_law, von_mises_law;
+
 /* For a CuDistribution's name; NULL if it has none. */
 const Law *law_named(const char *name);
 

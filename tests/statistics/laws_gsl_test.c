@@ -3,6 +3,7 @@
 #include "tests/statistics/laws.h"
 #include "tests/support/harness.h"
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
 #include <math.h>
 
 enum { TRIALS = 2000 };
@@ -37,6 +38,14 @@ static void continuous_laws_match_gsl(void **state) {
     CHECK(chi_square_law, 2 * a, 0, 2 * x, chisq, 2 * x, 2 * a);
     CHECK(beta_law, a, b, u, beta, u, a, b);
     CHECK(student_law, df, 0, sinh(z), tdist, sinh(z), df);
+    CHECK(laplace_law, 0, b, 2 * z * b, laplace, 2 * z * b, b);
+    CHECK(gumbel_law, 0, 1, z, gumbel1, z, 1, 1);
+    CHECK(logistic_law, 0, b, 2 * z * b, logistic, 2 * z * b, b);
+    CHECK(cauchy_law, 0, b, sinh(z), cauchy, sinh(z), b);
+    CHECK(weibull_law, df, 0, exp(z / df), weibull, exp(z / df), 1, df);
+    CHECK(pareto_law, df, 0, exp(z), pareto, 1 + exp(z), df, 1);
+    CHECK(power_law, df, 0, u, beta, u, df, 1);
+    CHECK(f_law, df, b, exp(z), fdist, exp(z), df, b);
   }
 }
 
@@ -47,6 +56,22 @@ static void discrete_laws_match_gsl(void **state) {
     unsigned k = (unsigned)fmax(mean + random_between(-6, 6) * sqrt(mean + 1), 0);
     CHECK(poisson_law, mean, 0, k, poisson, k, mean);
     CHECK(binomial_law, n, mean / n, k, binomial, k, mean / n, (unsigned)n);
+  }
+}
+
+static void noncentral_laws_match_their_poisson_mixtures(void **state) {
+  (void)state;
+  for (int i = 0; i < TRIALS / 10; i++) {
+    double df = log_between(0.01, 100), dfden = log_between(0.01, 100);
+    double nonc = log_between(0.01, 100), x = (df + nonc) * log_between(0.2, 3);
+    double chi_square = 0, f = 0;
+    for (unsigned n = 0; n < 150; n++) {
+      double weight = gsl_ran_poisson_pdf(n, nonc / 2);
+      chi_square += weight * gsl_cdf_chisq_P(x, df + 2 * n);
+      f += weight * gsl_cdf_beta_P(x / (x + dfden), df / 2 + n, dfden / 2);
+    }
+    assert_near(noncentral_chi_square_law.at_most((double[]){df, nonc}, x), chi_square, 1e-10);
+    assert_near(noncentral_f_law.at_most((double[]){df, dfden, nonc}, x / df), f, 1e-10);
   }
 }
 
@@ -106,10 +131,43 @@ static void truncated_laws_match_their_densities(void **state) {
     assert_integrates(&truncated_law, cases[i], log_gaussian_density, cases[i][2], cases[i][3]);
 }
 
+static Wide log_wald_density(const double *p, Wide x) {
+  return -1.5L * logl(x) - p[1] * (x / p[0] - 1) * (x / p[0] - 1) / (2 * x);
+}
+
+static Wide log_von_mises_density(const double *p, Wide x) {
+  return p[1] * cosl(x - p[0]);
+}
+
+static Wide log_triangular_density(const double *p, Wide x) {
+  return logl(fmaxl(fminl((x - p[0]) / (p[1] - p[0]), (p[2] - x) / (p[2] - p[1])), 0));
+}
+
+/* With one degree of freedom, the square of a Gaussian whose mean is far from 0. */
+static Wide log_noncentral_density(const double *p, Wide x) {
+  return -logl(x) / 2 - powl(sqrtl(x) - sqrtl(p[1]), 2) / 2;
+}
+
+static void laws_that_gsl_lacks_match_their_densities(void **state) {
+  (void)state;
+  const Wide pi = acosl(-1);
+  assert_integrates(&wald_law, (double[]){1, 3}, log_wald_density, 0.01, 16);
+  assert_integrates(&wald_law, (double[]){2, 2e4}, log_wald_density, 1.8, 2.2);
+  assert_integrates(&triangular_law, (double[]){-1, 0, 3}, log_triangular_density, -1, 3);
+  assert_integrates(&noncentral_chi_square_law, (double[]){1, 1e6}, log_noncentral_density, 0.98e6,
+                    1.02e6);
+  const double circles[][2] = {{0, 0}, {1, 0.4}, {-3, 4}, {100, 25}, {3.1, 300}};
+  for (int i = 0; i < COUNT_OF(circles); i++)
+    assert_integrates(&von_mises_law, circles[i], log_von_mises_density, -pi, pi);
+  assert_integrates(&von_mises_law, (double[]){0, 1e8}, log_von_mises_density, -8e-4, 8e-4);
+}
+
 int main(void) {
   const struct CMUnitTest cases[] = {
       cmocka_unit_test(continuous_laws_match_gsl),
       cmocka_unit_test(discrete_laws_match_gsl),
+      cmocka_unit_test(noncentral_laws_match_their_poisson_mixtures),
+      cmocka_unit_test(laws_that_gsl_lacks_match_their_densities),
       cmocka_unit_test(huge_shapes_match_their_densities),
       cmocka_unit_test(truncated_laws_match_their_densities),
   };

@@ -13,8 +13,13 @@ Wide normal_below(Wide z) {
   return erfcl(-z / sqrtl(2)) / 2;
 }
 
-/* P(Z > z) over the density, for z above 100. */
-static Wide mills_ratio(Wide z) {
+Wide normal_density(Wide z) {
+  return expl(-z * z / 2) / ROOT_TWO_PI;
+}
+
+Wide normal_mills_ratio(Wide z) {
+  if (z < 100)
+    return normal_below(-z) / normal_density(z);
   Wide r = 1 / (z * z);
   return (1 - r * (1 - 3 * r * (1 - 5 * r))) / z;
 }
@@ -22,7 +27,8 @@ static Wide mills_ratio(Wide z) {
 Wide normal_tail_ratio(Wide from, Wide step) {
   if (from < 100)
     return normal_below(-from - step) / normal_below(-from);
-  return expl(-step * (from + step / 2)) * mills_ratio(from + step) / mills_ratio(from);
+  return expl(-step * (from + step / 2)) * normal_mills_ratio(from + step) /
+         normal_mills_ratio(from);
 }
 
 /* d - log(1 + d) */

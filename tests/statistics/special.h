@@ -6,6 +6,10 @@
 typedef long double Wide;
 
 Wide normal_below(Wide z);
+Wide normal_density(Wide z);
+
+/* P(Z > z) over the density, for z >= 0. */
+Wide normal_mills_ratio(Wide z);
 
 /* P(Z > from + step) / P(Z > from) for from >= 0, however small both are. */
 Wide normal_tail_ratio(Wide from, Wide step);

@@ -25,7 +25,8 @@ typedef struct CuParameter {
   CuConstraint constraint;
 } CuParameter;
 
-/* Typical parameters, and the moments that they give. */
+/* Typical parameters, and the moments that they give. Where there are none, stddev is infinite and
+   `mean` is the median. */
 typedef struct CuExample {
   double parameters[CUMATRIX_MAX_PARAMETERS];
   double mean, stddev;

@@ -57,6 +57,31 @@ CUMATRIX_API CuStatus cu_rand_chi_square(CuRand *rng, const CuMatrix *x, double 
 CUMATRIX_API CuStatus cu_rand_beta(CuRand *rng, const CuMatrix *x, double a, double b);
 CUMATRIX_API CuStatus cu_rand_student_t(CuRand *rng, const CuMatrix *x, double df);
 CUMATRIX_API CuStatus cu_rand_rayleigh(CuRand *rng, const CuMatrix *x, double scale);
+CUMATRIX_API CuStatus cu_rand_laplace(CuRand *rng, const CuMatrix *x, double loc, double scale);
+CUMATRIX_API CuStatus cu_rand_gumbel(CuRand *rng, const CuMatrix *x, double loc, double scale);
+CUMATRIX_API CuStatus cu_rand_logistic(CuRand *rng, const CuMatrix *x, double loc, double scale);
+CUMATRIX_API CuStatus cu_rand_cauchy(CuRand *rng, const CuMatrix *x, double loc, double scale);
+CUMATRIX_API CuStatus cu_rand_weibull(CuRand *rng, const CuMatrix *x, double a);
+CUMATRIX_API CuStatus cu_rand_power(CuRand *rng, const CuMatrix *x, double a);
+CUMATRIX_API CuStatus cu_rand_triangular(CuRand *rng, const CuMatrix *x, double left, double mode,
+                                         double right);
+CUMATRIX_API CuStatus cu_rand_f(CuRand *rng, const CuMatrix *x, double dfnum, double dfden);
+CUMATRIX_API CuStatus cu_rand_noncentral_chi_square(CuRand *rng, const CuMatrix *x, double df,
+                                                    double nonc);
+CUMATRIX_API CuStatus cu_rand_noncentral_f(CuRand *rng, const CuMatrix *x, double dfnum,
+                                           double dfden, double nonc);
+
+/* The second kind, which starts at 0. */
+CUMATRIX_API CuStatus cu_rand_pareto(CuRand *rng, const CuMatrix *x, double a);
+
+/* The inverse Gaussian. */
+CUMATRIX_API CuStatus cu_rand_wald(CuRand *rng, const CuMatrix *x, double mean, double scale);
+
+/* An angle from -pi to pi. */
+CUMATRIX_API CuStatus cu_rand_von_mises(CuRand *rng, const CuMatrix *x, double mu, double kappa);
+
+/* scale or -scale, with equal chances. */
+CUMATRIX_API CuStatus cu_rand_rademacher(CuRand *rng, const CuMatrix *x, double scale);
 
 /* Discrete distributions. They give the same numbers in float, double and int32. */
 
@@ -109,6 +134,32 @@ CUMATRIX_API CuStatus cu_rand_beta_each(CuRand *rng, const CuMatrix *x, const Cu
                                         const CuMatrix *b);
 CUMATRIX_API CuStatus cu_rand_student_t_each(CuRand *rng, const CuMatrix *x, const CuMatrix *df);
 CUMATRIX_API CuStatus cu_rand_rayleigh_each(CuRand *rng, const CuMatrix *x, const CuMatrix *scale);
+CUMATRIX_API CuStatus cu_rand_laplace_each(CuRand *rng, const CuMatrix *x, const CuMatrix *loc,
+                                           const CuMatrix *scale);
+CUMATRIX_API CuStatus cu_rand_gumbel_each(CuRand *rng, const CuMatrix *x, const CuMatrix *loc,
+                                          const CuMatrix *scale);
+CUMATRIX_API CuStatus cu_rand_logistic_each(CuRand *rng, const CuMatrix *x, const CuMatrix *loc,
+                                            const CuMatrix *scale);
+CUMATRIX_API CuStatus cu_rand_cauchy_each(CuRand *rng, const CuMatrix *x, const CuMatrix *loc,
+                                          const CuMatrix *scale);
+CUMATRIX_API CuStatus cu_rand_weibull_each(CuRand *rng, const CuMatrix *x, const CuMatrix *a);
+CUMATRIX_API CuStatus cu_rand_pareto_each(CuRand *rng, const CuMatrix *x, const CuMatrix *a);
+CUMATRIX_API CuStatus cu_rand_power_each(CuRand *rng, const CuMatrix *x, const CuMatrix *a);
+CUMATRIX_API CuStatus cu_rand_triangular_each(CuRand *rng, const CuMatrix *x, const CuMatrix *left,
+                                              const CuMatrix *mode, const CuMatrix *right);
+CUMATRIX_API CuStatus cu_rand_wald_each(CuRand *rng, const CuMatrix *x, const CuMatrix *mean,
+                                        const CuMatrix *scale);
+CUMATRIX_API CuStatus cu_rand_f_each(CuRand *rng, const CuMatrix *x, const CuMatrix *dfnum,
+                                     const CuMatrix *dfden);
+CUMATRIX_API CuStatus cu_rand_von_mises_each(CuRand *rng, const CuMatrix *x, const CuMatrix *mu,
+                                             const CuMatrix *kappa);
+CUMATRIX_API CuStatus cu_rand_noncentral_chi_square_each(CuRand *rng, const CuMatrix *x,
+                                                         const CuMatrix *df, const CuMatrix *nonc);
+CUMATRIX_API CuStatus cu_rand_noncentral_f_each(CuRand *rng, const CuMatrix *x,
+                                                const CuMatrix *dfnum, const CuMatrix *dfden,
+                                                const CuMatrix *nonc);
+CUMATRIX_API CuStatus cu_rand_rademacher_each(CuRand *rng, const CuMatrix *x,
+                                              const CuMatrix *scale);
 CUMATRIX_API CuStatus cu_rand_integers_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lo,
                                             const CuMatrix *hi);
 CUMATRIX_API CuStatus cu_rand_poisson_each(CuRand *rng, const CuMatrix *x, const CuMatrix *lambda);
@@ -131,6 +182,8 @@ CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 #define CUMATRIX_FILL(f, rng, x, ...) f(rng, CUMATRIX_ANY(x), __VA_ARGS__)
 #define CUMATRIX_FILL_1(f, rng, x, a) f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a))
 #define CUMATRIX_FILL_2(f, rng, x, a, b) f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b))
+#define CUMATRIX_FILL_3(f, rng, x, a, b, c)                                                        \
+  f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b), CUMATRIX_ANY(c))
 #define CUMATRIX_FILL_4(f, rng, x, a, b, c, d)                                                     \
   f(rng, CUMATRIX_ANY(x), CUMATRIX_ANY(a), CUMATRIX_ANY(b), CUMATRIX_ANY(c), CUMATRIX_ANY(d))
 
@@ -164,6 +217,35 @@ CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 #define cu_rand_student_t_each(...) CUMATRIX_FILL_1(cu_rand_student_t_each, __VA_ARGS__)
 #define cu_rand_rayleigh(...) CUMATRIX_FILL(cu_rand_rayleigh, __VA_ARGS__)
 #define cu_rand_rayleigh_each(...) CUMATRIX_FILL_1(cu_rand_rayleigh_each, __VA_ARGS__)
+#define cu_rand_laplace(...) CUMATRIX_FILL(cu_rand_laplace, __VA_ARGS__)
+#define cu_rand_laplace_each(...) CUMATRIX_FILL_2(cu_rand_laplace_each, __VA_ARGS__)
+#define cu_rand_gumbel(...) CUMATRIX_FILL(cu_rand_gumbel, __VA_ARGS__)
+#define cu_rand_gumbel_each(...) CUMATRIX_FILL_2(cu_rand_gumbel_each, __VA_ARGS__)
+#define cu_rand_logistic(...) CUMATRIX_FILL(cu_rand_logistic, __VA_ARGS__)
+#define cu_rand_logistic_each(...) CUMATRIX_FILL_2(cu_rand_logistic_each, __VA_ARGS__)
+#define cu_rand_cauchy(...) CUMATRIX_FILL(cu_rand_cauchy, __VA_ARGS__)
+#define cu_rand_cauchy_each(...) CUMATRIX_FILL_2(cu_rand_cauchy_each, __VA_ARGS__)
+#define cu_rand_weibull(...) CUMATRIX_FILL(cu_rand_weibull, __VA_ARGS__)
+#define cu_rand_weibull_each(...) CUMATRIX_FILL_1(cu_rand_weibull_each, __VA_ARGS__)
+#define cu_rand_pareto(...) CUMATRIX_FILL(cu_rand_pareto, __VA_ARGS__)
+#define cu_rand_pareto_each(...) CUMATRIX_FILL_1(cu_rand_pareto_each, __VA_ARGS__)
+#define cu_rand_power(...) CUMATRIX_FILL(cu_rand_power, __VA_ARGS__)
+#define cu_rand_power_each(...) CUMATRIX_FILL_1(cu_rand_power_each, __VA_ARGS__)
+#define cu_rand_triangular(...) CUMATRIX_FILL(cu_rand_triangular, __VA_ARGS__)
+#define cu_rand_triangular_each(...) CUMATRIX_FILL_3(cu_rand_triangular_each, __VA_ARGS__)
+#define cu_rand_wald(...) CUMATRIX_FILL(cu_rand_wald, __VA_ARGS__)
+#define cu_rand_wald_each(...) CUMATRIX_FILL_2(cu_rand_wald_each, __VA_ARGS__)
+#define cu_rand_f(...) CUMATRIX_FILL(cu_rand_f, __VA_ARGS__)
+#define cu_rand_f_each(...) CUMATRIX_FILL_2(cu_rand_f_each, __VA_ARGS__)
+#define cu_rand_von_mises(...) CUMATRIX_FILL(cu_rand_von_mises, __VA_ARGS__)
+#define cu_rand_von_mises_each(...) CUMATRIX_FILL_2(cu_rand_von_mises_each, __VA_ARGS__)
+#define cu_rand_noncentral_chi_square(...) CUMATRIX_FILL(cu_rand_noncentral_chi_square, __VA_ARGS__)
+#define cu_rand_noncentral_chi_square_each(...)                                                    \
+  CUMATRIX_FILL_2(cu_rand_noncentral_chi_square_each, __VA_ARGS__)
+#define cu_rand_noncentral_f(...) CUMATRIX_FILL(cu_rand_noncentral_f, __VA_ARGS__)
+#define cu_rand_noncentral_f_each(...) CUMATRIX_FILL_3(cu_rand_noncentral_f_each, __VA_ARGS__)
+#define cu_rand_rademacher(...) CUMATRIX_FILL(cu_rand_rademacher, __VA_ARGS__)
+#define cu_rand_rademacher_each(...) CUMATRIX_FILL_1(cu_rand_rademacher_each, __VA_ARGS__)
 #define cu_rand_poisson(...) CUMATRIX_FILL(cu_rand_poisson, __VA_ARGS__)
 #define cu_rand_poisson_each(...) CUMATRIX_FILL_1(cu_rand_poisson_each, __VA_ARGS__)
 #define cu_rand_bernoulli(...) CUMATRIX_FILL(cu_rand_bernoulli, __VA_ARGS__)

@@ -83,6 +83,66 @@ class Distributions(Drawing):
     def rayleigh(self, scale: Any = 1.0) -> Any:
         """Rayleigh, with mode scale."""
 
+    @elementwise("laplace")
+    def laplace(self, loc: Any = 0.0, scale: Any = 1.0) -> Any:
+        """Laplace, or the double exponential, with mean loc."""
+
+    @elementwise("gumbel")
+    def gumbel(self, loc: Any = 0.0, scale: Any = 1.0) -> Any:
+        """Gumbel, for maxima, with mode loc."""
+
+    @elementwise("logistic")
+    def logistic(self, loc: Any = 0.0, scale: Any = 1.0) -> Any:
+        """Logistic, with mean loc."""
+
+    @elementwise("cauchy", 0.0, 1.0)
+    def standard_cauchy(self) -> Any:
+        """Cauchy, with median 0 and scale 1."""
+
+    @elementwise("cauchy")
+    def cauchy(self, loc: Any = 0.0, scale: Any = 1.0) -> Any:
+        """Cauchy, with quartiles at loc - scale and loc + scale."""
+
+    @elementwise("weibull")
+    def weibull(self, a: Any) -> Any:
+        """Weibull, with shape a and scale 1."""
+
+    @elementwise("pareto")
+    def pareto(self, a: Any) -> Any:
+        """The second kind, or Lomax's, which starts at 0."""
+
+    @elementwise("power")
+    def power(self, a: Any) -> Any:
+        """Density a * x**(a - 1), from 0 to 1."""
+
+    @elementwise("triangular")
+    def triangular(self, left: Any, mode: Any, right: Any) -> Any:
+        """A density that rises from left to mode, and falls to right."""
+
+    @elementwise("wald")
+    def wald(self, mean: Any, scale: Any) -> Any:
+        """The inverse Gaussian."""
+
+    @elementwise("f")
+    def f(self, dfnum: Any, dfden: Any) -> Any:
+        """Fisher's F, with those degrees of freedom above and below the line."""
+
+    @elementwise("von_mises")
+    def vonmises(self, mu: Any, kappa: Any) -> Any:
+        """An angle from -pi to pi."""
+
+    @elementwise("noncentral_chi_square")
+    def noncentral_chisquare(self, df: Any, nonc: Any) -> Any:
+        """Noncentral chi-square, with mean df + nonc."""
+
+    @elementwise("noncentral_f")
+    def noncentral_f(self, dfnum: Any, dfden: Any, nonc: Any) -> Any:
+        """F, with a noncentral chi-square above the line."""
+
+    @elementwise("rademacher", 1.0)
+    def rademacher(self) -> Any:
+        """1.0 or -1.0, with equal chances."""
+
     @elementwise("poisson")
     def poisson(self, lam: Any = 1.0) -> Any:
         """Poisson, with mean lam."""

@@ -57,17 +57,6 @@ static bool is_captured(const CuMatrix *x) {
   return x->rows > 0 && x->device != CUMATRIX_HOST && gpu_is_capturing();
 }
 
-/* Copies the alphas to x's device and type, as one row, and draws with that. */
-static CuStatus draw_with_copy(CuRand *rng, const CuMatrix *x, const CuMatrix *alpha) {
-  CuMatrix near;
-  TRY(cu_matrix_init_on(&near, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
-  CuStatus status = cu_copy(&near, alpha);
-  if (status == CUMATRIX_OK)
-    status = cu_rand_dirichlet_each(rng, x, &near);
-  cu_matrix_free(&near);
-  return status;
-}
-
 static CuStatus draw_with_alphas(CuRand *rng, const CuMatrix *x, const CuMatrix *alpha,
                                  double *copy) {
   CuMatrix on_host = cu_matrix_wrap(copy, 1, x->cols, x->cols, CUMATRIX_DOUBLE, CUMATRIX_HOST);
@@ -79,12 +68,18 @@ static CuStatus draw_with_alphas(CuRand *rng, const CuMatrix *x, const CuMatrix 
   REQUIRE(!symmetric || copy[0] > 0, "every alpha is 0");
   if (symmetric || x->rows == 0)
     return draw_dirichlet(rng, x, &(Request){CHOOSERS(dirichlet), .parameter = copy});
-  if (!is_captured(x))
-    return draw_with_copy(rng, x, alpha->device == x->device ? alpha : &on_host);
-  CuMatrix kept = on_host;
-  kept.device = x->device;
-  TRY(gpu_upload_for_graph(x->device, copy, (size_t)x->cols * sizeof *copy, &kept.data));
-  return cu_rand_dirichlet_each(rng, x, &kept);
+  CuMatrix near = on_host;
+  if (is_captured(x)) {
+    near.device = x->device;
+    TRY(gpu_upload_for_graph(x->device, copy, (size_t)x->cols * sizeof *copy, &near.data));
+    return cu_rand_dirichlet_each(rng, x, &near);
+  }
+  TRY(cu_matrix_init_on(&near, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
+  CuStatus status = cu_copy(&near, alpha->device == x->device ? alpha : &on_host);
+  if (status == CUMATRIX_OK)
+    status = cu_rand_dirichlet_each(rng, x, &near);
+  cu_matrix_free(&near);
+  return status;
 }
 
 CuStatus cu_rand_dirichlet(CuRand *rng, const CuMatrix *x, const CuVector *alpha) {
@@ -98,8 +93,8 @@ CuStatus cu_rand_dirichlet(CuRand *rng, const CuMatrix *x, const CuVector *alpha
     return CUMATRIX_OK;
   if (x->rows > 0)
     TRY(check_generator(rng, x->device));
-  if (alpha->device == x->device && is_captured(x)) /* the host cannot wait to check them */
-    return draw_with_copy(rng, x, &column);
+  if (alpha->device != CUMATRIX_HOST && is_captured(x))
+    return gpu_refuse_capture("only cu_rand_dirichlet_each can then take an alpha on a GPU");
   void *copy;
   TRY(memory_allocate(CUMATRIX_HOST, (size_t)x->cols * sizeof(double), &copy));
   CuStatus status = draw_with_alphas(rng, x, &column, copy);

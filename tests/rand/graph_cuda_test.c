@@ -183,9 +183,7 @@ static void fills_of_rows_replay(void **state) {
     CuMatrix x = new_matrix(ROWS, 5001, type), input = new_matrix(ROWS, 5001, type);
     CuMatrix column = new_matrix(ROWS, 1, type), narrow = new_matrix(101, ROWS, type);
     assert_ok(cu_rand_uniform(&rng, &input, 0, 2));
-    CuVector alphas[] = {host_weights(x.cols, false), host_weights(x.cols, true),
-                         cu_matrix_row(&input, 0),
-                         vector_of(x.cols, type, host_weights(x.cols, true).data)};
+    CuVector alphas[] = {host_weights(x.cols, false), host_weights(x.cols, true)};
     for (int i = 0; i < COUNT_OF(alphas); i++)
       COMPARE(dirichlet, &x, &alphas[i]);
     COMPARE(dirichlet_each, &x, &input);
@@ -292,6 +290,7 @@ static void what_must_wait_is_refused_during_a_capture(void **state) {
   assert_fails(cu_rand_copy(&plain, &rng), CUMATRIX_UNSUPPORTED, "must wait");
   assert_fails(cu_rand_uniform(&rng, &on_host, 0, 1), CUMATRIX_UNSUPPORTED, "must wait");
   assert_fails(cu_rand_choice(&rng, &x, &weights), CUMATRIX_UNSUPPORTED, "CuAliasTable");
+  assert_fails(cu_rand_dirichlet(&rng, &x, &weights), CUMATRIX_UNSUPPORTED, "dirichlet_each");
   assert_ok(cu_set(&x, 0));
   assert_cuda(cudaGraphExecDestroy(end_capture()));
   assert_same_state(&rng, &plain);

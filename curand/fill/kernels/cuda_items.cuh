@@ -5,7 +5,7 @@
 #define CUMATRIX_CURAND_FILL_KERNELS_CUDA_ITEMS_CUH
 
 #include "base/gpu_runtime.h"
-#include "base/lanes/lanes.h"
+#include "curand/distributions/common/sampler.h"
 #include "curand/fill/driver.h"
 
 namespace {
@@ -28,18 +28,21 @@ struct Items {
   int axes, cols;
   int spread, per_item; /* an item has up to per_item elements, 2^spread slots apart */
   uint32_t slots;       /* a bit for each of those, if the first is in slot 0 */
+  int regular;          /* so many items along axis 0 are not cut short by the end of a row */
   uint64_t start[STRIDED_COUNT];
-  int64_t col_bytes[STRIDED_COUNT];
+  int64_t col_bytes[STRIDED_COUNT], slot_bytes[STRIDED_COUNT][MAX_VALUES];
   CuType type[STRIDED_COUNT];
   double number[CUMATRIX_MAX_PARAMETERS]; /* stands for an operand whose start is 0 */
-  ItemAxis axis[AXES_IN_LAUNCH];
+  ItemAxis axis[AXES_IN_LAUNCH];          /* the fastest first */
 };
 
 struct Item {
-  uint64_t position; /* of any of its group's slots */
-  uint32_t slots;    /* a bit for each that belongs to the fill */
-  /* Slot k is (k >> spread) columns on from here. */
-  uint64_t address[STRIDED_COUNT];
+  /* Of slot 0, whether or not that belongs to the fill. The position is any of its group's. */
+  uint64_t at[STRIDED_COUNT];
+  uint32_t slots; /* a bit for each that belongs to the fill */
+  /* The next `room` - 1 items differ only along axis 0, and have these slots. */
+  int room;
+  uint32_t next_slots;
 };
 
 template <int VALUES, int OPERANDS>
@@ -47,57 +50,75 @@ LANE_FN Item find_item(const Items &items, uint64_t first_position, uint32_t num
   constexpr int STRIDED = FIRST_OPERAND + OPERANDS;
   const bool exists = number < items.count;
   Item item;
+  UNROLLED_FOR (s, STRIDED)
+    item.at[s] = items.start[s] + (s == POSITION ? first_position : 0);
   int col = 0;
-  auto step = [&](const ItemAxis &axis, uint32_t index) {
-    col += (int)index * axis.col_step;
-    UNROLL
-    for (int s = 0; s < STRIDED; s++)
-      item.address[s] += index * (uint64_t)axis.step[s];
-  };
-  UNROLL
-  for (int s = 0; s < STRIDED; s++)
-    item.address[s] = items.start[s];
-    /* The outermost axis, which needs no division, is kept first. */
-#pragma unroll 1
-  for (int a = items.axes - 1; a > 0; a--) {
-    const ItemAxis &axis = items.axis[a];
+  auto take_index = [&](const ItemAxis &axis) {
     const uint32_t outer = (__umulhi(number, axis.multiplier) + number) >> axis.shift;
-    step(axis, number - outer * axis.length);
+    const uint32_t index = number - outer * axis.length;
     number = outer;
-  }
-  step(items.axis[0], number);
-  item.position = first_position + item.address[POSITION];
-  item.slots = exists;
+    col += (int)index * axis.col_step;
+    UNROLLED_FOR (s, STRIDED)
+      item.at[s] += index * (uint64_t)axis.step[s];
+    return (int)index;
+  };
+  item.room = (exists ? items.regular : 0) - take_index(items.axis[0]);
+#pragma unroll 1
+  for (int a = 1; a < items.axes; a++)
+    take_index(items.axis[a]);
+  item.slots = item.next_slots = exists;
   if constexpr (VALUES > 1) {
-    const int slot = item.position % VALUES, lead = slot >> items.spread;
+    const int slot = item.at[POSITION] % VALUES, lead = slot >> items.spread;
     const int begin = max(lead - col, 0);
     const int end = min(max(items.cols - col + lead, 0), items.per_item);
-    const uint32_t inside = (1U << (end << items.spread)) - (1U << (begin << items.spread));
-    item.slots = exists ? items.slots << (slot - (lead << items.spread)) & inside : 0;
-    UNROLL
-    for (int s = OUTPUT; s < STRIDED; s++)
-      item.address[s] -= (uint32_t)lead * (uint64_t)items.col_bytes[s];
+    const uint32_t all = exists ? items.slots << (slot - (lead << items.spread)) : 0;
+    item.slots = all & ((1U << (end << items.spread)) - (1U << (begin << items.spread)));
+    item.next_slots = items.axis[0].col_step ? all : item.slots;
+    UNROLLED_FOR (s, STRIDED)
+      item.at[s] -= s == POSITION ? 0 : (uint32_t)lead * (uint64_t)items.col_bytes[s];
   }
   return item;
 }
 
+/* Moves a warp's width on, if that takes only additions. */
+template <int OPERANDS> LANE_FN bool step_item(const Items &items, Item *item) {
+  UNROLLED_FOR (s, FIRST_OPERAND + OPERANDS)
+    item->at[s] += items.axis[0].step[s] * WARP;
+  item->slots = item->next_slots;
+  item->room -= WARP;
+  return item->room > 0;
+}
+
+/* Hides that its halves come from one number, or the compiler would run Philox in 64 bits. */
+LANE_FN uint64_t as_two_words(uint64_t x) {
+  uint32_t low = (uint32_t)x, high = (uint32_t)(x >> 32);
+  asm("" : "+r"(low), "+r"(high));
+  return (uint64_t)high << 32 | low;
+}
+
 /* Reads a launch's origin, and moves on one that is kept on the GPU. The last block to read it does
    that, which spares a graph a second kernel. Each thread makes one, first of all. */
-struct LaunchOrigin : Origin {
-  uint32_t earlier_readers = 0;
+struct LaunchOrigin {
+  /* Not a copy of the Origin: nvcc 13.0 can lose writes to a copy of a __grid_constant__ struct. */
+  uint64_t seed, position;
+  uint32_t stream, earlier_readers = 0;
 
-  __device__ explicit LaunchOrigin(const Items &items) : Origin(items.origin) {
-    if (!gpu_state)
-      return;
-    __shared__ Origin now;
-    if (threadIdx.x == 0)
-      now = origin_now(items.origin);
-    __syncthreads(); /* by which the state has been read */
-    if (threadIdx.x == 0 && gridDim.x > 1)
-      earlier_readers = atomicInc(&gpu_state->readers, gridDim.x - 1);
-    seed = now.seed;
-    position = now.position;
-    stream = now.stream;
+  __device__ explicit LaunchOrigin(const Items &items) {
+    __shared__ CuRandGpuState now;
+    CuRandGpuState *state = items.origin.gpu_state;
+    if (state) {
+      if (threadIdx.x == 0) {
+        now.seed = state->seed;
+        now.position = state->position;
+        now.stream = state->stream;
+      }
+      __syncthreads(); /* by which the state has been read */
+      if (threadIdx.x == 0 && gridDim.x > 1)
+        earlier_readers = atomicInc(&state->readers, gridDim.x - 1);
+    }
+    seed = state ? now.seed : items.origin.seed;
+    position = state ? now.position : items.origin.position;
+    stream = state ? now.stream : items.origin.stream;
   }
 
   /* Comes last, so that the block does not wait for the count. */
@@ -141,6 +162,8 @@ Items plan_items(const Fill *fill, const Axes &axes, int values) {
     bytes[s] = element_bytes(x.type);
     items.start[s] = (uintptr_t)x.data + axes.start[s] * bytes[s];
     items.col_bytes[s] = across.step[s] * bytes[s];
+    for (int slot = 0; slot < values; slot++)
+      items.slot_bytes[s][slot] = (slot >> items.spread) * items.col_bytes[s];
     items.type[s] = x.type;
     if (!x.data)
       items.number[s - FIRST_OPERAND] = fill->number[s - FIRST_OPERAND];
@@ -149,12 +172,14 @@ Items plan_items(const Fill *fill, const Axes &axes, int values) {
   order_by_output(&axes, order);
   items.count = 1;
   for (int a = 0; a < axes.count; a++) {
-    const Axis &from = axes.axis[order[axes.count - 1 - a]];
+    const Axis &from = axes.axis[order[a]];
     const bool is_across = &from == &across;
     const int unit = is_across ? items.per_item : 1;
     ItemAxis *axis = &items.axis[a];
     set_length(axis,
                divide_up(from.length + is_across * greatest_lead(fill, axes, items, values), unit));
+    if (a == 0)
+      items.regular = (int)(from.length / unit);
     axis->col_step = is_across * unit;
     for (int s = 0; s < STRIDED_COUNT; s++)
       axis->step[s] = from.step[s] * unit * bytes[s];

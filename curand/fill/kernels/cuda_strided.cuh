@@ -8,21 +8,25 @@
 
 namespace {
 
-constexpr int STRIDED_WARPS = 8, MOST_STEPS = 8; /* a thread has one mask bit a value */
+constexpr int STRIDED_WARPS = 8;
+
+/* A thread has one mask bit for each of its values. */
+SHARED_FN constexpr int most_steps(int values) {
+  return values == 4 ? 8 : 16;
+}
 
 struct StridedLaunch {
   Items items;
   int steps;
   bool in_place;
   bool dense_items; /* a whole item lies in the output as a Group does */
+  bool staggered;   /* a warp runs down the rows, whose groups start at different columns */
   CuType tile_type;
   const ScalarWord *table;
 };
 
-template <class T> LANE_FN T *slot_address(const Items &items, uint64_t address, int s, int slot) {
-  T *pointer = (T *)(address + (slot >> items.spread) * items.col_bytes[s]);
-  __builtin_assume(__isGlobal(pointer));
-  return pointer;
+LANE_FN Scalar *slot_address(const Items &items, const Item &item, int s, int slot) {
+  return (Scalar *)(item.at[s] + items.slot_bytes[s][slot]);
 }
 
 /* Out of line, so that it is compiled once and not for every sampler. */
@@ -51,10 +55,9 @@ template <class S> LANE_FN void read_item(const Items &items, const Item &item, 
         group.value[k] = as_operand(items.number[i], is_lower_bound);
     } else if (items.type[s] == UNIT_TYPE) {
       UNROLLED_FOR (k, VALUES)
-        group.value[k] =
-            item.slots >> k & 1 ? *slot_address<Scalar>(items, item.address[s], s, k) : 0;
+        group.value[k] = item.slots >> k & 1 ? *slot_address(items, item, s, k) : 0;
     } else {
-      group = read_converted<VALUES>(item.address[s], items.col_bytes[s], items.spread, item.slots,
+      group = read_converted<VALUES>(item.at[s], items.col_bytes[s], items.spread, item.slots,
                                      items.type[s], is_lower_bound);
     }
     UNROLLED_FOR (k, VALUES)
@@ -63,9 +66,8 @@ template <class S> LANE_FN void read_item(const Items &items, const Item &item, 
 }
 
 template <class S>
-LANE_FN void write_slot(const StridedLaunch &launch, const Item &item, int slot, Scalar value) {
+LANE_FN void write_at(const StridedLaunch &launch, Scalar *address, Scalar value) {
   const CuType type = launch.items.type[OUTPUT];
-  Scalar *address = slot_address<Scalar>(launch.items, item.address[OUTPUT], OUTPUT, slot);
   if (S::shape.arithmetic == IN_OUTPUT_TYPE || type == launch.tile_type)
     *address = value;
   else
@@ -79,16 +81,14 @@ LANE_FN bool write_dense_items(const Item &item, const Group<VALUES> &group, int
   using Values = Group<VALUES>;
   __shared__ Values staged[STRIDED_WARPS][WARP];
   const bool is_whole = item.slots == (1U << VALUES) - 1;
-  const bool is_vector = is_whole && sizeof group <= 16 && item.address[OUTPUT] % sizeof group == 0;
-  if (is_vector) {
-    Values *address = (Values *)item.address[OUTPUT];
-    __builtin_assume(__isGlobal(address));
-    *address = group;
-  }
+  const bool is_vector =
+      is_whole && sizeof group <= 16 && (uint32_t)item.at[OUTPUT] % (uint32_t)sizeof group == 0;
+  if (is_vector)
+    *(Values *)item.at[OUTPUT] = group;
   if (__any_sync(WHOLE_WARP, is_vector))
     return is_vector;
-  const uint64_t first = __shfl_sync(WHOLE_WARP, item.address[OUTPUT], 0);
-  if (!__all_sync(WHOLE_WARP, is_whole && item.address[OUTPUT] == first + lane * sizeof group))
+  const uint64_t first = __shfl_sync(WHOLE_WARP, item.at[OUTPUT], 0);
+  if (!__all_sync(WHOLE_WARP, is_whole && item.at[OUTPUT] == first + lane * sizeof group))
     return false;
   Values *row = staged[threadIdx.x / WARP];
   row[lane] = group;
@@ -99,15 +99,32 @@ LANE_FN bool write_dense_items(const Item &item, const Group<VALUES> &group, int
   return true;
 }
 
+/* Each store takes columns that are equal modulo the group's size, so most lanes' are neighbours.
+ */
 template <class S>
-__global__ void __launch_bounds__(STRIDED_WARPS *WARP)
+LANE_FN void write_staggered(const StridedLaunch &launch, const Item &item,
+                             const Group<S::shape.values> &group) {
+#pragma unroll 1
+  for (uint32_t i = 0; i < S::shape.values; i++) {
+    const uint32_t slot = (i + (uint32_t)item.at[POSITION]) % S::shape.values;
+    Scalar value = 0;
+    UNROLLED_FOR (k, S::shape.values)
+      value = k == slot ? group.value[k] : value;
+    if (item.slots >> slot & 1)
+      write_at<S>(launch, (Scalar *)(item.at[OUTPUT] + slot * launch.items.col_bytes[OUTPUT]),
+                  value);
+  }
+}
+
+template <class S>
+__global__ void __launch_bounds__(STRIDED_WARPS *WARP, S::shape.operands ? 0 : 4)
     strided_kernel(const __grid_constant__ StridedLaunch launch,
                    const __grid_constant__ typename S::Setup setup) {
   constexpr int VALUES = S::shape.values, OPERANDS = S::shape.operands;
   const Items &items = launch.items;
   const LaunchOrigin origin(items);
   RoundKeys keys;
-  set_round_keys(&keys, origin.seed);
+  set_round_keys(&keys, as_two_words(origin.seed));
   const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
   const uint32_t first = (blockIdx.x * STRIDED_WARPS + warp) * launch.steps * WARP;
 
@@ -115,14 +132,18 @@ __global__ void __launch_bounds__(STRIDED_WARPS *WARP)
     Attempt attempt;
     attempt.full_test = full_test;
     read_item<S>(items, item, &attempt);
-    draw_words(&attempt, S::shape, &keys, item.position / VALUES, 0, origin.stream, number);
+    draw_words(&attempt, S::shape, &keys, as_two_words(item.at[POSITION] / VALUES), 0,
+               origin.stream, number);
     sample_slots<S>(launch, setup, &attempt, take);
   };
 
   uint32_t unaccepted = 0;
+  Item item = {};
+  const int steps = min(launch.steps, ((int)items.count - (int)first + WARP - 1) / WARP);
 #pragma unroll 1
-  for (int step = 0; step < launch.steps && first + step * WARP < items.count; step++) {
-    Item item = find_item<VALUES, OPERANDS>(items, origin.position, first + step * WARP + lane);
+  for (int step = 0; step < steps; step++) {
+    if (!step_item<OPERANDS>(items, &item))
+      item = find_item<VALUES, OPERANDS>(items, origin.position, first + step * WARP + lane);
     Group<VALUES> group;
     uint32_t pending = 0;
     attempt_item(item, false, 0, [&](int slot, Scalar value, bool accepted) {
@@ -135,16 +156,18 @@ __global__ void __launch_bounds__(STRIDED_WARPS *WARP)
     }
     if constexpr (VALUES > 1)
       if (launch.dense_items && write_dense_items(item, group, lane))
-        item.slots = 0;
-    if (item.slots)
-      UNROLLED_FOR (k, VALUES)
-        if (item.slots >> k & 1)
-          write_slot<S>(launch, item, k, group.value[k]);
+        continue;
+    if (VALUES == 4 && launch.staggered) {
+      write_staggered<S>(launch, item, group);
+      continue;
+    }
+    UNROLLED_FOR (k, VALUES)
+      if (item.slots >> k & 1)
+        write_at<S>(launch, slot_address(items, item, OUTPUT, k), group.value[k]);
   }
 
   if constexpr (S::shape.retry != NO_RETRY) {
-    __shared__ uint16_t pending[STRIDED_WARPS][MOST_STEPS * VALUES * WARP];
-    Item item;
+    __shared__ uint16_t pending[STRIDED_WARPS][most_steps(VALUES) * VALUES * WARP];
     retry_unaccepted<S>(
         unaccepted, pending[warp], lane,
         [&](uint32_t element, int number, auto take) {
@@ -153,19 +176,26 @@ __global__ void __launch_bounds__(STRIDED_WARPS *WARP)
           attempt_item(item, true, number, take);
         },
         [&](uint32_t element, Scalar value) {
-          write_slot<S>(launch, item, element % VALUES, value);
+          write_at<S>(launch, slot_address(items, item, OUTPUT, element % VALUES), value);
         });
   }
   origin.advance(items);
 }
 
-CuStatus launch_strided(const void *kernel, int values, const Fill *fill) {
-  return launch_items(fill, *fill->axes, values, fill->whole, [&](const Items &items) {
-    StridedLaunch launch = {items, MOST_STEPS,      fill->in_place,
-                            false, fill->tile_type, (const ScalarWord *)fill->table};
+CuStatus launch_strided(const void *kernel, SamplerShape shape, const Fill *fill) {
+  return launch_items(fill, *fill->axes, shape.values, fill->whole, [&](const Items &items) {
+    StridedLaunch launch;
+    launch.items = items;
+    launch.in_place = fill->in_place;
     launch.dense_items = fill->out.type == fill->tile_type && items.spread == 0 &&
                          items.col_bytes[OUTPUT] == sizeof(Scalar);
-    while (launch.steps > 1 && items.count < launch.steps * WARP * busy_warps())
+    launch.staggered = items.spread == 0 && items.axis[0].step[POSITION] % shape.values != 0;
+    launch.tile_type = fill->tile_type;
+    launch.table = (const ScalarWord *)fill->table;
+    /* Finding a first item, and above all retrying, are worth spreading over more steps. */
+    const int64_t warps = busy_warps() / (shape.retry == NO_RETRY ? 2 : 4);
+    launch.steps = most_steps(shape.values);
+    while (launch.steps > 1 && items.count < launch.steps * WARP * warps)
       launch.steps /= 2;
     void *arguments[] = {&launch, (void *)fill->setup};
     const auto blocks = (unsigned)divide_up(items.count, launch.steps * WARP * STRIDED_WARPS);

@@ -119,7 +119,7 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
 
 template <class S> CuStatus run_on_gpu([[maybe_unused]] const Fill *fill) {
   if constexpr (runs_in_these_lanes(S::shape))
-    return fill->axes ? launch_strided((const void *)strided_kernel<S>, S::shape.values, fill)
+    return fill->axes ? launch_strided((const void *)strided_kernel<S>, S::shape, fill)
                       : launch_fill((const void *)fill_kernel<S>, S::shape, fill);
   else
     return CUMATRIX_UNSUPPORTED;

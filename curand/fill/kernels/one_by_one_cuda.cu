@@ -18,13 +18,13 @@ __global__ void __launch_bounds__(THREADS)
   double parameter[Distribution::operands];
   UNROLLED_FOR (i, Distribution::operands) {
     const int s = FIRST_OPERAND + i;
-    parameter[i] = items.start[s] ? load_element((const void *)item.address[s], 0, items.type[s])
-                                  : items.number[i];
+    parameter[i] =
+        items.start[s] ? load_element((const void *)item.at[s], 0, items.type[s]) : items.number[i];
   }
   RoundKeys keys;
-  set_round_keys(&keys, origin.seed);
-  Choice element = {&keys, item.position, origin.stream, 0};
-  *(Scalar *)item.address[OUTPUT] = Distribution::draw(&limits, parameter, &element);
+  set_round_keys(&keys, as_two_words(origin.seed));
+  Choice element = {&keys, as_two_words(item.at[POSITION]), origin.stream, 0};
+  *(Scalar *)item.at[OUTPUT] = Distribution::draw(&limits, parameter, &element);
 }
 
 template <class Distribution> CuStatus launch_one_by_one(const Fill *fill) {

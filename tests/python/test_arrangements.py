@@ -192,10 +192,13 @@ def test_categorical_draws_once_a_row(device):
     assert Generator(1).categorical(np.int32([0, 999])) == 1
 
 
-@pytest.mark.parametrize("x", [(1, 2), np.frombuffer(bytes(16))])
-def test_what_cannot_be_changed_is_not_shuffled(x):
+@pytest.mark.parametrize(
+    ("x", "error"),
+    [((1, 2), TypeError), (np.array(3), TypeError), (np.frombuffer(bytes(16)), ValueError)],
+)
+def test_what_cannot_be_changed_is_not_shuffled(x, error):
     rng = Generator(1)
-    with pytest.raises(TypeError, match="cannot be changed"):
+    with pytest.raises(error, match=r"cannot be changed|no axes|read-only"):
         rng.shuffle(x)
     assert rng.position == 0
 
@@ -204,13 +207,13 @@ def test_what_cannot_be_changed_is_not_shuffled(x):
     ("call", "words"),
     [
         (lambda g: g.choice(3, p=[1, 2]), "p has shape"),
-        (lambda g: g.choice(2, p=[1, -1]), r"weights\[1\] is -1"),
+        (lambda g: g.choice(2, p=[1, -1]), "at index 1, p is -1"),
         (lambda g: g.choice(2, 1, False, [1, np.nan]), "finite"),
         (lambda g: g.choice(3, 4, replace=False), "cannot take 4 of 3"),
         (lambda g: g.choice(3, 2, False, [0, 0, 1]), "cannot take 2 of 1"),
         (lambda g: g.choice([], 2), "no entries"),
-        (lambda g: g.choice([1, 2], axis=1), "axis is 1"),
-        (lambda g: g.shuffle(np.eye(2), axis=-3), "axis is -3"),
+        (lambda g: g.choice([1, 2], axis=1), "axis 1 is out"),
+        (lambda g: g.shuffle(np.eye(2), axis=-3), "axis -3 is out"),
         (lambda g: g.dirichlet([0, 0]), "alpha"),
         (lambda g: g.dirichlet([[1, 1], [1, -1]]), "alpha"),
         (lambda g: g.dirichlet([[1, 1], [1, 1e-50]], dtype="float32"), "as float32"),

@@ -92,9 +92,9 @@ def test_no_layout_of_out_and_parameters_changes_the_values(method):
 
 def test_a_failed_fill_leaves_out_alone():
     out = np.zeros(3, np.int64)
-    with pytest.raises(ValueError, match="at index 2, lo is 9, hi is 7"):
+    with pytest.raises(ValueError, match="at index 2, low is 9, high is 7"):
         Generator(1).integers([5, 5, 9], 7, out=out)
-    with pytest.raises(ValueError, match="stddev is -1"):
+    with pytest.raises(ValueError, match="scale is -1"):
         Generator(1).truncated_normal(9, np.array([1.0, 1, -1]), out=out.view(float))
     assert not out.any()
 
@@ -111,7 +111,7 @@ def test_a_failed_fill_leaves_out_alone():
         (np.zeros(4, object)[::2], {}, TypeError, "object"),
         (Foreign(np.zeros(2, complex)), {}, TypeError, "not supported"),
         ([0.0], {}, TypeError, "out is a list"),
-        (np.zeros(2), {"size": 3}, ValueError, "size is 3"),
+        (np.zeros(2), {"size": 3}, ValueError, r"size is \(3,\)"),
         (np.zeros(2), {"dtype": "float32"}, TypeError, "dtype is float32"),
         (np.zeros(2), {"device": "cuda"}, ValueError, "out is on cpu"),
     ],

@@ -154,14 +154,14 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.gamma([1, -1]), ValueError, "shape is -1"),
         (lambda g: g.gamma(2, np.array([1.0, -1])), ValueError, "scale is -1"),
         (lambda g: g.normal(np.zeros(2), np.ones(3)), ValueError, "broadcast"),
-        (lambda g: g.normal([0, np.nan]), ValueError, "mean is -?nan"),
-        (lambda g: g.poisson([1, np.inf]), ValueError, "lambda is inf"),
-        (lambda g: g.uniform([0, 5], [1, 2]), ValueError, "at index 1, lo is 5, hi is 2"),
-        (lambda g: g.uniform([0, 5, 8], [1, 4.999, 9]), ValueError, "lo is 5, hi is 4.999"),
-        (lambda g: g.uniform([[0], [3]], [9, 2, 9]), ValueError, "lo is 3, hi is 2"),
+        (lambda g: g.normal([0, np.nan]), ValueError, "loc is -?nan"),
+        (lambda g: g.poisson([1, np.inf]), ValueError, "lam is inf"),
+        (lambda g: g.uniform([0, 5], [1, 2]), ValueError, "at index 1, low is 5, high is 2"),
+        (lambda g: g.uniform([0, 5, 8], [1, 4.999, 9]), ValueError, "low is 5, high is 4.999"),
+        (lambda g: g.uniform([[0], [3]], [9, 2, 9]), ValueError, "low is 3, high is 2"),
         (lambda g: g.uniform([0, 1, 8], [1, 1 + 1e-9, 9], dtype="f"), ValueError, "too close"),
-        (lambda g: g.uniform([0, -np.inf], 1), ValueError, "lo is -inf"),
-        (lambda g: g.lognormal(0, [1, -1]), ValueError, "log_stddev is -1"),
+        (lambda g: g.uniform([0, -np.inf], 1), ValueError, "low is -inf"),
+        (lambda g: g.lognormal(0, [1, -1]), ValueError, "sigma is -1"),
         (lambda g: g.exponential([1, -1e-300]), ValueError, "scale is -1e-300"),
         (lambda g: g.log_gamma([1, np.nan]), ValueError, "shape is -?nan"),
         (lambda g: g.chisquare([1, -2]), ValueError, "df is -2"),
@@ -170,7 +170,7 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.standard_exponential(method="polar"), ValueError, "method is 'polar'"),
         (lambda g: g.bernoulli(dtype=bool, device="cuda"), TypeError, "on the host"),
         (lambda g: g.normal([1, 2], size=3), ValueError, "broadcast"),
-        (lambda g: g.normal([[1, 2]], size=2), ValueError, "do not broadcast"),
+        (lambda g: g.normal([[1, 2]], size=2), ValueError, "does not broadcast"),
         (lambda g: g.normal("1"), TypeError, "real numbers"),
         (lambda g: g.normal(1j), TypeError, "real numbers"),
         (lambda g: g.normal(None), TypeError, "real numbers"),
@@ -184,14 +184,14 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.normal(size=2, device="tpu"), ValueError, 'device is "tpu"'),
         (lambda g: g.normal(size=2, device="cuda:99"), RuntimeError, "GPU|CUDA|driver"),
         (lambda g: g.binomial(2.5, 0.5), ValueError, "must be an integer"),
-        (lambda g: g.binomial([2, np.nan], 0.5), ValueError, "trials is nan"),
-        (lambda g: g.integers(0, np.float32([3, 2.5])), ValueError, "hi is 2.5"),
+        (lambda g: g.binomial([2, np.nan], 0.5), ValueError, "n is nan"),
+        (lambda g: g.integers(0, np.float32([3, 2.5])), ValueError, "high is 2.5"),
         (lambda g: g.integers([3, 2**60]), ValueError, r"2\^53"),
         (lambda g: g.integers([3, 257], dtype=np.uint8), ValueError, "uint8 cannot hold"),
-        (lambda g: g.binomial(np.inf, 0.5), ValueError, "trials is inf"),
+        (lambda g: g.binomial(np.inf, 0.5), ValueError, "n is inf"),
         (lambda g: g.integers(0.5, 3), ValueError, "must be an integer"),
         (lambda g: g.integers(3, 3), ValueError, "lo must be less than hi"),
-        (lambda g: g.integers([0, 4, 8], [1, 4, 9]), ValueError, "lo is 4, hi is 4"),
+        (lambda g: g.integers([0, 4, 8], [1, 4, 9]), ValueError, "low is 4, high is 4"),
         (lambda g: g.integers([1, 2**32], dtype=np.int32), ValueError, "for int32"),
         (lambda g: g.integers(2**60), ValueError, r"2\*\*53"),
         (lambda g: g.integers(257, dtype=np.uint8), ValueError, "uint8 cannot hold"),
@@ -207,11 +207,11 @@ def test_a_bad_call_raises_and_leaves_the_generator(call, error, words):
 def test_host_parameters_are_checked_for_a_gpu_too(gpu):
     with pytest.raises(ValueError, match="shape is -1"):
         Generator(1).gamma([1, -1], device=gpu)
-    with pytest.raises(ValueError, match="lo is 5, hi is 4"):
+    with pytest.raises(ValueError, match="low is 5, high is 4"):
         Generator(1).uniform([0, 5, 8], [1, 4, 9], device=gpu)
     with pytest.raises(ValueError, match="scale is -1"):
         Generator(1).gamma(Matrix([1, 2], gpu), -1)
-    with pytest.raises(ValueError, match="hi is inf"):
+    with pytest.raises(ValueError, match="high is inf"):
         Generator(1).uniform(Matrix([1, 2], gpu), np.inf)
     assert np.isnan(Generator(1).gamma(Matrix([1, -1], gpu))).tolist() == [False, True]
     assert np.isnan(Generator(1).uniform(Matrix([-9, 2], gpu), -3)).tolist() == [False, True]

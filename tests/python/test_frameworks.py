@@ -174,9 +174,13 @@ def test_what_a_gpu_cannot_fill_raises(on_gpu):
         Generator(1).random(out=on_gpu.array(np.zeros(3, np.float16)))
 
 
-def test_negative_strides_on_a_gpu_raise(gpu):
-    with pytest.raises(ValueError, match="negative strides"):
-        Generator(1).random(out=cupy(gpu).array(np.zeros(3))[::-1])
+def test_negative_strides_are_filled_and_read_on_a_gpu(gpu):
+    framework = cupy(gpu)
+    out = Generator(1).random(out=framework.array(np.zeros((3, 5)))[::-1, ::-2])
+    expected = Generator(1).random((3, 3))
+    assert_array_equal(framework.numpy(out), expected)
+    for device in "cpu", gpu:
+        assert_array_equal(Generator(2).normal(out, device=device), Generator(2).normal(expected))
 
 
 def test_a_tensor_is_borrowed_from_a_gpu_that_is_not_pytorchs_current_one(monkeypatch):

@@ -133,7 +133,7 @@ def test_reading_a_tensor_or_failing_to_fill_it_leaves_its_version(torch, device
     tensor = torch.ones(3, device=device)
     version = tensor._version
     Generator(1).normal(tensor)
-    with pytest.raises(ValueError, match="stddev"):
+    with pytest.raises(ValueError, match="scale"):
         Generator(1).normal(0, -1, out=tensor)
     assert tensor._version == version
 

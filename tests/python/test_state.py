@@ -32,7 +32,6 @@ def test_seeds_and_streams_differ():
     "call",
     [
         lambda: Generator(-1),
-        lambda: Generator(2**64),
         lambda: Generator(1, 2**32),
         lambda: Generator(1).skip(-1),
         lambda: Generator(1).spawn(-1),
@@ -60,7 +59,7 @@ def test_the_state_string_restores_and_is_checked():
     rng, other = Generator(3, 4), Generator()
     rng.skip(2**40)
     other.state = rng.state
-    with pytest.raises(ValueError, match="cu_rand_load"):
+    with pytest.raises(ValueError, match="state"):
         other.state = "nonsense"
     assert other.random() == rng.random()
 
@@ -114,7 +113,7 @@ def test_a_resumed_run_spawns_new_children():
     assert resumed.state == "cumatrix2-0000000000000001-00000002-0000000000000003-0000000000000002"
     assert resumed.spawn(1)[0].state == Generator(1, 2).spawn(3)[2].state
     for length in range(len(rng.state)):
-        with pytest.raises((ValueError, RuntimeError), match="cu_rand_load"):
+        with pytest.raises((ValueError, RuntimeError), match="state"):
             resumed.state = rng.state[:length]
     assert resumed.spawn(1)[0].state == Generator(1, 2).spawn(4)[3].state
 

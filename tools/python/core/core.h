@@ -16,9 +16,14 @@
 
 #include <cumatrix/cumatrix.h>
 
+#ifndef NPY_2_0_API_VERSION
+#define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
+#endif
+
 /* Elements as the library sees them. It has no int64, so those are viewed as doubles. */
 typedef struct Block {
   CuMatrix matrix;
+  const PyArray_Descr *dtype;
   bool is_int64;
 } Block;
 
@@ -27,17 +32,25 @@ bool library_type(const PyArray_Descr *dtype, CuType *type);
 
 /* Below, functions that return bool or a pointer set a Python exception when they fail. */
 
-/* Raises the library's message unless `status` is CUMATRIX_OK. */
+/* Raises, with PyErr_Format's arguments, and is false. */
+#define RAISE(...) (PyErr_Format(__VA_ARGS__), false)
+
+/* Raises the library's message, less the C function's name, unless `status` is CUMATRIX_OK. */
 bool succeeded(CuStatus status);
 
 bool make_block(Block *block, void *data, int64_t rows, int64_t cols, int64_t stride,
                 const PyArray_Descr *dtype, int device);
 
-/* A converter for PyArg_ParseTuple, from _core.pyi's Block. */
+bool check_result_type(bool discrete, const PyArray_Descr *dtype);
+
+void convert_doubles_to_int64(double *values, int64_t count, int64_t stride);
+
+/* A converter for PyArg_ParseTuple, from _core.pyi's Block, or from a packed NumPy array, whose
+   last axis gives the columns. */
 int parse_block(PyObject *tuple, void *block);
 
-/* Lets other Python threads run while a call on `x` may take long. */
-PyThreadState *release_gil_for(const CuMatrix *x);
+/* Lets other Python threads run, if a call on so many elements may take long. */
+PyThreadState *release_gil_for(uint64_t elements, int device);
 
 /* Ends that, and then acts as `succeeded`. */
 bool retake_gil(PyThreadState *released, CuStatus status);
@@ -46,11 +59,29 @@ static inline PyObject *none_if(bool success) {
   return success ? Py_NewRef(Py_None) : NULL;
 }
 
+/* A new reference to an attribute of a module. */
+PyObject *imported(const char *module, const char *name);
+
+/* A new reference, too. `key` keeps the name as a Python string. */
+PyObject *attribute(PyObject *object, const char *name, PyObject **key);
+
+/* The last step of a type's tp_dealloc. */
+void free_object(PyObject *object);
+
+enum { ANY_STREAM = -1 }; /* stands for a stream that is not known */
+
+/* Sets the stream of this thread's calls, and gives the one before. */
+intptr_t swap_stream(intptr_t stream);
+
+/* Waits for all of the GPU's work, or fails if that stream of it is being captured. */
+bool wait_for(int device, intptr_t stream);
+
 PyObject *as_ndarray(PyObject *module, PyObject *view);
 PyObject *describe(PyObject *module, PyObject *object);
 PyObject *drop_repeats(PyObject *module, PyObject *object);
 PyObject *make_capsule(PyObject *module, PyObject *arguments);
 
-extern PyType_Spec memory_spec, state_spec;
+extern PyType_Spec memory_spec, sampler_spec, state_spec;
+extern PyTypeObject *sampler_type;
 
 #endif

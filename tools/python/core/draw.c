@@ -1,204 +1,277 @@
-/* State._draw, through which every draw of single elements passes. It reads common arrays itself,
-   and has _drawing.py read the others and make any copies. */
-#include "state.h"
+/* State.draw, through which every element-wise draw passes. It reads common arguments itself, and
+   leaves the others to _drawing.py. */
+#include "draw.h"
+#include <math.h>
 
-enum { SAMPLER, SIZE, DTYPE, OUT, DEVICE, PARAMETERS };
+enum { SAMPLER, OWN_DEVICE, SIZE, DTYPE, OUT, DEVICE, PART, PARAMETERS };
 
-typedef struct Draw {
-  State *self;
-  PyObject *const *arguments;
-  Call call;
-  Operands operands;
-  PyObject *held[1 + CUMATRIX_MAX_PARAMETERS]; /* what keeps each operand alive, if we made it */
-} Draw;
-
-/* Takes a new reference to operand i as a _view.View, or NULL after a failure. */
-static bool hold_view(Draw *draw, int i, PyObject *view) {
-  Py_XDECREF(draw->held[i]);
-  draw->held[i] = view;
-  return view && parse_view(view, &draw->operands[i]);
+PyObject *drawing_module(void) {
+  static PyObject *module;
+  return module ? module : (module = PyImport_ImportModule("cumatrix._drawing"));
 }
 
-static bool read_parameter(Draw *draw, int i) {
-  CuArgument *argument = &draw->call.arguments[i];
-  Array *array = &draw->operands[1 + i];
-  PyObject *value = draw->arguments[PARAMETERS + i];
-  if (argument->matrix) {
-    if (PyArray_Check(value) || PyList_Check(value) || PyTuple_Check(value))
-      value = draw->held[1 + i] = library_values(NULL, value);
-    CuType type;
-    if (!value ||
-        (!(read_array(value, array) && library_type(array->dtype, &type)) &&
-         !hold_view(draw, 1 + i,
-                    PyObject_CallMethod((PyObject *)draw->self, "_view_of_input", "(O)", value))))
-      return false;
-    if (array->ndim > 0 || array->device != CUMATRIX_HOST || !library_type(array->dtype, &type))
-      return true;
-    CuMatrix from = cu_matrix_wrap(array->data, 1, 1, 1, type, CUMATRIX_HOST);
-    CuMatrix to = cu_matrix_wrap(&argument->number, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
-    argument->matrix = NULL;
-    if (!succeeded(cu_copy(&to, &from)))
-      return false;
+bool hold_view(Array *array, PyObject **owner, PyObject *view) {
+  Py_XDECREF(*owner);
+  *owner = view;
+  return view && parse_view(view, array);
+}
+
+static bool is_number(PyObject *value) {
+  if (PyArray_Check(value)) {
+    PyArrayObject *array = (PyArrayObject *)value;
+    return PyArray_NDIM(array) == 0 && (PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array));
   }
-  set_to_number(array, &argument->number);
+  return PyFloat_Check(value) || PyLong_Check(value) || PyArray_IsScalar(value, Integer) ||
+         PyArray_IsScalar(value, Floating);
+}
+
+static bool read_number(Parameter *parameter, PyObject *value) {
+  bool is_integer_array = !PyFloat_CheckExact(value) && PyArray_Check(value) &&
+                          PyArray_ISINTEGER((PyArrayObject *)value);
+  PyObject *number = is_integer_array ? PyNumber_Long(value) : Py_NewRef(value);
+  parameter->number = number ? PyFloat_AsDouble(number) : -1;
+  Py_XDECREF(number);
+  return parameter->number != -1 || !PyErr_Occurred();
+}
+
+/* An array on the host with no axes counts as a number. */
+static bool read_parameter(Parameter *parameter, PyObject *value) {
+  if (PyFloat_CheckExact(value) || is_number(value))
+    return read_number(parameter, value);
+  Array *array = &parameter->array;
+  CuType type;
+  bool for_numpy = PyArray_Check(value) || PyList_Check(value) || PyTuple_Check(value);
+  parameter->owner = for_numpy ? library_values(NULL, value) : Py_NewRef(value);
+  if (!parameter->owner ||
+      (!(read_array(parameter->owner, array) && library_type(array->dtype, &type)) &&
+       !hold_view(array, &parameter->owner, CALL_PYTHON("view_of_input", "(O)", value))))
+    return false;
+  parameter->is_array =
+      array->shape.ndim > 0 || array->device != CUMATRIX_HOST || !library_type(array->dtype, &type);
+  if (parameter->is_array)
+    return true;
+  CuMatrix element = cu_matrix_wrap(array->data, 1, 1, 1, type, CUMATRIX_HOST);
+  return succeeded(cu_matrix_get(&element, 0, 0, &parameter->number));
+}
+
+static bool read_parameters(Draw *draw, PyObject *const *values) {
+  const CuDistribution *distribution = &draw->sampler->distribution;
+  for (int i = 0; i < draw->count; i++) {
+    Parameter *parameter = &draw->parameters[i];
+    const CuParameter *described = &distribution->parameters[i];
+    if (!read_parameter(parameter, values[i]))
+      return false;
+    draw->any_array |= parameter->is_array;
+    if (parameter->is_array && draw->sampler->operation != DISTRIBUTION)
+      return RAISE(PyExc_TypeError, "%s must be a number", described->name);
+    if (parameter->number == 0 && signbit(parameter->number) && !distribution->discrete &&
+        described->constraint == CUMATRIX_NOT_NEGATIVE) /* as in NumPy */
+      return RAISE(PyExc_ValueError, "%s is -0.0; it must not be negative", described->name);
+  }
   return true;
 }
 
-static bool read_parameters(Draw *draw) {
-  draw->call.any_matrix = false;
-  for (int i = 0; i < draw->call.count; i++) {
-    if (!read_parameter(draw, i))
-      return false;
-    draw->call.any_matrix |= draw->call.arguments[i].matrix != NULL;
+static bool raise_shapes(const char *format, const char *name, const Shape *a, const Shape *b) {
+  PyObject *first = tuple_of(a->ndim, a->lengths), *second = tuple_of(b->ndim, b->lengths);
+  if (first && second)
+    PyErr_Format(PyExc_ValueError, format, name, first, second);
+  Py_XDECREF(first);
+  Py_XDECREF(second);
+  return false;
+}
+
+/* The whole has the shape `size`, or else out's, or else the one that the parameters broadcast to.
+ */
+static bool find_whole(Draw *draw, PyObject *size, const Shape *of_out) {
+  const bool is_given = size != Py_None || of_out;
+  draw->whole.ndim = 0;
+  if (size != Py_None && !parse_shape(size, &draw->whole))
+    return false;
+  if (size == Py_None && of_out)
+    copy_shape(&draw->whole, of_out);
+  for (int i = 0; i < draw->count; i++) {
+    const Shape *own = &draw->parameters[i].array.shape;
+    if (draw->parameters[i].is_array && !broadcast_with(&draw->whole, own, !is_given))
+      return raise_shapes("%s has shape %R, which does not broadcast to %R",
+                          draw->sampler->distribution.parameters[i].name, own, &draw->whole);
   }
   return true;
 }
 
-/* The one named, or else the first GPU that holds a parameter, or else the generator's. */
-static bool choose_device(const Draw *draw, int *device) {
-  PyObject *name = draw->arguments[DEVICE];
-  *device = name == Py_None ? draw->self->device : CUMATRIX_HOST;
-  for (int i = draw->call.count; name == Py_None && i > 0; i--)
-    if (draw->operands[i].device != CUMATRIX_HOST)
-      *device = draw->operands[i].device;
-  if (name == Py_None ||
-      (PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, "cpu") == 0))
-    return true;
-  PyObject *index = PyObject_CallMethod((PyObject *)draw->self, "_choose_device", "(O)", name);
-  bool chosen = index && PyArg_Parse(index, "i", device);
-  Py_XDECREF(index);
-  return chosen;
-}
-
-static bool fill_target(Draw *draw, PyObject *target) {
-  Outcome outcome = fill_in_place(draw->self, &draw->call, draw->operands);
-  if (outcome != DECLINED)
-    return outcome == FILLED;
-  PyObject *operands = PyTuple_New(1 + draw->call.count);
-  for (int i = 0; operands && i <= draw->call.count; i++) {
-    PyObject *owner = draw->held[i] ? draw->held[i]
-                      : i           ? draw->arguments[PARAMETERS + i - 1]
-                                    : target;
-    bool is_number = i > 0 && !draw->call.arguments[i - 1].matrix;
-    PyObject *operand = is_number ? PyFloat_FromDouble(draw->call.arguments[i - 1].number)
-                                  : fields_of_view(&draw->operands[i], owner);
-    if (!operand || PyTuple_SetItem(operands, i, operand) != 0)
-      Py_CLEAR(operands);
-  }
-  PyObject *result = PyObject_CallMethod((PyObject *)draw->self, "_fill_through_copies", "ON",
-                                         draw->arguments[SAMPLER], operands);
-  Py_XDECREF(result);
-  return result != NULL;
-}
-
-/* Calls a function of _owners.py, which `function` caches. */
-static bool call_owners(const char *name, PyObject **function, PyObject *array) {
-  if (PyArray_Check(array))
-    return true;
-  if (!*function) {
-    PyObject *owners = PyImport_ImportModule("cumatrix._owners");
-    *function = owners ? PyObject_GetAttrString(owners, name) : NULL;
-    Py_XDECREF(owners);
-  }
-  PyObject *result = *function ? PyObject_CallFunctionObjArgs(*function, array, NULL) : NULL;
-  Py_XDECREF(result);
-  return result != NULL;
-}
-
-static PyObject *draw_into_out(Draw *draw) {
-  static PyObject *check_write, *record_write;
-  PyObject *const *given = draw->arguments, *out = given[OUT];
-  if (!call_owners("check_write", &check_write, out))
+/* Gives the result's shape, which is the whole's or is put in `room`. */
+static const Shape *find_shape(Draw *draw, PyObject *const *given, const Shape *of_out,
+                               Shape *room) {
+  if (!find_whole(draw, given[SIZE], draw->has_part ? NULL : of_out))
     return NULL;
-  bool plain = given[SIZE] == Py_None && given[DTYPE] == Py_None && given[DEVICE] == Py_None;
-  Outcome outcome = plain && read_array(out, draw->operands)
-                        ? fill_in_place(draw->self, &draw->call, draw->operands)
-                        : DECLINED;
-  if (outcome == DECLINED) {
-    PyObject *view = PyObject_CallMethod((PyObject *)draw->self, "_view_of_out", "OOOO", out,
-                                         given[SIZE], given[DTYPE], given[DEVICE]);
-    outcome = hold_view(draw, 0, view) && fill_target(draw, out) ? FILLED : FAILED;
-  }
-  return outcome == FILLED && call_owners("record_write", &record_write, out) ? Py_NewRef(out)
-                                                                              : NULL;
+  if (!draw->has_part)
+    return &draw->whole;
+  return parse_part(given[PART], &draw->whole, &draw->part, room) ? room : NULL;
 }
 
-static PyObject *draw_number(const Draw *draw, const PyArray_Descr *dtype) {
+/* Gives a new reference, or NULL for None. */
+static bool read_dtype(PyObject *given, PyArray_Descr **dtype) {
+  if (PyArray_DescrConverter2(given, dtype))
+    return true;
+  PyErr_Clear();
+  *dtype = (PyArray_Descr *)CALL_PYTHON("dtype_of", "(O)", given);
+  return *dtype != NULL;
+}
+
+static bool read_device(PyObject *name, int *device) {
+  *device = CUMATRIX_HOST;
+  if (PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, "cpu") == 0)
+    return true;
+  PyObject *index = CALL_PYTHON("device_index", "N", PyObject_Str(name));
+  bool found = index && PyArg_Parse(index, "i", device);
+  Py_XDECREF(index);
+  return found;
+}
+
+static bool check_out(Draw *draw, PyObject *const *given) {
+  const Array *out = &draw->target;
+  Shape room;
+  const Shape *shape = find_shape(draw, given, &out->shape, &room);
+  if (!shape)
+    return false;
+  if (!same_shape(shape, &out->shape))
+    return raise_shapes("%s %R, but out has shape %R",
+                        draw->has_part ? "the part has shape" : "size is", shape, &out->shape);
+  if (given[DTYPE] == Py_None && given[DEVICE] == Py_None)
+    return true;
+  PyObject *none = CALL_PYTHON("check_options", "NOO", fields_of_view(out, Py_None), given[DTYPE],
+                               given[DEVICE]);
+  Py_XDECREF(none);
+  return none != NULL;
+}
+
+static bool fill_out(Draw *draw, PyObject *const *given) {
+  Array *target = &draw->target;
+  return ((read_array(given[OUT], target) && target->writable && target->dtype) ||
+          hold_view(target, &draw->target_owner, CALL_PYTHON("view_of_out", "(O)", given[OUT]))) &&
+         check_out(draw, given) && launch(draw);
+}
+
+/* _owners.begin_write may refuse the write, or give a function that reports it. */
+static PyObject *draw_into_out(Draw *draw, PyObject *const *given) {
+  static PyObject *begin_write;
+  PyObject *out = given[OUT];
+  if (PyArray_Check(out) || is_matrix(out))
+    return fill_out(draw, given) ? Py_NewRef(out) : NULL;
+  if (!begin_write && !(begin_write = imported("cumatrix._owners", "begin_write")))
+    return NULL;
+  PyObject *report = PyObject_CallFunctionObjArgs(begin_write, out, NULL), *none = NULL;
+  if (report && fill_out(draw, given))
+    none = report == Py_None ? Py_NewRef(Py_None) : PyObject_CallFunctionObjArgs(report, out, NULL);
+  Py_XDECREF(report);
+  Py_XDECREF(none);
+  return none ? Py_NewRef(out) : NULL;
+}
+
+static PyObject *draw_number(Draw *draw, PyArray_Descr *dtype) {
   union {
     float float32;
     double float64;
     int32_t int32;
     int64_t int64;
   } value = {.int64 = 0};
-  Block x;
-  if (!make_block(&x, &value, 1, 1, 1, dtype, CUMATRIX_HOST) ||
-      !fill(draw->self, &draw->call, &x, 0))
+  set_to_element(&draw->target, &value, dtype);
+  if (!launch(draw))
     return NULL;
-  if (x.is_int64)
-    return PyLong_FromLongLong(value.int64);
-  switch (x.matrix.type) {
-  case CUMATRIX_FLOAT:
+  switch (dtype->type_num) {
+  case NPY_FLOAT32:
     return PyFloat_FromDouble(value.float32);
-  case CUMATRIX_DOUBLE:
+  case NPY_FLOAT64:
     return PyFloat_FromDouble(value.float64);
-  case CUMATRIX_INT32:
+  case NPY_INT32:
     return PyLong_FromLong(value.int32);
+  default:
+    return PyLong_FromLongLong(value.int64);
   }
-  Py_UNREACHABLE();
 }
 
-static PyObject *draw_array(Draw *draw, PyArray_Descr *dtype, int device) {
-  npy_intp lengths[NPY_MAXDIMS];
-  PyArray_Dims shape = {lengths, 0};
-  if (draw->arguments[SIZE] != Py_None)
-    shape.len = PyArray_IntpFromSequence(draw->arguments[SIZE], lengths, NPY_MAXDIMS);
-  else if (!broadcast_shape(draw->operands + 1, draw->call.count, &shape))
-    PyErr_SetString(PyExc_ValueError, "the parameters' shapes do not broadcast together");
-  if (shape.len > NPY_MAXDIMS)
-    PyErr_Format(PyExc_ValueError, "size has %d dimensions, which is too many", shape.len);
-  if (PyErr_Occurred())
+static PyObject *new_host_array(Draw *draw, const Shape *shape, PyArray_Descr *dtype) {
+  Block unused;
+  if (!make_block(&unused, NULL, 0, 0, 0, dtype, CUMATRIX_HOST))
     return NULL;
-  PyObject *array;
-  bool ready;
-  if (device == CUMATRIX_HOST) {
-    array = PyArray_Empty(shape.len, shape.ptr, (PyArray_Descr *)Py_NewRef((PyObject *)dtype), 0);
-    Block unused;
-    ready = array && make_block(&unused, NULL, 0, 0, 0, dtype, device) &&
-            read_array(array, draw->operands);
-  } else {
-    array = PyObject_CallMethod((PyObject *)draw->self, "_new_array", "NOi",
-                                PyArray_IntTupleFromIntp(shape.len, shape.ptr), dtype, device);
-    ready = array && hold_view(draw, 0, PyObject_GetAttrString(array, "_view"));
-  }
-  if (!ready || !fill_target(draw, array))
+  PyObject *array = PyArray_Empty(shape->ndim, (const npy_intp *)shape->lengths,
+                                  (PyArray_Descr *)Py_NewRef((PyObject *)dtype), 0);
+  if (array)
+    read_array(array, &draw->target);
+  return array;
+}
+
+static PyObject *new_matrix(Draw *draw, const Shape *shape, PyArray_Descr *dtype, int device) {
+  bool on_current_stream = draw->state->rng.gpu_state != NULL;
+  for (const Parameter *p = draw->parameters; p < draw->parameters + draw->count; p++)
+    on_current_stream |= p->is_array && p->array.stream > 0;
+  PyObject *matrix = CALL_PYTHON("new_array", "NOiN", tuple_of(shape->ndim, shape->lengths), dtype,
+                                 device, PyBool_FromLong(on_current_stream));
+  if (matrix)
+    read_array(matrix, &draw->target);
+  return matrix;
+}
+
+static PyObject *draw_array(Draw *draw, const Shape *shape, PyArray_Descr *dtype, int device) {
+  PyObject *array = device == CUMATRIX_HOST ? new_host_array(draw, shape, dtype)
+                                            : new_matrix(draw, shape, dtype, device);
+  if (array && !launch(draw))
     Py_CLEAR(array);
   return array;
 }
 
-static PyObject *draw_new(Draw *draw) {
+/* The one named, or else the first GPU that holds a parameter, or else the generator's. */
+static bool choose_device(const Draw *draw, PyObject *const *given, int *device) {
+  if (given[DEVICE] != Py_None)
+    return read_device(given[DEVICE], device);
+  *device = (int)PyLong_AsLong(given[OWN_DEVICE]);
+  for (int i = draw->count - 1; i >= 0; i--)
+    if (draw->parameters[i].is_array && draw->parameters[i].array.device != CUMATRIX_HOST)
+      *device = draw->parameters[i].array.device;
+  return true;
+}
+
+static PyObject *draw_new(Draw *draw, PyObject *const *given) {
   int device;
-  PyArray_Descr *dtype;
-  if (!choose_device(draw, &device) || !PyArray_DescrConverter2(draw->arguments[DTYPE], &dtype))
+  Shape room;
+  PyArray_Descr *chosen = NULL;
+  const Shape *shape = find_shape(draw, given, NULL, &room);
+  if (!shape || !choose_device(draw, given, &device) ||
+      (given[DTYPE] != Py_None && !read_dtype(given[DTYPE], &chosen)))
     return NULL;
-  int integer = device == CUMATRIX_HOST ? NPY_INT64 : NPY_INT32;
-  if (!dtype)
-    dtype = PyArray_DescrFromType(draw->call.sampler.discrete ? integer : NPY_FLOAT64);
-  bool is_number =
-      draw->arguments[SIZE] == Py_None && !draw->call.any_matrix && device == CUMATRIX_HOST;
-  PyObject *result = is_number ? draw_number(draw, dtype) : draw_array(draw, dtype, device);
-  Py_DECREF((PyObject *)dtype);
+  const int integer = device == CUMATRIX_HOST ? NPY_INT64 : NPY_INT32;
+  PyArray_Descr *dtype =
+      chosen ? chosen : builtin_dtype(draw->sampler->distribution.discrete ? integer : NPY_FLOAT64);
+  const bool is_one_number =
+      shape->ndim == 0 && device == CUMATRIX_HOST && (given[SIZE] == Py_None || draw->has_part);
+  PyObject *result =
+      is_one_number ? draw_number(draw, dtype) : draw_array(draw, shape, dtype, device);
+  Py_XDECREF((PyObject *)chosen);
   return result;
 }
 
 PyObject *state_draw(State *self, PyObject *const *arguments, Py_ssize_t count) {
-  Draw draw;
-  draw.self = self;
-  draw.arguments = arguments;
-  memset(draw.held, 0, sizeof draw.held);
+  const ElementwiseSampler *sampler = count > 0 ? (ElementwiseSampler *)arguments[SAMPLER] : NULL;
+  if (!sampler || !Py_IS_TYPE(arguments[SAMPLER], sampler_type) ||
+      count != PARAMETERS + sampler->distribution.parameter_count)
+    return PyErr_Format(PyExc_TypeError, "draw takes a Sampler, and a value for each parameter");
+  Draw draw; /* clearing all of it would be a good part of a small draw's time */
+  draw.state = self;
+  draw.sampler = sampler;
+  draw.count = sampler->distribution.parameter_count;
+  draw.any_array = false;
+  draw.has_part = arguments[PART] != Py_None;
+  draw.target_owner = NULL;
+  for (Parameter *p = draw.parameters; p < draw.parameters + draw.count; p++) {
+    p->is_array = false;
+    p->number = 0;
+    p->owner = NULL;
+  }
   PyObject *result = NULL;
-  if (start_call(&draw.call, arguments, count, PARAMETERS) && read_parameters(&draw))
-    result = arguments[OUT] == Py_None ? draw_new(&draw) : draw_into_out(&draw);
-  for (size_t i = 0; i < Py_ARRAY_LENGTH(draw.held); i++)
-    Py_XDECREF(draw.held[i]);
+  if (read_parameters(&draw, arguments + PARAMETERS))
+    result =
+        arguments[OUT] == Py_None ? draw_new(&draw, arguments) : draw_into_out(&draw, arguments);
+  for (int i = 0; i < draw.count; i++)
+    Py_XDECREF(draw.parameters[i].owner);
+  Py_XDECREF(draw.target_owner);
   return result;
 }

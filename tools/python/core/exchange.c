@@ -59,6 +59,14 @@ static void set_packed_strides(int ndim, const int64_t *shape, int64_t *strides)
     strides[axis] = axis == ndim - 1 ? 1 : strides[axis + 1] * shape[axis + 1];
 }
 
+/* CuPy divides a stride in bytes as if it had no sign. */
+static int64_t signed_stride(const Tensor *tensor, int axis) {
+  const int64_t stride = tensor->strides[axis], bytes = tensor->type_bits / 8;
+  return stride > INT64_MAX / 16 && bytes > 0
+             ? (int64_t)((uint64_t)stride * (uint64_t)bytes) / bytes
+             : stride;
+}
+
 static bool read_tensor(const Tensor *tensor, Array *array) {
   bool on_host = tensor->device_type == CPU || tensor->device_type == CUDA_PINNED;
   bool on_gpu = tensor->device_type == CUDA || tensor->device_type == CUDA_MANAGED;
@@ -67,15 +75,16 @@ static bool read_tensor(const Tensor *tensor, Array *array) {
   array->data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
   array->dtype = dtype_of(tensor);
   array->device = on_host ? CUMATRIX_HOST : tensor->device_id;
-  array->ndim = tensor->ndim;
+  array->shape.ndim = tensor->ndim;
   array->stream = on_host ? 0 : ANY_STREAM;
+  array->on_current_stream = false;
   array->writable = true;
   for (int axis = 0; axis < tensor->ndim; axis++) {
-    array->shape[axis] = tensor->shape[axis];
-    array->strides[axis] = tensor->strides ? tensor->strides[axis] : 0;
+    array->shape.lengths[axis] = tensor->shape[axis];
+    array->strides[axis] = tensor->strides ? signed_stride(tensor, axis) : 0;
   }
   if (!tensor->strides)
-    set_packed_strides(array->ndim, array->shape, array->strides);
+    set_packed_strides(array->shape.ndim, array->shape.lengths, array->strides);
   return true;
 }
 
@@ -95,13 +104,6 @@ bool read_capsule(PyObject *capsule, Array *array) {
   }
   PyErr_SetString(PyExc_BufferError, "the array's DLPack version, device or rank is not supported");
   return false;
-}
-
-/* `key` keeps the name as a Python string. */
-static PyObject *attribute(PyObject *object, const char *name, PyObject **key) {
-  if (!*key)
-    *key = PyUnicode_InternFromString(name);
-  return *key ? PyObject_GetAttr(object, *key) : NULL;
 }
 
 static const ExchangeTable *table_of(PyObject *object) {
@@ -140,6 +142,7 @@ bool read_through_table(PyObject *object, Array *array) {
       (array->device == CUMATRIX_HOST ||
        table->current_stream(tensor.device_type, tensor.device_id, &stream) == 0)) {
     array->stream = (intptr_t)stream;
+    array->on_current_stream = true;
     return true;
   }
   PyErr_Clear();
@@ -186,12 +189,12 @@ static Tensor tensor_of(const Array *array, Export *exported) {
   size_t type = 0;
   while (types[type].number != array->dtype->type_num)
     type++;
-  memcpy(exported->shape, array->shape, (size_t)array->ndim * sizeof(int64_t));
-  memcpy(exported->strides, array->strides, (size_t)array->ndim * sizeof(int64_t));
+  memcpy(exported->shape, array->shape.lengths, (size_t)array->shape.ndim * sizeof(int64_t));
+  memcpy(exported->strides, array->strides, (size_t)array->shape.ndim * sizeof(int64_t));
   return (Tensor){.data = array->data,
                   .device_type = on_host ? CPU : CUDA,
                   .device_id = on_host ? 0 : array->device,
-                  .ndim = array->ndim,
+                  .ndim = array->shape.ndim,
                   .type_code = types[type].code,
                   .type_bits = types[type].bits,
                   .type_lanes = 1,

@@ -5,7 +5,9 @@
 typedef struct Memory {
   PyObject base;
   CuVector elements;
-  char lent; /* to another framework, which may use it on any stream */
+  intptr_t stream;        /* on which it was allocated, and will be freed */
+  PyObject *stream_owner; /* keeps that stream alive, or is NULL */
+  char lent;              /* to another framework, which may use it on any stream */
 } Memory;
 
 static PyObject *memory_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(named)) {
@@ -20,24 +22,29 @@ static PyObject *memory_new(PyTypeObject *type, PyObject *arguments, PyObject *P
   if (self && !succeeded(cu_vector_init_on(&self->elements, count, block.matrix.type,
                                            CUMATRIX_UNDEFINED, device)))
     Py_CLEAR(self);
+  if (self && device != CUMATRIX_HOST)
+    self->stream = (intptr_t)cu_device_stream();
   return (PyObject *)self;
 }
 
 static void memory_free(Memory *self) {
-  PyTypeObject *type = Py_TYPE((PyObject *)self);
+  intptr_t previous = swap_stream(self->stream);
   if (self->lent) {
     PyThreadState *released = PyEval_SaveThread();
     (void)cu_device_synchronize_all();
     PyEval_RestoreThread(released);
   }
   cu_vector_free(&self->elements);
-  PyObject_Free(self);
-  Py_DECREF(type);
+  swap_stream(previous);
+  Py_XDECREF(self->stream_owner);
+  free_object(&self->base);
 }
 
 static PyMemberDef members[] = {
     {"address", T_ULONG, offsetof(Memory, elements.data), READONLY, NULL},
     {"lent", T_BOOL, offsetof(Memory, lent), 0, NULL},
+    {"stream", T_PYSSIZET, offsetof(Memory, stream), READONLY, NULL},
+    {"stream_owner", T_OBJECT, offsetof(Memory, stream_owner), 0, NULL},
     {0}};
 
 static PyType_Slot slots[] = {

@@ -1,7 +1,6 @@
 /* The module, and its calls on blocks of elements. */
 #define IMPORTS_NUMPY
 #include "arrays.h"
-#include "samplers.h"
 
 enum { FEWEST_ELEMENTS_WITHOUT_GIL = 8192 };
 
@@ -14,8 +13,8 @@ bool succeeded(CuStatus status) {
     kind = PyExc_ValueError;
   if (status == CUMATRIX_OUT_OF_MEMORY)
     kind = PyExc_MemoryError;
-  PyErr_Format(kind, "%s", cu_last_error());
-  return false;
+  const char *message = cu_last_error(), *after_function = strstr(message, ": ");
+  return RAISE(kind, "%s", after_function ? after_function + 2 : message);
 }
 
 bool library_type(const PyArray_Descr *dtype, CuType *type) {
@@ -37,11 +36,31 @@ bool make_block(Block *block, void *data, int64_t rows, int64_t cols, int64_t st
                  dtype);
     return false;
   }
+  block->dtype = dtype;
   block->matrix = cu_matrix_wrap(data, rows, cols, stride, type, device);
   return true;
 }
 
+bool check_result_type(bool discrete, const PyArray_Descr *dtype) {
+  return discrete || !(PyDataType_ISINTEGER(dtype) || PyDataType_ISBOOL(dtype)) ||
+         RAISE(PyExc_TypeError, "a continuous distribution needs a floating-point dtype");
+}
+
+static bool block_of_ndarray(PyArrayObject *array, Block *block) {
+  if (!PyArray_ISCARRAY_RO(array))
+    return RAISE(PyExc_ValueError, "a packed array is needed");
+  int64_t rows = 1, cols = 1;
+  for (int axis = 0; axis < PyArray_NDIM(array); axis++) {
+    rows *= cols;
+    cols = PyArray_DIM(array, axis);
+  }
+  return make_block(block, PyArray_DATA(array), rows, cols, cols, PyArray_DESCR(array),
+                    CUMATRIX_HOST);
+}
+
 int parse_block(PyObject *tuple, void *block) {
+  if (PyArray_Check(tuple))
+    return block_of_ndarray((PyArrayObject *)tuple, block);
   PyObject *address;
   PyArray_Descr *dtype;
   long long rows, cols, stride;
@@ -51,9 +70,32 @@ int parse_block(PyObject *tuple, void *block) {
          make_block(block, PyLong_AsVoidPtr(address), rows, cols, stride, dtype, device);
 }
 
-PyThreadState *release_gil_for(const CuMatrix *x) {
-  bool brief = x->device == CUMATRIX_HOST && x->rows * x->cols < FEWEST_ELEMENTS_WITHOUT_GIL;
+PyObject *imported(const char *module, const char *name) {
+  PyObject *found = PyImport_ImportModule(module);
+  PyObject *value = found ? PyObject_GetAttrString(found, name) : NULL;
+  Py_XDECREF(found);
+  return value;
+}
+
+PyObject *attribute(PyObject *object, const char *name, PyObject **key) {
+  if (!*key)
+    *key = PyUnicode_InternFromString(name);
+  return *key ? PyObject_GetAttr(object, *key) : NULL;
+}
+
+void free_object(PyObject *object) {
+  PyTypeObject *type = Py_TYPE(object);
+  PyObject_Free(object);
+  Py_DECREF(type);
+}
+
+PyThreadState *release_gil_for(uint64_t elements, int device) {
+  bool brief = device == CUMATRIX_HOST && elements < FEWEST_ELEMENTS_WITHOUT_GIL;
   return brief ? NULL : PyEval_SaveThread();
+}
+
+static PyThreadState *release_gil_for_block(const Block *x) {
+  return release_gil_for((uint64_t)(x->matrix.rows * x->matrix.cols), x->matrix.device);
 }
 
 bool retake_gil(PyThreadState *released, CuStatus status) {
@@ -74,7 +116,7 @@ static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple)
   Block a;
   if (!parse_block(tuple, &a))
     return NULL;
-  PyThreadState *released = release_gil_for(&a.matrix);
+  PyThreadState *released = release_gil_for_block(&a);
   return none_if(retake_gil(released, cu_factor_covariance(&a.matrix, NULL)));
 }
 
@@ -83,7 +125,7 @@ static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
   double total;
   if (!parse_block(tuple, &x))
     return NULL;
-  PyThreadState *released = release_gil_for(&x.matrix);
+  PyThreadState *released = release_gil_for_block(&x);
   return retake_gil(released, cu_sum(&x.matrix, &total)) ? PyFloat_FromDouble(total) : NULL;
 }
 
@@ -92,7 +134,7 @@ static PyObject *moments(PyObject *Py_UNUSED(module), PyObject *tuple) {
   CuMoments m;
   if (!parse_block(tuple, &x))
     return NULL;
-  PyThreadState *released = release_gil_for(&x.matrix);
+  PyThreadState *released = release_gil_for_block(&x);
   if (!retake_gil(released, cu_moments(&x.matrix, &m)))
     return NULL;
   return Py_BuildValue("Ldddd", (long long)m.count, m.mean, m.stddev, m.min, m.max);
@@ -118,17 +160,19 @@ static PyObject *set_threads(PyObject *Py_UNUSED(module), PyObject *arguments) {
                  succeeded(cu_cpu_set_threads(threads)));
 }
 
-static PyObject *check(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
-  Block x;
-  Call call;
-  return none_if(
-      parse_call(arguments, count, &call, &x) &&
-      succeeded(cu_rand_check(call.sampler.distribution, x.matrix.type, call.arguments)));
+static PyObject *use_stream(PyObject *Py_UNUSED(module), PyObject *stream) {
+  Py_ssize_t handle = PyLong_AsSsize_t(stream);
+  return PyErr_Occurred() ? NULL : PyLong_FromSsize_t(swap_stream(handle));
+}
+
+static PyObject *wait_for_stream(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  int device;
+  Py_ssize_t stream;
+  return none_if(PyArg_ParseTuple(arguments, "in", &device, &stream) && wait_for(device, stream));
 }
 
 static PyMethodDef functions[] = {
     {"as_ndarray", as_ndarray, METH_O, NULL},
-    {"check", (PyCFunction)(void (*)(void))check, METH_FASTCALL, NULL},
     {"copy", copy, METH_VARARGS, NULL},
     {"describe", describe, METH_O, NULL},
     {"drop_repeats", drop_repeats, METH_O, NULL},
@@ -141,13 +185,18 @@ static PyMethodDef functions[] = {
     {"sum", sum, METH_O, NULL},
     {"synchronize", synchronize, METH_NOARGS, "Waits for all work on the GPUs in use."},
     {"trim", trim, METH_NOARGS, "Gives unused GPU memory back to the driver."},
+    {"use_stream", use_stream, METH_O, NULL},
+    {"wait_for", wait_for_stream, METH_VARARGS, NULL},
     {0}};
 
-static bool add_type(PyObject *module, PyType_Spec *spec) {
-  PyObject *type = PyType_FromSpec(spec);
-  bool added = type && PyModule_AddType(module, (PyTypeObject *)type) == 0;
-  Py_XDECREF(type);
-  return added;
+PyTypeObject *sampler_type;
+
+/* The module keeps the type alive. */
+static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec) {
+  PyTypeObject *type = (PyTypeObject *)PyType_FromSpec(spec);
+  bool added = type && PyModule_AddType(module, type) == 0;
+  Py_XDECREF((PyObject *)type);
+  return added ? type : NULL;
 }
 
 PyMODINIT_FUNC PyInit__core(void);
@@ -156,7 +205,8 @@ PyMODINIT_FUNC PyInit__core(void) {
                                    .m_methods = functions};
   import_array();
   PyObject *module = PyModule_Create(&definition);
-  if (module && add_type(module, &memory_spec) && add_type(module, &state_spec) &&
+  sampler_type = module ? add_type(module, &sampler_spec) : NULL;
+  if (sampler_type && add_type(module, &memory_spec) && add_type(module, &state_spec) &&
       PyModule_AddStringConstant(module, "version", cu_version()) == 0)
     return module;
   Py_XDECREF(module);

@@ -1,17 +1,8 @@
 #include "samplers.h"
 #include <math.h>
 
-static CuStatus bits(CuRand *rng, const CuMatrix *x, const CuArgument *Py_UNUSED(none)) {
-  return cu_rand_bits(rng, x);
-}
-
 static CuStatus permutation(CuRand *rng, const CuMatrix *x, const CuArgument *Py_UNUSED(none)) {
   return cu_rand_permutation(rng, x);
-}
-
-static CuStatus choice(CuRand *rng, const CuMatrix *x, const CuArgument *weights) {
-  CuVector row = cu_matrix_row(weights->matrix, 0);
-  return cu_rand_choice(rng, x, &row);
 }
 
 static CuStatus categorical(CuRand *rng, const CuMatrix *x, const CuArgument *logits) {
@@ -35,79 +26,51 @@ static CuStatus correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuArgu
 static const struct {
   const char *name;
   Sampler sampler;
-} others[] = {{"bits", {.call = bits, .discrete = true}},
-              {"permutation", {.call = permutation, .discrete = true}},
-              {"choice", {.call = choice, .discrete = true}},
+} others[] = {{"permutation", {.call = permutation, .discrete = true}},
               {"categorical", {.call = categorical, .discrete = true}},
               {"dirichlet", {.call = dirichlet}},
               {"dirichlet_each", {.call = dirichlet_each}},
               {"correlated_gaussian", {.call = correlated_gaussian}}};
 
 static bool find_sampler(PyObject *name, Sampler *sampler) {
-  const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
-  const CuDistribution *distribution = cu_distribution_named(text);
-  *sampler = (Sampler){distribution, NULL, distribution && distribution->discrete};
-  for (size_t i = 0; text && !distribution && i < Py_ARRAY_LENGTH(others); i++)
-    if (strcmp(text, others[i].name) == 0)
+  for (size_t i = 0; PyUnicode_Check(name) && i < Py_ARRAY_LENGTH(others); i++)
+    if (PyUnicode_CompareWithASCIIString(name, others[i].name) == 0) {
       *sampler = others[i].sampler;
-  if (!distribution && !sampler->call)
-    PyErr_SetObject(PyExc_KeyError, name);
-  return distribution || sampler->call;
-}
-
-static bool is_number(PyObject *value) {
-  return PyFloat_Check(value) || PyLong_Check(value) || PyArray_IsScalar(value, Integer) ||
-         PyArray_IsScalar(value, Floating);
-}
-
-bool start_call(Call *call, PyObject *const *arguments, Py_ssize_t count, int fixed) {
-  if (count < fixed || count > fixed + CUMATRIX_MAX_PARAMETERS)
-    return PyErr_BadArgument();
-  call->count = (int)count - fixed;
-  call->any_matrix = false;
-  for (int i = 0; i < call->count; i++) {
-    PyObject *value = arguments[fixed + i];
-    call->arguments[i] = is_number(value) ? (CuArgument){.number = PyFloat_AsDouble(value)}
-                                          : (CuArgument){.matrix = &call->matrices[i]};
-    call->any_matrix |= call->arguments[i].matrix != NULL;
-    if (call->arguments[i].number == -1 && PyErr_Occurred())
-      return false;
-  }
-  return find_sampler(arguments[0], &call->sampler);
-}
-
-bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call, Block *target) {
-  enum { SAMPLER, TARGET, PARAMETERS };
-  if (!start_call(call, arguments, count, PARAMETERS))
-    return false;
-  for (int i = 0; i < call->count; i++) {
-    Block block = {0};
-    if (call->arguments[i].matrix && !parse_block(arguments[PARAMETERS + i], &block))
-      return false;
-    call->matrices[i] = block.matrix;
-  }
-  return parse_block(arguments[TARGET], target);
-}
-
-static void convert_doubles_to_int64(const CuMatrix *x) {
-  for (int64_t r = 0; r < x->rows; r++) {
-    double *row = (double *)x->data + r * x->stride;
-    for (int64_t c = 0, cols = x->cols; c < cols; c++) {
-      int64_t value = isnan(row[c]) ? -1 : (int64_t)row[c];
-      memcpy(&row[c], &value, sizeof value);
+      return true;
     }
+  return RAISE(PyExc_KeyError, "there is no sampler named %R", name);
+}
+
+bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call) {
+  enum { SAMPLER, TARGET, PARAMETERS };
+  if (count < PARAMETERS || count > PARAMETERS + CUMATRIX_MAX_PARAMETERS)
+    return PyErr_BadArgument();
+  for (int i = 0; i < count - PARAMETERS; i++) {
+    PyObject *value = arguments[PARAMETERS + i];
+    Block *block = &call->blocks[i];
+    bool is_block = PyTuple_Check(value) || PyArray_Check(value);
+    call->arguments[i] = (CuArgument){.matrix = is_block ? &block->matrix : NULL};
+    if (!(is_block ? parse_block(value, block)
+                   : PyArg_Parse(value, "d", &call->arguments[i].number)))
+      return false;
+  }
+  return find_sampler(arguments[SAMPLER], &call->sampler) &&
+         parse_block(arguments[TARGET], &call->target) &&
+         check_result_type(call->sampler.discrete, call->target.dtype);
+}
+
+void convert_doubles_to_int64(double *values, int64_t count, int64_t stride) {
+  for (int64_t i = 0; i < count; i++) {
+    int64_t value = isnan(values[i * stride]) ? -1 : (int64_t)values[i * stride];
+    memcpy(&values[i * stride], &value, sizeof value);
   }
 }
 
-CuStatus run_call(const Call *call, CuRand *rng, const Block *x) {
-  const CuDistribution *distribution = call->sampler.distribution;
-  CuStatus status = CUMATRIX_OK;
-  if (distribution && call->any_matrix)
-    status = cu_rand_check(distribution, x->matrix.type, call->arguments);
-  if (status == CUMATRIX_OK)
-    status = distribution ? cu_rand_fill(rng, &x->matrix, distribution, call->arguments)
-                          : call->sampler.call(rng, &x->matrix, call->arguments);
-  if (status == CUMATRIX_OK && x->is_int64)
-    convert_doubles_to_int64(&x->matrix);
+CuStatus run_call(CuRand *rng, const void *context) {
+  const Call *call = context;
+  const CuMatrix *x = &call->target.matrix;
+  CuStatus status = call->sampler.call(rng, x, call->arguments);
+  if (status == CUMATRIX_OK && call->target.is_int64)
+    convert_doubles_to_int64(x->data, x->rows * x->cols, 1);
   return status;
 }

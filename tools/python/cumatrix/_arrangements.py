@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cumatrix import _core, _shuffling
-from cumatrix._arguments import unsigned
-from cumatrix._integers import Integers
+from cumatrix._arguments import check_elements, unsigned
+from cumatrix._distributions import EXPONENTIAL
+from cumatrix._integers import INTEGERS, Integers
 from cumatrix._matrix import (
     Matrix,
     device_of_input,
@@ -17,11 +18,29 @@ from cumatrix._matrix import (
     host_values,
 )
 from cumatrix._shuffling import length_along
-from cumatrix._view import HOST, Size, device_name, shape_of, view_of_ndarray
+from cumatrix._view import HOST, Size, device_name, shape_of
 
 
 def _has_no_axes(x: Any) -> bool:
     return isinstance(x, (int, np.integer)) or (not isinstance(x, list) and np.ndim(x) == 0)
+
+
+def _population(a: Any) -> int:
+    try:
+        return unsigned("a", a, 53)
+    except TypeError:
+        raise ValueError(f"a is {a!r}; it must be an integer or a sequence") from None
+
+
+def _check_weights(p: NDArray[Any]) -> None:
+    check_elements("p", p, np.isfinite(p) & (p >= 0), "it must be finite and not negative")
+
+
+def _entries(values: NDArray[Any], indices: Any, axis: int) -> Any:
+    """As numpy.take, but an array of indices gives an array even if it has no axes."""
+    if isinstance(indices, np.ndarray) and indices.ndim == 0 and values.ndim == 1:
+        return values.take(indices[None]).reshape(())
+    return values.take(indices, axis)
 
 
 def _ordered_as_quotients(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
@@ -56,10 +75,11 @@ class Arrangements(Integers):
         shuffle: bool = True,
         *,
         device: Any = None,
+        part: Any = None,
     ) -> Any:
         """Entries of the array a, or numbers below the integer a. p need not sum to 1."""
         values = None if _has_no_axes(a) else np.asarray(host_array(a))
-        count = unsigned("a", a, 53) if values is None else length_along(values, axis)
+        count = _population(a) if values is None else length_along(values, axis)
         if values is None:
             index = self._choose_device(device, (a, p))
         else:
@@ -73,15 +93,23 @@ class Arrangements(Integers):
         if count == 0 and math.prod(shape) > 0:
             raise ValueError("a has no entries to choose from")
         if not replace:
-            chosen = self._distinct_indices(count, math.prod(shape), weights)
-            indices = _placed(chosen.reshape(shape)[()], indices_at)
+            if part is not None:
+                raise ValueError("a choice without replacement has no parts; index its result")
+            chosen = self._distinct_indices(count, math.prod(shape), weights).reshape(shape)
+            indices = _placed(chosen.item() if size is None else chosen, indices_at)
         elif weights is None or count == 0:
-            indices = self.integers(0, count, size=size, device=where)
+            indices = self._draw(INTEGERS, size, None, None, where, 0, count, part=part)
         else:
-            indices = self._draw_by_row("choice", shape, 0, None, where, view_of_ndarray(weights))
-            if size is None and indices_at == HOST:
-                indices = indices.item()
-        return indices if values is None else _placed(values.take(indices, axis), index)
+            indices = self._weighted_indices(weights, size, where, part)
+        return indices if values is None else _placed(_entries(values, indices, axis), index)
+
+    def _weighted_indices(self, p: NDArray[Any], size: Any, device: str, part: Any) -> Any:
+        sampler = _core.Sampler("choice", p)
+        try:
+            return self._draw(sampler, size, None, None, device, part=part)
+        except ValueError:
+            _check_weights(p)  # which says it in Python's names
+            raise
 
     def _device_of_entries(self, values: NDArray[Any], device: Any, *arrays: Any) -> int:
         """Where entries taken from `values` go. The generator's own device does not count."""
@@ -100,23 +128,22 @@ class Arrangements(Integers):
         if wanted > available:
             raise ValueError(f"cannot take {wanted} of {available} without replacement")
         if weights is not None:
-            if not np.all(np.isfinite(weights) & (weights >= 0)):
-                raise ValueError("p must be finite and not negative")
+            _check_weights(weights)
             # The smallest exponential variates with these rates (Efraimidis and Spirakis, 2006).
             times = _ordered_as_quotients(
-                self._draw("exponential", count, None, None, "cpu", 1.0), weights
+                self._draw(EXPONENTIAL, count, None, None, "cpu", 1.0), weights
             )
             first = np.argpartition(times, wanted - 1)[:wanted]
             return first[np.lexsort((first, times[first]))]
         if wanted > count // 4:
             return self._order(count)[:wanted].copy()
-        chosen: NDArray[Any] = self._draw("integers", wanted, None, None, "cpu", 0, count)
+        chosen: NDArray[Any] = self._draw(INTEGERS, wanted, None, None, "cpu", 0, count)
         while (kept := _core.drop_repeats(chosen)) < wanted:
-            self._draw("integers", None, None, chosen[kept:], None, 0, count)
+            self._draw(INTEGERS, None, None, chosen[kept:], None, 0, count)
         return chosen
 
     def _order(self, count: int) -> NDArray[Any]:
-        order: NDArray[Any] = self._draw("permutation", count, None, None, "cpu")
+        order: NDArray[Any] = self._draw_by_row("permutation", (count,), 0, None, "cpu")
         return order
 
     def permutation(self, x: Any, axis: int = 0, *, device: Any = None) -> Any:
@@ -124,11 +151,14 @@ class Arrangements(Integers):
         if _has_no_axes(x):
             if device is None and device_of_input(x) != HOST:
                 device = device_name(device_of_input(x))
-            return self._draw("permutation", operator.index(x), None, None, device)
+            if not hasattr(x, "__index__"):
+                length_along(np.asarray(x), axis)  # which raises as NumPy does
+            return self._draw_by_row("permutation", shape_of(operator.index(x)), 0, None, device)
         values = host_array(x)
         index = self._device_of_entries(values, device, x)
         return _placed(values.take(self._order(length_along(values, axis)), axis), index)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts an array of any framework, or a list, in a random order."""
-        _shuffling.shuffle(x, axis, self._order)
+        if not (axis == 0 and self._state.shuffle(x)):
+            _shuffling.shuffle(x, axis, self._order)

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cumatrix import _core
-from cumatrix._view import view_of_ndarray
 
 
 def _factor(cov: NDArray[Any]) -> NDArray[Any]:
     factor = np.array(cov, order="C")
-    _core.factor_covariance(view_of_ndarray(factor).row_block(len(factor)))
+    _core.factor_covariance(factor)
     return factor
 
 

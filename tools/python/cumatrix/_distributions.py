@@ -6,12 +6,32 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cumatrix._arguments import check_option
+from cumatrix._core import Sampler
 from cumatrix._drawing import Drawing
 from cumatrix._methods import elementwise
 from cumatrix._view import Size
 
+EXPONENTIAL = Sampler("exponential")
+_DROPOUT, _NOISE = Sampler("dropout", "p"), Sampler("add_gauss_noise", "stddev")
+
+
+def _given(x: Any) -> Any:
+    if x is None:
+        raise TypeError("x is None; it must be an array")
+    return x
+
 
 class Distributions(Drawing):
+    def dropout(self, x: Any, p: float = 0.5, *, size: Size | None = None, part: Any = None) -> Any:
+        """In place: zeroes each element with probability p, and divides the others by 1 - p."""
+        return self._draw(_DROPOUT, size, None, _given(x), None, p, part=part)
+
+    def add_noise(
+        self, x: Any, stddev: float = 1.0, *, size: Size | None = None, part: Any = None
+    ) -> Any:
+        """In place: adds a normal variate to each element."""
+        return self._draw(_NOISE, size, None, _given(x), None, stddev, part=part)
+
     @elementwise("uniform", 0.0, 1.0)
     def random(self) -> Any:
         """Uniform, with 0 < x < 1."""
@@ -50,10 +70,12 @@ class Distributions(Drawing):
         out: Any = None,
         *,
         device: Any = None,
+        part: Any = None,
     ) -> Any:
         """Either of NumPy's methods is taken, and gives the same values."""
-        check_option("method", method, "inv", "zig")
-        return self._draw("exponential", size, dtype, out, device, 1.0)
+        if method != "inv":
+            check_option("method", method, "inv", "zig")
+        return self._state.draw(EXPONENTIAL, self._device, size, dtype, out, device, part, 1.0)
 
     @elementwise("gamma", 1.0)
     def standard_gamma(self, shape: Any) -> Any:

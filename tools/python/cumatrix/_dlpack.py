@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from cumatrix import _core
+from cumatrix import _core, _owners
 from cumatrix._view import ANY_STREAM, DEFAULT_STREAM, HOST, View
 
 # DLPack's numbers for kinds of memory, and for streams.
@@ -50,6 +50,7 @@ def _borrow_by_capsule(array: Any) -> View:
 
 
 def borrow(array: Any) -> View:
+    array = _owners.without_gradient(array)
     fields = _core.describe(array)
     view = View._make(fields) if fields else _borrow_by_capsule(array)
     if view.dtype is None:
@@ -65,10 +66,11 @@ def lend(view: View, stream: int | None, max_version: tuple[int, int] | None, co
     """A capsule for a view from new_view, which is ready for use on `stream`."""
     if view.device == HOST and stream not in (None, NO_ORDERING):
         raise ValueError(f"stream is {stream}; for the host it must be None")
-    if view.device != HOST and stream not in (None, DEFAULT_STREAM, LEGACY_STREAM):
+    wanted = DEFAULT_STREAM if stream is None or stream == LEGACY_STREAM else stream
+    if view.device != HOST and wanted != view.owner.stream:
         # From now on the borrower may have work pending that we cannot see.
         view.owner.lent = True
         if stream != NO_ORDERING:
-            _core.synchronize()
+            _core.wait_for(view.device, wanted)
     versioned = max_version is not None and max_version[0] >= 1
     return _core.make_capsule(view, versioned, copied)

@@ -1,21 +1,18 @@
 """The Generator, and its state."""
 
-import secrets
-import threading
 from typing import Any
 
 import numpy as np
 
 from cumatrix._arguments import unsigned
 from cumatrix._arrangements import Arrangements
+from cumatrix._bit_generator import BitGenerator
 from cumatrix._distributions import Distributions
 from cumatrix._rows import Rows
-from cumatrix._view import device_index, device_name
-
-_spawn_lock = threading.Lock()
+from cumatrix._view import HOST, device_index, device_name
 
 
-class Generator(Distributions, Rows, Arrangements):
+class Generator(Distributions, Rows, Arrangements, np.random.Generator):  # type: ignore[misc]
     """A stream of random numbers that is the same on every device, and the same as in C.
 
     Parameters are numbers, or arrays that broadcast. The distributions also take:
@@ -24,13 +21,46 @@ class Generator(Distributions, Rows, Arrangements):
     dtype   float64 or float32; if discrete, also int64 (the default) or int32 (that on a GPU)
     out     a NumPy, PyTorch or CuPy array, or a Matrix, to fill in place and return
     device  "cpu" for a NumPy array; "cuda" or such as "cuda:1" for a Matrix
+    part    such as numpy.s_[:, 8:16], to draw only that part of a result of shape size
     """
 
-    def __init__(self, seed: int | None = None, stream: int = 0, *, device: Any = "cpu") -> None:
-        """Each seed and stream is an independent sequence. With no seed, the system gives one."""
-        seed = secrets.randbits(64) if seed is None else unsigned("seed", seed, 64)
-        super().__init__(seed, unsigned("stream", stream, 32), device_index(str(device)))
-        self._spawned = 0
+    def __init__(
+        self, seed: Any = None, stream: int = 0, *, device: Any = "cpu", capturable: bool = False
+    ) -> None:
+        """Each seed and stream is an independent sequence. With no seed, the system gives one.
+
+        A capturable generator keeps its state on its GPU, so that a CUDA graph can hold its draws.
+        """
+        self._device = device_index(str(device))
+        if capturable and self._device == HOST:
+            raise ValueError('a capturable generator needs a GPU, such as device="cuda"')
+        if isinstance(seed, BitGenerator) and stream == 0 and not capturable:
+            self._bits = seed
+        else:
+            self._bits = BitGenerator(seed, stream, _device=self._device if capturable else HOST)
+        self._state = self._bits._state
+        if not self.capturable:
+            np.random.Generator.__init__(self, self._bits)
+
+    @property
+    def bit_generator(self) -> BitGenerator:
+        """The same state, for code that is written for NumPy."""
+        return self._bits
+
+    _bit_generator = bit_generator
+
+    @property
+    def seed(self) -> int:
+        return self._bits._fields()[0]
+
+    @property
+    def stream(self) -> int:
+        return self._bits._fields()[1]
+
+    @property
+    def position(self) -> int:
+        """The elements drawn or skipped so far."""
+        return self._bits._fields()[2]
 
     @property
     def device(self) -> str:
@@ -38,46 +68,58 @@ class Generator(Distributions, Rows, Arrangements):
         return device_name(self._device)
 
     @property
+    def capturable(self) -> bool:
+        return self._state.device != HOST
+
+    @property
     def state(self) -> str:
         """The string of cu_rand_save, with the count of children if any have been spawned."""
-        text = self._save()
-        if not self._spawned:
-            return text
-        return f"cumatrix2{text.removeprefix('cumatrix1')}-{self._spawned:016x}"
+        return str(self._bits.state["state"])
 
     @state.setter
     def state(self, text: str) -> None:
-        self._load(text)
-        version, *_, last = text.strip().split("-")
-        self._spawned = int(last, 16) if version == "cumatrix2" else 0
+        self._bits.state = {"bit_generator": "cumatrix", "state": text}
+
+    def copy_from(self, other: "Generator") -> None:
+        """Takes the other's state. Between capturable generators, a graph can hold this too."""
+        if not isinstance(other, Generator):
+            raise TypeError(f"other is a {type(other).__name__}, not a cumatrix.Generator")
+        self._bits._copy_from(other._bits)
 
     def skip(self, elements: int) -> None:
         """Advances as a draw of that many elements would."""
-        self._skip(unsigned("elements", elements, 64))
+        with self._bits._writing():
+            self._state.skip(unsigned("elements", elements, 64))
 
-    def spawn(self, n_children: int) -> list["Generator"]:
+    def spawn(self, n_children: int) -> list["Generator"]:  # type: ignore[override]
         """New independent generators. This one's own numbers stay as they were."""
-        count = unsigned("n_children", n_children, 32)
-        with _spawn_lock:
-            first = self._spawned
-            self._spawned += count
-        children = []
-        for child in range(first, first + count):
-            sequence = np.random.SeedSequence(self.seed, spawn_key=(self.stream, child))
-            low, high, stream = map(int, sequence.generate_state(3))
-            children.append(type(self)(high << 32 | low, stream, device=self.device))
-        return children
+        options = {"capturable": True} if self.capturable else {}  # a subclass may lack it
+        seeds = self._bits._child_seeds(n_children)
+        return [type(self)(seed, 0, device=self.device, **options) for seed in seeds]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (0,), (self._save(), self._device, self._spawned)
+        text, children = self._bits._save()
+        return type(self), (0,), (text, self._device, children, *[True] * self.capturable)
 
-    def __setstate__(self, saved: tuple[str, int, int]) -> None:
-        state, device, self._spawned = saved
-        super().__init__(0, 0, device)
-        self._load(state)
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:  # type: ignore[override]
+        text, device, children, *capturable = saved
+        Generator.__init__(self, 0, device=device_name(device), capturable=any(capturable))
+        self._bits._load(text, children)
 
     def __repr__(self) -> str:
+        seed, stream, position = self._bits._fields()
         return (
-            f"<cumatrix.Generator seed={self.seed} stream={self.stream} "
-            f"position={self.position} device={self.device!r}>"
+            f"<cumatrix.Generator seed={seed} stream={stream} position={position} "
+            f"device={self.device!r}{' capturable' * self.capturable}>"
         )
+
+    __str__ = __repr__
+
+
+def default_rng(seed: Any = None, *, device: Any = None) -> Generator:
+    """As NumPy's. A cumatrix.Generator is returned itself, unless `device` is another one."""
+    if not isinstance(seed, Generator):
+        return Generator(seed, device="cpu" if device is None else device)
+    if device is None or device_index(str(device)) == seed._device:
+        return seed
+    return Generator(seed.bit_generator, device=device)

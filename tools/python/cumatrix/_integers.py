@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cumatrix._arguments import unsigned
+from cumatrix._core import Sampler
 from cumatrix._drawing import Drawing
 from cumatrix._matrix import LARGEST_INTEGER, check_exact_integers, device_of_input, host_values
-from cumatrix._view import HOST, Size, device_name
+from cumatrix._view import HOST, Size, device_name, dtype_of
 
-_INTEGERS = (int, np.integer)
+INTEGERS = Sampler("integers", "low", "high")
+_BERNOULLI, _BITS = Sampler("bernoulli"), Sampler("bits")
+_INTEGER_TYPES = (int, np.integer)
 
 
 @cache
@@ -37,12 +40,13 @@ class Integers(Drawing):
         out: Any = None,
         *,
         device: Any = None,
+        part: Any = None,
     ) -> Any:
         """1 with probability p, or else 0. A new array on the host may also be bool."""
-        if dtype is not None and np.dtype(dtype) == bool:
+        if dtype is not None and dtype_of(dtype).kind == "b":
             self._check_new_on_host(np.dtype(bool), out, device, p)
-            return np.asarray(self.bernoulli(p, size, np.int32, device="cpu"), bool)[()]
-        return self._draw("bernoulli", size, dtype, out, device, p)
+            return np.asarray(self.bernoulli(p, size, np.int32, device="cpu", part=part), bool)[()]
+        return self._draw(_BERNOULLI, size, dtype, out, device, p, part=part)
 
     def integers(
         self,
@@ -54,12 +58,13 @@ class Integers(Drawing):
         *,
         out: Any = None,
         device: Any = None,
+        part: Any = None,
     ) -> Any:
         """low <= x < high, or <= high with endpoint. With no high, from 0 to low."""
         if high is None:
             low, high = 0, low
         bound: Any
-        if isinstance(low, _INTEGERS) and isinstance(high, _INTEGERS):
+        if isinstance(low, _INTEGER_TYPES) and isinstance(high, _INTEGER_TYPES):
             bound = int(high) + bool(endpoint)
             if int(low) <= -LARGEST_INTEGER or bound > LARGEST_INTEGER:
                 raise ValueError(f"the range is {low} to {high}; it must lie within 2**53 of 0")
@@ -72,21 +77,27 @@ class Integers(Drawing):
                 bound = np.add(highs, 1, dtype=np.float64)
                 if out is None and device is None:
                     device = device_name(self._choose_device(None, (low, high)))
-        kind: Any = None if dtype is None else np.dtype(dtype)
+        kind: Any = None if dtype is None else dtype_of(dtype)
         if kind is None or kind.kind not in "biu" or kind in (np.int32, np.int64):
-            return self._draw("integers", size, dtype, out, device, low, bound)
+            return self._draw(INTEGERS, size, dtype, out, device, low, bound, part=part)
 
-        least = low if isinstance(low, _INTEGERS) else host_values(low).min(initial=0)
-        most = (bound if isinstance(bound, _INTEGERS) else host_values(bound).max(initial=0)) - 1
+        least = low if isinstance(low, _INTEGER_TYPES) else host_values(low).min(initial=0)
+        most = (
+            bound if isinstance(bound, _INTEGER_TYPES) else host_values(bound).max(initial=0)
+        ) - 1
         lowest, highest = _integer_range(kind)
         if least < lowest or most > highest:
             raise ValueError(f"{kind} cannot hold every integer from {least} to {most}")
         self._check_new_on_host(kind, out, device, low, high)
-        return np.asarray(self._draw("integers", size, None, None, "cpu", low, bound), kind)[()]
+        return np.asarray(
+            self._draw(INTEGERS, size, None, None, "cpu", low, bound, part=part), kind
+        )[()]
 
-    def bits(self, size: Size | None = None, out: Any = None, *, device: Any = None) -> Any:
+    def bits(
+        self, size: Size | None = None, out: Any = None, *, device: Any = None, part: Any = None
+    ) -> Any:
         """The raw 32-bit words of Philox, as int32."""
-        return self._draw("bits", size, np.int32, out, device)
+        return self._draw(_BITS, size, np.int32, out, device, part=part)
 
     def bytes(self, length: int) -> bytes:
         words = self.bits((unsigned("length", length, 62) + 3) // 4, device="cpu")

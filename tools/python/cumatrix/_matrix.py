@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cumatrix import _core, _dlpack
+from cumatrix._streams import between_waits, in_order_with
 from cumatrix._transfer import (
     LIBRARY_DTYPES,
-    on_default_stream,
     packed_copy,
     view_of_values,
 )
@@ -22,6 +22,7 @@ from cumatrix._view import (
     View,
     device_index,
     device_name,
+    dtype_of,
     new_view,
     shape_of,
 )
@@ -60,13 +61,13 @@ class Matrix:
         source = view_of_input(values)
         if source.device == HOST and getattr(values, "dtype", None) != np.float64:
             check_exact_integers("values", values, source.ndarray())
-        with on_default_stream(source):
+        with between_waits(source):
             self._view = expanded_copy(source, source.shape, device_index(str(device)))
 
     @classmethod
     def empty(cls, shape: Size, dtype: DTypeLike = np.float64, device: Any = "cuda") -> "Matrix":
         """A matrix whose elements are not yet set."""
-        dtype = np.dtype(dtype)
+        dtype = dtype_of(dtype)
         if dtype not in LIBRARY_DTYPES:
             raise TypeError(f"dtype is {dtype}; it must be float32, float64 or int32")
         return matrix_of(new_view(shape_of(shape), dtype, device_index(str(device))))
@@ -93,16 +94,16 @@ class Matrix:
 
     def sum(self) -> float:
         """The sum of all elements, accumulated in double."""
-        with on_default_stream(self._view):
+        with in_order_with(self._view):
             return _core.sum(self._view.flat_block())
 
     def moments(self) -> Moments:
-        with on_default_stream(self._view):
+        with in_order_with(self._view):
             return Moments(*_core.moments(self._view.flat_block()))
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host."""
-        with on_default_stream(self._view):
+        with in_order_with(self._view):
             return packed_copy(self._view, HOST).ndarray()
 
     def item(self) -> Any:
@@ -154,7 +155,7 @@ class Matrix:
         if moves and (copy is False or dl_device != (_dlpack.CPU, 0)):
             raise BufferError(f"a matrix on {self.device} cannot be lent to device {dl_device}")
         if moves or copy:
-            with on_default_stream(view):
+            with between_waits(view):
                 view = packed_copy(view, HOST if moves else view.device)
         capsule = _dlpack.lend(view, stream, max_version, copied=view is not self._view)
         if self._view.owner.lent:

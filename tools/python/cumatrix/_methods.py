@@ -4,11 +4,13 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from cumatrix import _core
+
 Method = Callable[..., Any]
 
 _TEMPLATE = """
-def method(self, {own} size=None, dtype=None, out=None, *, device=None):
-    return self._draw(sampler, size, dtype, out, device, {names})
+def method(self, {own}size=None, dtype=None, out=None, *, device=None, part=None):
+    return self._state.draw(sampler, self._device, size, dtype, out, device, part, {values})
 """
 
 
@@ -21,14 +23,14 @@ def elementwise(sampler: str, *fixed: float) -> Callable[[Method], Method]:
     """
 
     def decorate(declared: Method) -> Method:
-        _, *parameters = inspect.signature(declared).parameters.values()
+        _, *own = inspect.signature(declared).parameters
         source = _TEMPLATE.format(
-            own="".join(
-                f"{p.name}," if p.default is p.empty else f"{p.name}=0," for p in parameters
-            ),
-            names=", ".join([*(p.name for p in parameters), *map(repr, fixed)]),
+            own="".join(f"{name}, " for name in own), values=", ".join([*own, *map(repr, fixed)])
         )
-        names: dict[str, Any] = {"sampler": sampler, "__name__": declared.__module__}
+        names: dict[str, Any] = {
+            "sampler": _core.Sampler(sampler, *own),
+            "__name__": declared.__module__,
+        }
         exec(compile(source, f"<{declared.__qualname__}>", "exec"), names)
         method: Method = names["method"]
         method.__defaults__ = (*(declared.__defaults__ or ()), None, None, None)

@@ -4,6 +4,7 @@ A write through a pointer goes past the framework's own checks and bookkeeping.
 """
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from cumatrix._view import HOST, View
@@ -32,28 +33,34 @@ def allows_writes(array: Any, view: View) -> bool:
     return isinstance(data, tuple) and not data[1] and (data[0] == view.address or view.size == 0)
 
 
-def _is_tracing(torch: Any) -> bool:
-    if torch._C._is_tracing():
-        return True
-    if not torch._C._len_torch_dispatch_stack():  # the quick answer for eager code
-        return False
+def without_gradient(array: Any) -> Any:
+    """PyTorch does not lend a tensor that requires a gradient, even when it records nothing."""
+    torch = _torch_of(array)
+    is_unrecorded = torch and getattr(array, "requires_grad", False) and not torch.is_grad_enabled()
+    return array.detach() if is_unrecorded else array
+
+
+def _is_in_make_fx() -> bool:
     make_fx = sys.modules.get("torch.fx.experimental.proxy_tensor")
     return make_fx is not None and make_fx.get_innermost_proxy_mode() is not None
 
 
-def check_write(array: Any) -> None:
-    """Raises if the framework's present mode forbids a write, or would lose it."""
-    if torch := _torch_of(array):
-        if _is_tracing(torch):
-            raise RuntimeError(
-                "PyTorch is tracing, and its trace would leave this fill out; "
-                "fill the tensor beforehand and pass it as an input"
-            )
-        if array.is_inference() and not torch.is_inference_mode_enabled():
-            raise ValueError("out is an inference tensor, so read-only outside inference mode")
+def begin_write(array: Any) -> Callable[[Any], None] | None:
+    """Raises if the framework's present mode forbids a write, or would lose it.
 
-
-def record_write(array: Any) -> None:
-    """Autograd then refuses to compute a gradient from values that have been overwritten."""
-    if (torch := _torch_of(array)) and not array.is_inference():
-        torch.autograd.graph.increment_version(array)
+    The function that it may return is to be called on the array once that is written. Autograd
+    then refuses to compute a gradient from the values that are gone.
+    """
+    torch = _torch_of(array)
+    if not torch:
+        return None
+    if torch._C._is_tracing() or (torch._C._len_torch_dispatch_stack() and _is_in_make_fx()):
+        raise RuntimeError(
+            "PyTorch is tracing, and its trace would leave this fill out; "
+            "fill the tensor beforehand and pass it as an input"
+        )
+    if not array.is_inference():
+        return torch.autograd.graph.increment_version  # type: ignore[no-any-return]
+    if not torch.is_inference_mode_enabled():
+        raise ValueError("out is an inference tensor, so read-only outside inference mode")
+    return None

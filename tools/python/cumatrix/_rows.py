@@ -1,15 +1,50 @@
 """The distributions that take a row of parameters for each variate."""
 
+import itertools
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
-from cumatrix._arguments import check_option
+from cumatrix import _owners
+from cumatrix._arguments import check_elements, check_option
 from cumatrix._covariance import factor_covariance
-from cumatrix._drawing import Drawing
-from cumatrix._matrix import Matrix, host_values, view_of_input
-from cumatrix._view import HOST, Size, device_name, shape_of, view_of_ndarray
+from cumatrix._drawing import Drawing, check_options, rows_of, rows_on, view_of, view_of_out
+from cumatrix._matrix import Matrix, device_of_input, host_values, view_of_input
+from cumatrix._streams import in_order_with
+from cumatrix._view import HOST, Size, View, device_name, dtype_of, shape_of, view_of_ndarray
+
+_MOST_LOGITS_TO_REPEAT = 1 << 22  # on the host, where that is quicker than many calls
+
+
+def _check_alphas(alpha: NDArray[Any], dtype: np.dtype[Any]) -> None:
+    with np.errstate(over="ignore"):
+        held = alpha.astype(np.result_type(dtype, np.float32), copy=False)
+    valid = np.isfinite(held) & ((held > 0) | (alpha == 0))
+    check_elements("alpha", alpha, valid, f"it must be 0, or positive and finite as {held.dtype}")
+    if not held.any(axis=-1).all():
+        raise ValueError("alpha has a row that is all 0")
+
+
+def _checked_logits(logits: Any) -> View:
+    rows = view_of_input(logits)
+    if not rows.shape or rows.shape[-1] == 0:
+        raise ValueError(f"logits has shape {rows.shape}; it needs a last axis with entries")
+    if rows.device != HOST:
+        return rows
+    values = rows.ndarray()
+    if not np.isfinite(values.max(axis=-1)).all():
+        check_elements("logits", values, values < np.inf, "it must not be NaN or +inf")
+        raise ValueError("logits has a row with no finite entry")
+    return view_of_ndarray(values.astype(np.float64)) if values.dtype.kind in "biu" else rows
+
+
+def _axes_outside_one_call(rows: View) -> int:
+    """The library takes a row for each element, or one for all. The first axes may be neither."""
+    outer = 0
+    while not (inner := rows.at((0,) * outer)).strided_rows() and any(inner.strides[:-1]):
+        outer += 1
+    return outer
 
 
 class Rows(Drawing):
@@ -32,13 +67,14 @@ class Rows(Drawing):
         check_option("check_valid", check_valid, "raise", "warn", "ignore")
         check_option("method", method, "cholesky", "eigh", "svd")
         device = device_name(self._choose_device(device, (mean, cov)))
+        dtype = np.float64 if dtype is None else dtype_of(dtype)
         mean, cov = host_values(mean), host_values(cov)
         if mean.ndim != 1 or mean.size == 0 or cov.shape != 2 * mean.shape:
             raise ValueError(f"mean has shape {mean.shape}, and cov {cov.shape}; they must match")
         if not (np.isfinite(mean).all() and np.isfinite(cov).all()):
             raise ValueError("mean and cov must be finite")
         factor = factor_covariance(cov, check_valid, tol)
-        arrays = [view_of_ndarray(np.asarray(a, dtype or float)) for a in (mean, factor)]
+        arrays = [np.ascontiguousarray(a, dtype) for a in (mean, factor)]
         shape = (*shape_of(() if size is None else size), mean.size)
         return self._draw_by_row("correlated_gaussian", shape, mean.size, dtype, device, *arrays)
 
@@ -51,34 +87,63 @@ class Rows(Drawing):
         device: Any = None,
     ) -> Any:
         """Variates along the last axis. alpha may also hold a row for each variate."""
-        rows = view_of_input(alpha)
+        on_host = device_of_input(alpha) == HOST
+        rows: Any = host_values(alpha) if on_host else view_of_input(alpha)
         if not rows.shape or rows.shape[-1] == 0:
             raise ValueError(f"alpha has shape {rows.shape}; it needs a last axis with entries")
         shape = rows.shape if size is None else (*shape_of(size), rows.shape[-1])
         if len(rows.shape) == 1:
+            rows = np.ascontiguousarray(rows) if on_host else rows
             return self._draw_by_row("dirichlet", shape, shape[-1], dtype, device, rows)
         if np.broadcast_shapes(rows.shape, shape) != shape:
             raise ValueError(f"alpha of shape {rows.shape} does not broadcast to {shape}")
-        if rows.device == HOST:
-            with np.errstate(over="ignore"):
-                held = rows.ndarray().astype(np.result_type(dtype, np.float32), copy=False)
-            if not np.all(np.isfinite(held) & ((held > 0) | (rows.ndarray() == 0))):
-                raise ValueError(f"alpha must be 0, or positive and finite as {held.dtype}")
-            if not held.any(axis=-1).all():
-                raise ValueError("alpha has a row that is all 0")
-        rows = rows.broadcast_to(shape)
+        if on_host:
+            _check_alphas(rows, dtype_of(dtype))
+        rows = view_of(rows).broadcast_to(shape)
         return self._draw_by_row("dirichlet_each", shape, shape[-1], dtype, device, rows)
 
     def categorical(
-        self, logits: Any, dtype: DTypeLike | None = None, *, device: Any = None
+        self,
+        logits: Any,
+        dtype: DTypeLike | None = None,
+        *,
+        size: Size | None = None,
+        out: Any = None,
+        device: Any = None,
     ) -> Any:
-        """An index into the last axis for each row, drawn in proportion to exp(logits)."""
-        rows = view_of_input(logits)
-        if not rows.shape or rows.shape[-1] == 0:
-            raise ValueError(f"logits has shape {rows.shape}; it needs a last axis with entries")
-        if rows.device == HOST and not np.all(np.isfinite(rows.ndarray().max(axis=-1))):
-            raise ValueError("each row of logits needs a finite entry, and no NaN or +inf")
-        if rows.device == HOST and rows.dtype == np.int32:
-            rows = view_of_ndarray(rows.ndarray().astype(np.float64))
-        result = self._draw_by_row("categorical", rows.shape[:-1], 0, dtype, device, rows)
-        return result if isinstance(result, Matrix) else result[()]
+        """Indices into the last axis, drawn in proportion to exp(logits).
+
+        The other axes broadcast to size. An out must be packed.
+        """
+        rows, report = _checked_logits(logits), _owners.begin_write(out)
+        if out is None:
+            shape = rows.shape[:-1] if size is None else shape_of(size)
+            result = self._new_result(shape, dtype, self._choose_device(device, [rows]), [rows])
+            self._fill_categorical(view_of(result), rows)
+            return result if size is not None or isinstance(result, Matrix) else result[()]
+        target = view_of_out(out)
+        check_options(target, dtype, device)
+        if size is not None and shape_of(size) != target.shape:
+            raise ValueError(f"size is {size}, but out has shape {target.shape}")
+        if not target.is_packed():
+            raise ValueError("out must be packed, in row order")
+        self._fill_categorical(target, rows)
+        if report:
+            report(out)
+        return out
+
+    def _fill_categorical(self, target: View, logits: View) -> None:
+        shape = (*target.shape, logits.shape[-1])
+        if logits.shape != shape and np.broadcast_shapes(logits.shape, shape) != shape:
+            raise ValueError(f"logits of shape {logits.shape} do not broadcast to {shape}")
+        if target.size == 0:
+            return
+        with in_order_with(target, logits, generator=self._state.device):
+            distinct = (*logits.without_broadcasts().shape[:-1], shape[-1])
+            rows = rows_on(logits._replace(shape=distinct), target.device).broadcast_to(shape)
+            outer = _axes_outside_one_call(rows)
+            if outer and rows.device == HOST and rows.size <= _MOST_LOGITS_TO_REPEAT:
+                rows, outer = rows_on(rows, HOST), 0
+            for index in itertools.product(*map(range, shape[:outer])):
+                block = rows_of(rows.at(index).without_broadcasts())
+                self._state.fill("categorical", target.at(index).row_block(1), block)

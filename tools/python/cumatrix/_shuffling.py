@@ -1,5 +1,6 @@
 """Reorders a container in place, or refuses one in which that could lose an item."""
 
+import operator
 from collections import UserList, deque
 from collections.abc import Callable, Mapping
 from numbers import Number
@@ -16,15 +17,19 @@ _REBINDING = (list.__setitem__, deque.__setitem__, UserList.__setitem__)
 
 
 def length_along(array: Any, axis: int) -> int:
-    if not -array.ndim <= axis < array.ndim:
-        raise ValueError(f"axis is {axis}, but the array has {array.ndim} dimensions")
+    if not -array.ndim <= operator.index(axis) < array.ndim:
+        raise getattr(np, "exceptions", np).AxisError(axis, array.ndim)  # it moved in NumPy 1.25
     return int(array.shape[axis])
 
 
 def _check_changeable(x: Any) -> None:
     if isinstance(x, Matrix):
         raise TypeError("a Matrix has no indexing; shuffle it as a PyTorch or CuPy array")
-    frozen = isinstance(x, np.ndarray) and (not x.flags.writeable or getattr(x, "hardmask", False))
+    if isinstance(x, np.ndarray) and not x.flags.writeable:
+        raise ValueError("x is read-only; use permutation")
+    if getattr(x, "ndim", None) == 0:
+        raise TypeError("x has no axes to shuffle along")
+    frozen = isinstance(x, np.ndarray) and getattr(x, "hardmask", False)
     if frozen or _owners.is_immutable(x) or not hasattr(x, "__setitem__"):
         raise TypeError(f"x is a {type(x).__name__} that cannot be changed; use permutation")
     if isinstance(x, Mapping) or hasattr(x, "columns"):
@@ -53,7 +58,7 @@ def shuffle(x: Any, axis: int, draw_order: Callable[[int], NDArray[Any]]) -> Non
         x[...] = x[(*[slice(None)] * (axis % x.ndim), order)]
         return
     if axis != 0:
-        raise ValueError(f"axis is {axis}, but x is not an array")
+        raise NotImplementedError(f"axis is {axis}, but x is not an array")
     by_position = getattr(x, "iloc", x)  # a pandas Series itself is indexed by label
     items = [by_position[i] for i in range(len(x))]
     if type(x).__setitem__ not in _REBINDING:

@@ -1,33 +1,14 @@
-"""Copies between views of any layout and device, on CUDA's default stream."""
+"""Copies between views of any layout and device, on the stream that is in use."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from operator import mul
 from typing import Any
 
 import numpy as np
 
 from cumatrix import _core
-from cumatrix._view import DEFAULT_STREAM, HOST, View, new_view, view_of_ndarray
+from cumatrix._view import HOST, View, new_view, view_of_ndarray
 
 LIBRARY_DTYPES = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32))
-
-
-@contextmanager
-def _between_waits(views: list[View]) -> Iterator[None]:
-    for view in views:
-        new_view((0,), LIBRARY_DTYPES[0], view.device)  # only a GPU in use is waited for
-    _core.synchronize()
-    try:
-        yield
-    finally:
-        _core.synchronize()
-
-
-def on_default_stream(*views: View) -> AbstractContextManager[None]:
-    """Orders the work inside after, and before, that of the views' owners."""
-    elsewhere = [view for view in views if view.stream != DEFAULT_STREAM]
-    return _between_waits(elsewhere) if elsewhere else nullcontext()
 
 
 def library_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -38,6 +19,13 @@ def packed_copy(view: View, device: int) -> View:
     result = new_view(view.shape, library_dtype(view.dtype), device)
     copy(result, view)
     return result
+
+
+def moved_copy(view: View, device: int) -> View:
+    """A copy of the same shape, which keeps the view's broadcast and reversed axes as they are."""
+    axes = view.reversed_axes()
+    copied = packed_copy(view.without_broadcasts().flipped(axes), device)
+    return copied.flipped(axes).broadcast_to(view.shape)
 
 
 def view_of_values(values: Any) -> View:
@@ -60,15 +48,9 @@ def _is_plain(view: View) -> bool:
     return view.is_packed() and view.dtype in LIBRARY_DTYPES
 
 
-def check_gpu_layout(view: View) -> None:
-    for length, step in zip(view.shape, view.strides, strict=True):
-        # CuPy gives a negative stride as a huge one.
-        if length > 1 and not 0 <= step * view.dtype.itemsize < 2**63:
-            raise ValueError("an array on a GPU cannot have negative strides")
-
-
 def _copy_by_vectors(dst: View, src: View) -> None:
-    check_gpu_layout(src)
+    if src.reversed_axes():
+        raise ValueError("an array on a GPU cannot be copied with negative strides")
     if not dst.shape or dst.size == 0:
         _core.copy(dst.flat_block(), src.flat_block())
         return

@@ -46,6 +46,27 @@ class View(NamedTuple):
         """All of a packed view, in rows of that length."""
         return self.address, self.size // cols, cols, cols, self.dtype, self.device
 
+    def strided_rows(self) -> Block | None:
+        """The rows along the last axis, if each is packed and they are evenly spaced."""
+        *axes, (cols, step) = zip(self.shape, self.strides, strict=True)
+        rows, stride = 1, cols
+        for length, own in reversed(axes):
+            if length != 1 and rows == 1:
+                stride = own
+            elif length != 1 and own != rows * stride:
+                return None
+            rows *= length
+        fits = (step == 1 or cols == 1) and stride >= cols
+        return (self.address, rows, cols, stride, self.dtype, self.device) if fits else None
+
+    def at(self, index: Sequence[int]) -> "View":
+        """What is left once the first axes are indexed."""
+        offset = self.dtype.itemsize * sum(map(operator.mul, index, self.strides))
+        rest = len(index)
+        return self._replace(
+            address=self.address + offset, shape=self.shape[rest:], strides=self.strides[rest:]
+        )
+
     def is_packed(self) -> bool:
         packed = packed_strides(self.shape)
         if self.strides == packed or self.size == 0:
@@ -54,13 +75,14 @@ class View(NamedTuple):
             n == 1 or a == b for n, a, b in zip(self.shape, self.strides, packed, strict=True)
         )
 
-    def may_repeat_elements(self) -> bool:
-        span = 1
-        for step, length in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
-            if length > 1 and step < span:
-                return self.size > 0
-            span += step * (length - 1)
-        return False
+    def reversed_axes(self) -> list[int]:
+        axes = range(len(self.shape)) if self.size else ()
+        return [axis for axis in axes if self.strides[axis] < 0 and self.shape[axis] > 1]
+
+    def flipped(self, axes: Sequence[int]) -> "View":
+        offset = sum(self.strides[axis] * (self.shape[axis] - 1) for axis in axes)
+        strides = tuple(-s if axis in axes else s for axis, s in enumerate(self.strides))
+        return self._replace(address=self.address + offset * self.dtype.itemsize, strides=strides)
 
     def broadcast_to(self, shape: Shape) -> "View":
         steps = [s if n > 1 else 0 for n, s in zip(self.shape, self.strides, strict=True)]
@@ -77,18 +99,16 @@ class View(NamedTuple):
         return _core.as_ndarray(self)
 
 
-broadcast_shapes = lru_cache(maxsize=256)(np.broadcast_shapes)
-
-
 @lru_cache(maxsize=256)
 def packed_strides(shape: Shape) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def new_view(shape: Shape, dtype: np.dtype[Any], device: int) -> View:
+    """Its stream is the one in use."""
     strides = packed_strides(shape)
     memory = _core.Memory(min(math.prod(shape), sys.maxsize), dtype, device)
-    return View(memory.address, shape, strides, dtype, device, DEFAULT_STREAM, True, memory)
+    return View(memory.address, shape, strides, dtype, device, memory.stream, True, memory)
 
 
 def view_of_ndarray(array: NDArray[Any]) -> View:
@@ -96,6 +116,13 @@ def view_of_ndarray(array: NDArray[Any]) -> View:
     if fields is None:
         raise ValueError(f"the array's elements are not aligned to their type, {array.dtype}")
     return View._make(fields)
+
+
+def dtype_of(dtype: Any) -> np.dtype[Any]:
+    """As numpy.dtype, but it takes PyTorch's too."""
+    is_torchs = type(dtype).__module__ == "torch"
+    found: np.dtype[Any] = np.dtype(str(dtype).removeprefix("torch.") if is_torchs else dtype)
+    return found
 
 
 def shape_of(size: Any) -> Shape:

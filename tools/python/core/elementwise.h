@@ -1,0 +1,29 @@
+/* _core.Sampler: one of the library's fills that go element by element. */
+#ifndef CUMATRIX_TOOLS_PYTHON_CORE_ELEMENTWISE_H
+#define CUMATRIX_TOOLS_PYTHON_CORE_ELEMENTWISE_H
+
+#include "core.h"
+
+typedef enum Operation { DISTRIBUTION, BITS, CHOICE, NOISE, DROPOUT } Operation;
+
+typedef struct ElementwiseSampler {
+  PyObject base;
+  Operation operation;
+  CuDistribution distribution; /* a copy, whose parameters have Python's names */
+  CuVector weights;            /* of a choice */
+  PyObject *arguments;         /* the constructor's, which keep the names and weights alive */
+} ElementwiseSampler;
+
+typedef struct Fill {
+  const ElementwiseSampler *sampler;
+  CuArray x;
+  const CuSlice *part;
+  CuArrayArgument arguments[CUMATRIX_MAX_PARAMETERS];
+  int64_t packed_count; /* x's elements if it is packed and whole, with no array argument; or 0 */
+  bool is_int64;
+} Fill;
+
+/* A Job, for a Fill. */
+CuStatus run_fill(CuRand *rng, const void *fill);
+
+#endif

@@ -63,7 +63,8 @@ static void aligned_rows_match(void **state) {
   }
 }
 
-static const int64_t small_shapes[][3] = {{2, 3, 40}, {9, 70, 5}, {70, 5, 200}, {9, 30, 600}};
+static const int64_t small_shapes[][3] = {
+    {2, 3, 40}, {2, 3, 300}, {9, 70, 5}, {70, 5, 200}, {9, 30, 600}};
 
 static CuMatrix values_around(const int64_t shape[3], int side, CuType type, double centre,
                               double spread) {

@@ -154,41 +154,23 @@ LANE_FN Real measure_pair(CuMetric metric, const Pairs *pairs, int64_t i, int64_
   return total;
 }
 
-/* Row i of a against up to LANES rows of b, from j on. */
-LANE_FN void measure_group(CuMetric metric, const Pairs *pairs, int64_t i, int64_t j, int count) {
-  Real of_pair[LANES];
-  for (int lane = 0; lane < LANES; lane++)
-    of_pair[lane] = lane < count ? measure_pair(metric, pairs, i, j + lane) : splat(0);
-  Real totals = combine_each(metric == CUMATRIX_MAX ? LARGEST_OR_NAN : ADDED, of_pair);
-  if (pairs->metric == CUMATRIX_EUCLIDEAN)
-    totals = euclidean_from(totals, pairs, i, j, count);
-  store_strided(distance_address(pairs, i, j), pairs->out.col_step, totals, count);
-}
-
-/* The pairs that share one horizontal sum. Long pairs gain nothing by it, and may be too few for
-   the threads. */
-static int64_t group_size(const Pairs *pairs) {
-  return pairs->a.cols < RUN * PANEL ? LANES : 1;
-}
-
-static void measure_groups(const void *context, int64_t begin, int64_t end) {
+static void measure_pairs(const void *context, int64_t begin, int64_t end) {
   const Pairs pairs = *(const Pairs *)context;
-  int64_t size = group_size(&pairs), i = begin % pairs.a.rows, j = begin / pairs.a.rows * size;
-  for (int64_t group = begin; group < end; group++) {
-    CALL_FOR_METRIC(measure_group, pairs.metric, &pairs, i, j,
-                    (int)smaller(size, pairs.b.rows - j));
-    if (++i == pairs.a.rows)
-      i = 0, j += size;
+  for (int64_t pair = begin; pair < end; pair++) {
+    int64_t i = pair % pairs.a.rows, j = pair / pairs.a.rows;
+    Real total = CALL_FOR_METRIC(measure_pair, pairs.metric, &pairs, i, j);
+    total = combine_lanes(pairs.metric == CUMATRIX_MAX ? LARGEST_OR_NAN : ADDED, total);
+    if (pairs.metric == CUMATRIX_EUCLIDEAN)
+      total = euclidean_from(total, &pairs, i, j, 1);
+    *distance_address(&pairs, i, j) = first_lane(total);
   }
 }
 
 static CuStatus measure(const Pairs *pairs) {
   int64_t a_rows = pairs->a.rows, b_rows = pairs->b.rows, cols = pairs->a.cols;
-  if ((a_rows < TILE_ROWS || b_rows <= LANES / 2) && cols >= a_rows * LANES) {
-    int64_t size = group_size(pairs);
-    parallel_for(a_rows * divide_up(b_rows, size),
-                 divide_up(TERMS_PER_THREAD / 4, smaller(size, b_rows) * cols), measure_groups,
-                 pairs);
+  /* A few long rows would leave most of a tile idle, so each pair is measured by itself. */
+  if ((a_rows < TILE_ROWS || b_rows <= LANES / 2) && cols >= 8 * a_rows * LANES) {
+    parallel_for(a_rows * b_rows, divide_up(TERMS_PER_THREAD / 4, cols), measure_pairs, pairs);
     return CUMATRIX_OK;
   }
   int64_t panels = STRIP_VECTORS / TILE_VECTORS / larger(smaller(cols, RUN), 16);

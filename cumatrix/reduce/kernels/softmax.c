@@ -1,14 +1,11 @@
 /* Softmax and its logarithms on the host. */
 #include "cumatrix/reduce/kernels/softmax.h"
 #include "base/threads.h"
-#include "cumatrix/kernels/pack.h"
 #include "cumatrix/reduce/kernels/horizontal.h"
 
 enum {
-  THREAD_GRAIN = 16384,    /* elements */
-  SUMMED_RUN = 32 * LANES, /* the most elements that are summed in their own precision */
-  WIDEST_TRANSPOSED_ROW = 48,
-  TRANSPOSED_ROWS = 64,
+  THREAD_GRAIN = 16384,            /* elements */
+  SUMMED_RUN = 32 * LANES,         /* the most elements that are summed in their own precision */
   SHORTEST_THREADED_ROW = 1 << 18, /* threads share the parts of such a row */
   PART_UNIT = 8192,
   MOST_PARTS = 256
@@ -114,46 +111,8 @@ LANE_FN void run_short_rows(RowOperation operation, const RowJob *job, int64_t f
     write_part(operation, job, first + i, 0, cols, splat(shifts[i]), splat(norms[i]));
 }
 
-/* Up to TRANSPOSED_ROWS narrow rows, which are transposed so that each has a lane throughout. */
-LANE_FN void run_narrow_rows(RowOperation operation, const RowJob *job, int64_t first,
-                             int64_t rows) {
-  int64_t cols = job->src.cols;
-  Scalar tile[WIDEST_TRANSPOSED_ROW][TRANSPOSED_ROWS], shifts[TRANSPOSED_ROWS],
-      norms[TRANSPOSED_ROWS];
-  const Operand packed = {tile, cols, rows, TRANSPOSED_ROWS, 1, UNIT_TYPE};
-  const Region region = {first, rows, 0, cols};
-  for (int64_t c = 0; rows % LANES != 0 && c < cols; c++)
-    store(&tile[c][rows - rows % LANES], splat(0));
-  if (cols > 0)
-    copy_block(packed, transposed(operand_block(job->src, region)));
-  for (int64_t r = 0; r < rows; r += LANES) {
-    Real shift = splat(LEAST_SHIFT);
-    for (int64_t c = 0; c < cols; c++)
-      shift = maximum(shift, load(&tile[c][r]));
-    shift = shift_for(shift);
-    ExpSum sum = {splat(0), splat(0)};
-    for (int64_t c = 0; c < cols; c++) {
-      Real term = shifted_exp(load(&tile[c][r]), shift);
-      if (operation == SOFTMAX)
-        store(&tile[c][r], term);
-      add_term(operation, &sum, term);
-    }
-    Real norm = normaliser(operation, sum);
-    for (int64_t c = 0; operation != LOG_SUM_EXP && c < cols; c++)
-      store(&tile[c][r], normalised(operation, load(&tile[c][r]), shift, norm));
-    store(shifts + r, shift);
-    store(norms + r, norm);
-  }
-  for (int64_t r = 0; operation == LOG_SUM_EXP && r < rows; r++)
-    write_result(&job->totals, first + r, (double)shifts[r] + norms[r]);
-  if (operation != LOG_SUM_EXP)
-    copy_block(operand_block(job->dst, region), transposed(packed));
-}
-
 LANE_FN void run_rows(RowOperation operation, RowJob job, int64_t row, int64_t end) {
   int64_t cols = job.src.cols;
-  for (; cols <= WIDEST_TRANSPOSED_ROW && row < end; row += TRANSPOSED_ROWS)
-    run_narrow_rows(operation, &job, row, smaller(end - row, TRANSPOSED_ROWS));
   for (; cols <= SUMMED_RUN && row < end; row += LANES)
     run_short_rows(operation, &job, row, smaller(end - row, LANES));
   for (; row < end; row++) {

@@ -132,16 +132,12 @@ static CuMatrix column_of(const CuVector *v) {
   return column;
 }
 
-static CuVector vector_of(const CuMatrix *m) {
-  return (CuVector){m->data, m->rows, m->stride, m->type, m->device, m->owner, m->invalid};
-}
-
 CuStatus cu_vector_init_on(CuVector *v, int64_t dim, CuType type, unsigned flags, int device) {
   PUBLIC_CALL();
   REQUIRE_POINTER(v);
   CuMatrix column;
   CuStatus status = cu_matrix_init_on(&column, dim, 1, type, flags | CUMATRIX_PACKED, device);
-  *v = vector_of(&column);
+  *v = vector_from_column(&column);
   return status;
 }
 
@@ -150,7 +146,7 @@ CuStatus cu_vector_init(CuVector *v, int64_t dim, CuType type, unsigned flags) {
   REQUIRE_POINTER(v);
   CuMatrix column;
   CuStatus status = cu_matrix_init(&column, dim, 1, type, flags | CUMATRIX_PACKED);
-  *v = vector_of(&column);
+  *v = vector_from_column(&column);
   return status;
 }
 
@@ -160,7 +156,7 @@ CuStatus cu_vector_resize(CuVector *v, int64_t dim, unsigned flags) {
   REQUIRE(!v->invalid, "v is an invalid view: %s", v->invalid);
   CuMatrix column = column_of(v);
   TRY(cu_matrix_resize(&column, dim, 1, flags | CUMATRIX_PACKED));
-  *v = vector_of(&column);
+  *v = vector_from_column(&column);
   return CUMATRIX_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cumatrix/files/entry_cache.h"
 #include "cumatrix/files/formats.h"
+#include "cumatrix/storage.h"
 #include "cumatrix/view.h"
 #include <stdio.h>
 #include <string.h>
@@ -402,10 +403,6 @@ static CuStatus read_file(const char *path, int type, const CuTextOptions *optio
   *result = made;
   made = (CuMatrix){0};
   return CUMATRIX_OK;
-}
-
-static CuVector vector_from_column(const CuMatrix *m) {
-  return (CuVector){m->data, m->rows, m->stride, m->type, m->device, m->owner, NULL};
 }
 
 CuStatus cu_reader_matrix(CuReader *reader, CuMatrix *m) {

@@ -48,20 +48,16 @@ static CuStatus as_row(const CuMatrix *column, bool must_copy, CuMatrix *row) {
 }
 
 static CuStatus on_vector(RowOperation operation, const CuVector *dst, const CuVector *src) {
-  CuMatrix to, from, row;
+  CuMatrix to, from;
   TRY(check_vector(dst, "dst", &to));
   TRY(check_vector(src, "src", &from));
   TRY(check_dst_and_src(&to, &from));
   bool scatter = !is_contiguous(&to);
-  CuStatus status = as_row(&from, scatter, &row);
-  if (status == CUMATRIX_OK)
-    status = run((RowJob){operation, .dst = dense_operand(scatter ? row.data : to.data, 1, row.cols,
-                                                          row.type)},
-                 &row);
-  if (status == CUMATRIX_OK && scatter)
-    status = cu_copy(&to, &row);
-  cu_matrix_free(&row);
-  return status;
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix row = {0};
+  TRY(as_row(&from, scatter, &row));
+  Operand out = dense_operand(scatter ? row.data : to.data, 1, row.cols, row.type);
+  TRY(run((RowJob){operation, .dst = out}, &row));
+  return scatter ? cu_copy(&to, &row) : CUMATRIX_OK;
 }
 
 CuStatus cu_softmax_per_row(const CuMatrix *dst, const CuMatrix *src) {
@@ -102,29 +98,18 @@ CuStatus cu_log_sum_exp_per_row(const CuVector *v, const CuMatrix *src) {
   return run((RowJob){LOG_SUM_EXP, .totals = per_row.outputs[0]}, src);
 }
 
-static CuStatus log_sum_exp_to_host(const CuMatrix *row, const CuMatrix *result) {
-  CuVector total;
-  TRY(cu_vector_init_on(&total, 1, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED, row->device));
-  CuMatrix column = cu_vector_as_matrix(&total);
-  CuStatus status = cu_log_sum_exp_per_row(&total, row);
-  if (status == CUMATRIX_OK)
-    status = cu_copy(result, &column);
-  cu_vector_free(&total);
-  return status;
-}
-
 CuStatus cu_log_sum_exp(const CuVector *src, double *result) {
   PUBLIC_CALL();
-  CuMatrix column, row;
+  CuMatrix column;
   TRY(check_vector(src, "src", &column));
   TRY(check_real_matrix(&column, "src"));
   REQUIRE_POINTER(result);
   if (src->dim == 0)
     column.device = CUMATRIX_HOST;
-  CuMatrix on_host = wrap_number(result);
-  CuStatus status = as_row(&column, false, &row);
-  if (status == CUMATRIX_OK)
-    status = log_sum_exp_to_host(&row, &on_host);
-  cu_matrix_free(&row);
-  return status;
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix row = {0};
+  __attribute__((cleanup(cu_vector_free))) CuVector total = {0};
+  TRY(as_row(&column, false, &row));
+  TRY(cu_vector_init_on(&total, 1, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED, row.device));
+  TRY(cu_log_sum_exp_per_row(&total, &row));
+  return cu_vector_get(&total, 0, result);
 }

@@ -142,15 +142,11 @@ CuStatus cu_approx_equal(const CuMatrix *a, const CuMatrix *b, double tolerance,
 /* trace(a b) = trace(b a), so the diagonal that is summed can be the shorter one. */
 static CuStatus trace_of_product(const CuMatrix *a, const CuMatrix *b, double *trace) {
   const CuMatrix *wide = a->rows <= a->cols ? a : b, *tall = wide == a ? b : a;
-  CuVector diagonal;
+  __attribute__((cleanup(cu_vector_free))) CuVector diagonal = {0};
   TRY(cu_vector_init_on(&diagonal, wide->rows, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED, a->device));
   CuMatrix column = cu_vector_as_matrix(&diagonal);
-  CuStatus status =
-      cu_add_diag_mat_mat(&diagonal, 1, wide, CUMATRIX_NO_TRANS, tall, CUMATRIX_NO_TRANS, 0);
-  if (status == CUMATRIX_OK)
-    status = cu_sum(&column, trace);
-  cu_vector_free(&diagonal);
-  return status;
+  TRY(cu_add_diag_mat_mat(&diagonal, 1, wide, CUMATRIX_NO_TRANS, tall, CUMATRIX_NO_TRANS, 0));
+  return cu_sum(&column, trace);
 }
 
 CuStatus cu_trace_mat_mat(const CuMatrix *a, const CuMatrix *b, CuTranspose b_trans,

@@ -122,13 +122,12 @@ static CuStatus fill_points(const EngineFill *fill, uint64_t position, const CuM
 static CuStatus scatter(const EngineFill *fill, const CuMatrix *x, int64_t start, int64_t stop) {
   char *next = fill->scratch;
   while (start < stop) {
-    int64_t col = start % x->cols, cols = smaller(x->cols - col, stop - start);
-    int64_t rows = cols == x->cols ? (stop - start) / cols : 1;
-    CuMatrix from = packed(fill, next, rows, cols);
-    CuMatrix to = cu_matrix_range(x, start / x->cols, rows, col, cols);
+    Region part = first_region(start, stop, x->cols);
+    CuMatrix from = packed(fill, next, part.rows, part.cols);
+    CuMatrix to = cu_matrix_range(x, part.row, part.rows, part.col, part.cols);
     TRY(cu_copy(&to, &from));
-    start += rows * cols;
-    next += rows * cols * element_bytes(from.type);
+    start += element_count(&from);
+    next += element_count(&from) * element_bytes(from.type);
   }
   return CUMATRIX_OK;
 }

@@ -20,11 +20,14 @@ static int64_t block_rows(const CuMatrix *x, const CuMatrix *factor) {
 }
 
 static CuStatus fill_by_blocks(CuRand *rng, const CuMatrix *x, const CuVector *mean,
-                               const CuMatrix *factor, const CuMatrix *block) {
-  for (int64_t top = 0; top < x->rows; top += block->rows) {
-    int64_t rows = smaller(block->rows, x->rows - top);
+                               const CuMatrix *factor) {
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix block = {0};
+  TRY(cu_matrix_init_on(&block, block_rows(x, factor), factor->cols, x->type,
+                        CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
+  for (int64_t top = 0; top < x->rows; top += block.rows) {
+    int64_t rows = smaller(block.rows, x->rows - top);
     CuMatrix part = cu_matrix_range(x, top, rows, 0, x->cols);
-    CuMatrix z = cu_matrix_range(block, 0, rows, 0, block->cols);
+    CuMatrix z = cu_matrix_range(&block, 0, rows, 0, block.cols);
     TRY(cu_rand_gaussian(rng, &z, 0, 1));
     TRY(cu_add_mat_mat(&part, 1, &z, CUMATRIX_NO_TRANS, factor, CUMATRIX_TRANS, 0));
     if (mean)
@@ -47,13 +50,8 @@ CuStatus cu_rand_correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuVec
   }
   if (element_count(x) == 0)
     return CUMATRIX_OK;
-  CuMatrix block;
-  TRY(cu_matrix_init_on(&block, block_rows(x, factor), factor->cols, x->type,
-                        CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
   CuRand advanced = *rng;
-  CuStatus status = fill_by_blocks(&advanced, x, mean, factor, &block);
-  cu_matrix_free(&block);
-  if (status == CUMATRIX_OK)
-    *rng = advanced;
-  return status;
+  TRY(fill_by_blocks(&advanced, x, mean, factor));
+  *rng = advanced;
+  return CUMATRIX_OK;
 }

@@ -62,13 +62,10 @@ static CuStatus draw_with_alphas(CuRand *rng, const CuMatrix *x, const CuMatrix 
   REQUIRE(!symmetric || copy[0] > 0, "every alpha is 0");
   if (symmetric || x->rows == 0)
     return draw_dirichlet(rng, x, &(Request){CHOOSERS(dirichlet), .parameter = copy});
-  CuMatrix near;
-  TRY(cu_matrix_init_on(&near, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
-  CuStatus status = cu_copy(&near, alpha->device == x->device ? alpha : &on_host);
-  if (status == CUMATRIX_OK)
-    status = cu_rand_dirichlet_each(rng, x, &near);
-  cu_matrix_free(&near);
-  return status;
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix on_device = {0};
+  TRY(cu_matrix_init_on(&on_device, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
+  TRY(cu_copy(&on_device, alpha->device == x->device ? alpha : &on_host));
+  return cu_rand_dirichlet_each(rng, x, &on_device);
 }
 
 CuStatus cu_rand_dirichlet(CuRand *rng, const CuMatrix *x, const CuVector *alpha) {

@@ -48,14 +48,11 @@ static CuStatus shuffle_into(const CuRand *rng, const CuMatrix *order) {
 }
 
 static CuStatus shuffle_and_copy(const CuRand *rng, const CuMatrix *x) {
-  CuMatrix order;
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix order = {0};
   TRY(cu_matrix_init_on(&order, x->rows, x->cols, CUMATRIX_INT32,
                         CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
-  CuStatus status = shuffle_into(rng, &order);
-  if (status == CUMATRIX_OK)
-    status = cu_copy(x, &order);
-  cu_matrix_free(&order);
-  return status;
+  TRY(shuffle_into(rng, &order));
+  return cu_copy(x, &order);
 }
 
 CuStatus cu_rand_permutation(CuRand *rng, const CuMatrix *x) {

@@ -3,7 +3,7 @@
 #define CUMATRIX_REDUCE_KERNELS_ELEMENTS_H
 
 #include "base/lanes/lanes.h"
-#include "cumatrix/kernels/prefetch.h"
+#include "base/memory.h"
 
 /* Loads `count` elements if that is fewer than LANES. */
 LANE_FN Real load_elements(const void *data, bool from_float, int64_t at, int count) {
@@ -32,11 +32,12 @@ LANE_FN int bytes_of(bool from_float) {
   return from_float ? sizeof(float) : sizeof(double);
 }
 
-/* Prefetches the v-th vector from element `at` on, unless it shares a cache line with the one
- * before. */
+/* Prefetches the v-th vector from element `at` on, once for each cache line. The address is an
+   integer because it may lie outside the matrix, where no pointer may point. */
 LANE_FN void prefetch_vector(const void *data, bool from_float, int64_t at, int64_t v) {
+  uintptr_t address = (uintptr_t)data + (uintptr_t)((at + v * LANES) * bytes_of(from_float));
   if (v * LANES * bytes_of(from_float) % CACHE_LINE == 0)
-    prefetch(data, (at + v * LANES) * bytes_of(from_float));
+    __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
 }
 
 #endif

@@ -15,6 +15,7 @@ enum {
   ROWS_AT_ONCE = 8, /* in an outer reduction of more than FEW_LINES that needs no packing */
   FEW_LINES = 16,
   L2_BYTES = 1 << 20,
+  PREFETCH_BYTES = 1536, /* the prefetch distance */
   TILE_VALUES = 4096,
   PACKED_ELEMENTS = 2048
 };

@@ -11,7 +11,7 @@ static void copy(void *operands) {
   must(cu_copy(&o->c, &o->a));
 }
 
-/* What memory limits is also given as a share of the rate of a plain copy, beyond the cache. */
+/* Beyond the cache, a memory-bound operation's rate is also given as a share of a copy's. */
 static void time_shape(const Options *options, const char *where, CuType type, const char *name,
                        int64_t rows, int64_t cols, int64_t depth) {
   Operands o = {.storage_count = 0};

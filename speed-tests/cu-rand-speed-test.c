@@ -22,7 +22,7 @@ static const Shape shapes[] = {
     {"2011 vector", VECTOR, 2011, 1, false},  {"2048 vector", VECTOR, 2048, 1, false},
     {"large", BEYOND_CACHE, 0, 1, false}};
 
-/* A right sampler is this many standard errors out in fewer than one line in a million. */
+/* A correct sampler exceeds this many standard errors in fewer than one check in a million. */
 static const double STANDARD_ERRORS = 6, LARGEST_KURTOSIS = 30;
 
 /* These come first, and in every shape. */

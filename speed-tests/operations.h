@@ -9,8 +9,8 @@
 typedef struct Operation {
   const char *name;
   Work *work;   /* takes Operands */
-  double terms; /* multiply-adds or differences, over rows * cols * depth; 0 if memory limits it */
-  int matrices, row_vectors, col_vectors; /* then, those that it reads or writes */
+  double terms; /* multiply-adds or differences, over rows * cols * depth; 0 if memory-bound */
+  int matrices, row_vectors, col_vectors; /* read or written, if memory-bound */
   bool needs_square;
 } Operation;
 
@@ -19,7 +19,7 @@ extern const Operation operations[];
 
 typedef struct Shape {
   int64_t rows, cols;
-  int64_t depth;  /* 0 for an operation that memory limits */
+  int64_t depth;  /* 0 for a memory-bound operation */
   int64_t gap;    /* elements between rows */
   int64_t offset; /* elements from an aligned address */
 } Shape;

@@ -48,8 +48,7 @@ CONSTEXPR_FN bool takes_any_type(Formula formula) {
          formula == FORMULA_add || formula == FORMULA_scale;
 }
 
-/* Copies, swaps and gathers keep every bit, so this type's kernels can move the other's elements.
- */
+/* Copies, swaps and gathers only move bits, so they use the float or double kernel of that size. */
 static inline CuType real_of_same_size(CuType type) {
   switch (type) {
   case CUMATRIX_FLOAT:

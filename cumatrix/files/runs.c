@@ -4,7 +4,7 @@
 
 enum {
   HOST_TILE = 1 << 15, /* elements; stays in the cache */
-  GPU_TILE = 1 << 20   /* outweighs the wait for each transfer */
+  GPU_TILE = 1 << 20   /* amortises the wait for each transfer */
 };
 
 CuStatus for_each_run(const CuMatrix *x, RunAccess access, RunTask *task, void *context) {

@@ -27,8 +27,7 @@ LANE_FN void copy_rows(Operand to, Operand from, bool repeat) {
     copy_row(row_of(to, r), row_of(from, r), to.cols, repeat);
 }
 
-/* Takes blocks of `rows` x `cols`, at most LANES each. The last one each way overlaps the one
- * before. */
+/* Takes blocks of `rows` x `cols`, at most LANES each. The last ones overlap their neighbours. */
 LANE_FN void transpose_blocks(Operand to, Operand from, int rows, int cols) {
   for (int64_t r = 0; r < to.rows; r += LANES)
     for (int64_t c = 0; c < to.cols; c += LANES) {

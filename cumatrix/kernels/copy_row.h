@@ -7,7 +7,7 @@
 enum { MEMCPY_BYTES = 8192 }; /* from this size on, memcpy is faster */
 
 /* The index at which to start a second vector. In a long array it overlaps the first vector, so
- * that it and the rest are aligned. */
+   that it and the rest are aligned. */
 LANE_FN int64_t second_vector_start(const Scalar *run, int64_t count) {
   return LANES - (count < 8 * LANES ? 0 : (int64_t)((uintptr_t)run / sizeof *run % LANES));
 }

@@ -1,12 +1,12 @@
 /* exp, log and related functions over the whole range, with C's special cases. They are more
- * accurate than those of base/lanes/maths.h, and also give the same bits on every back end. */
+   accurate than those of base/lanes/maths.h, and also give the same bits on every back end. */
 #ifndef CUMATRIX_KERNELS_ELEMENTARY_H
 #define CUMATRIX_KERNELS_ELEMENTARY_H
 
 #include "base/lanes/maths.h"
 
-/* ln 2 in two parts. The first has so few digits that its product with any exponent, or any
- * multiple of 1/16 as large, is exact. */
+/* ln 2 in two parts (Cody and Waite). The first has so few digits that its product with any
+   exponent, or any multiple of 1/16 as large, is exact. */
 #define LN2_HIGH splat(BY_PRECISION(0x1.62ep-1F, 0x1.62e42ffp-1))
 #define LN2_LOW splat(BY_PRECISION(0x1.0bfbe8p-15F, -0x1.718432a1b0e26p-35))
 
@@ -26,8 +26,7 @@ LANE_FN bool takes_slow_path(Mask special, Mask *deferred) {
   return false;
 }
 
-/* The range reduction of e^x: the integer n nearest x / ln 2, and 2^n if that is a normal number.
- */
+/* The range reduction of e^x: the integer n nearest x / ln 2, and 2^n if that is normal. */
 typedef struct ExpScale {
   Real n, power;
 } ExpScale;
@@ -47,8 +46,7 @@ LANE_FN Real exp_fraction(Real x, ExpScale scale) {
 /* Below this, e^x rounds to 0. */
 #define EXP_UNDERFLOW splat(BY_PRECISION(-104, -746))
 
-/* e^x for any x, given that it is fraction * 2^n wherever it neither overflows nor underflows to 0.
- */
+/* e^x = fraction * 2^n, for any x: it also handles subnormal results, underflow and overflow. */
 LANE_FN Real scale_full_range(Real x, Real fraction, Real n) {
   ExpParts parts = exp_parts(n * splat(LN_2));
   Real scaled = fraction * parts.first_power * parts.second_power;

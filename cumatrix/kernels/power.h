@@ -10,7 +10,7 @@ LANE_TABLE Scalar half_atanh_series[] = {1. / 12, 1. / 80, 1. / 448, 1. / 2304, 
 LANE_TABLE Scalar exp_tail_series[] = {1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040};
 
 /* The table of logarithms is indexed by the mantissa, from LEAST_MANTISSA to twice that, rounded to
- * four bits of fraction. Those 16 rounded values are the centres of its intervals. */
+   four bits of fraction. Those 16 rounded values are the centres of its intervals. */
 #define LEAST_CENTRE 0.75
 #define LEAST_MANTISSA (LEAST_CENTRE - 1. / 64)
 enum { INDEX_SHIFT = FRACTION_BITS - LOOK_UP_BITS };
@@ -40,8 +40,7 @@ typedef struct ExtendedLog {
   Real high, low, estimate;
 } ExtendedLog;
 
-/* log x = k ln 2 + log c + 2 atanh(s / 2), where c is the centre and s = (m - c) / ((m + c) / 2).
- */
+/* log x = k ln 2 + log c + 2 atanh(s / 2), where c is the centre and s = 2 (m - c) / (m + c). */
 LANE_FN ExtendedLog extended_log(LogParts parts) {
   Word index = parts.offset >> INDEX_SHIFT;
   Real centre = real_from_bits(bits_of(splat(LEAST_CENTRE)) + (index << INDEX_SHIFT));

@@ -4,8 +4,7 @@
 
 #include "base/lanes/lanes.h"
 
-/* Interleaving the upper half of a square's rows with the lower, log2(LANES) times, transposes it.
- */
+/* Interleaving a square's upper rows with its lower ones, log2(LANES) times, transposes it. */
 LANE_FN void transpose_square(Real square[LANES]) {
   UNROLL
   for (int round = 0; round < __builtin_ctz(LANES); round++) {

@@ -6,7 +6,7 @@
 
 enum {
   BLOCK_BYTES_PER_THREAD = 512 << 10, /* stays in the cache */
-  BLOCK_BYTES_ON_GPU = 64 << 20,      /* outweighs the launches */
+  BLOCK_BYTES_ON_GPU = 64 << 20,      /* amortises the launches */
   FEWEST_BLOCK_ROWS = 256             /* enough to reuse each row of b that is loaded */
 };
 

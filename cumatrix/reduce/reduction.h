@@ -71,9 +71,9 @@ typedef struct Reduction {
 } Reduction;
 
 /* Every back end reduces a whole view in one order, which depends only on its length. The view is
-   cut into chunks. Element p of a chunk goes to accumulator p % ACCUMULATORS; the first half of
-   those take in the second, until one is left. The chunks are merged as the leaves of a binary
-   tree. */
+   cut into chunks. Element p of a chunk goes to accumulator p % ACCUMULATORS; the second half of
+   those is merged into the first, until one is left. The chunks are merged as the leaves of a
+   binary tree. */
 enum { ACCUMULATORS = 32, MOST_CHUNKS = 4096, CHUNK_UNIT = 1024 };
 
 SHARED_FN int64_t chunk_length_for(int64_t length, int64_t most_chunks) {

@@ -1,7 +1,7 @@
 /* 1 with probability p, or else 0; and dropout, which zeroes an element with that probability.
 
-   Each value takes 32 bits in either precision, so float and double see the same events. They
-   decide unless they tie with p's leading bits; then 32 further bits do. */
+   Each value takes 32 bits in either precision, so float and double see the same events. Only if
+   those bits equal p's leading 32 are 32 more compared. */
 #ifndef CUMATRIX_CURAND_DISTRIBUTIONS_BERNOULLI_H
 #define CUMATRIX_CURAND_DISTRIBUTIONS_BERNOULLI_H
 

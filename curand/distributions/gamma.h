@@ -48,8 +48,7 @@ LANE_FN Gamma gamma_setup(Real shape, Real scale) {
   return gamma;
 }
 
-/* A slot's share of the attempt. Taken ahead of any branch, it is worked out once for both slots.
- */
+/* A slot's part of the attempt. Call it before any branch, so both slots share the common work. */
 typedef struct GammaInput {
   Real radius, along;
   Word word;

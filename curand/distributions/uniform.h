@@ -26,7 +26,7 @@ typedef struct Uniform {
   Real least, most, slope, offset;
 } Uniform;
 
-/* Uint32s cannot overflow. */
+/* The bounds are halved first, so that their difference cannot overflow. */
 LANE_FN Uniform uniform_setup(Real lo, Real hi) {
   Real step = (hi * splat(0.5) - lo * splat(0.5)) * splat(2 * WORD_UNIT);
   Uniform uniform = {lo, number_below(hi), step, mul_add(step, splat(0.5), lo)};

@@ -29,8 +29,7 @@ static CuStatus inspect_weights(const CuMatrix *weights, AliasJob *job) {
   return CUMATRIX_OK;
 }
 
-/* `scratch` is on the device `builder`, with room for a double and a table entry for each column.
- */
+/* `scratch` is on `builder`, with a double a column, and a table too if it must be uploaded. */
 static CuStatus build_table(const CuAliasTable *table, const CuMatrix *weights, int builder,
                             double *scratch) {
   AliasJob job = {scratch, table->count, table->columns,

@@ -11,7 +11,7 @@ typedef struct CountTable {
   void *data;
 } CountTable;
 
-/* Follows backend_enter. The table stays valid until this thread's next such call. */
+/* Call backend_enter first. The table stays valid until this thread's next such call. */
 INTERNAL CuStatus find_count_table(const CountDistribution *counts, int device,
                                    const CountTable **table);
 

@@ -8,7 +8,7 @@
 
 enum { MAX_SETUP_BYTES = 128 };
 
-/* The question to a distribution's chooser, and its answer. */
+/* A chooser's inputs, and then its results. */
 typedef struct Choice {
   CuType output_type;
   bool has_double_operand, has_only_float_operands;

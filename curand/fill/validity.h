@@ -33,7 +33,7 @@ typedef struct Violation {
 } Violation;
 
 typedef struct ValidityKernel {
-  /* Looks at `count` values of each parameter. Only one lane is sure to give the right reason. */
+  /* Looks at `count` values of each parameter. Only the scalar back end gives a `reason`. */
   Violation (*inspect)(const Inspection *inspection, const double *const *parameter, int count);
   const void *(*pack)(double *buffer, const Operand *x, int64_t first, int64_t count);
 } ValidityKernel;

@@ -181,7 +181,7 @@ CuStatus run_nvidia_fill(CuRand *rng, const CuMatrix *x, const CuDistribution *d
   TRY(is_sobol(fill.engine->generator.kind) ? check_points(rng, x) : check_position(rng));
   Backend backend;
   TRY(fill_enter(x->device, &backend));
-  /* cuRAND refuses a rate of 0. The next fill takes these elements for a skip. */
+  /* cuRAND refuses a rate of 0. The next fill treats these elements as skipped. */
   bool zeros = fill.draw.distribution == NVIDIA_POISSON && fill.draw.mean == 0;
   TRY(zeros ? cu_set(x, 0) : fill_through_scratch(&fill, rng->position, x));
   rng->position += (uint64_t)element_count(x);

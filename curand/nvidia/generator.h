@@ -37,7 +37,7 @@ INTERNAL void nvidia_destroy(const NvidiaGenerator *generator);
 
 INTERNAL CuStatus nvidia_set_offset(const NvidiaGenerator *generator, uint64_t offset);
 
-/* Follows gpu_enter on a GPU. Where cuRAND insists on pairs, an odd count writes one value more. */
+/* On a GPU, call gpu_enter first. Where cuRAND needs pairs, an odd count writes one value more. */
 INTERNAL CuStatus nvidia_generate(const NvidiaGenerator *generator, const NvidiaDraw *draw,
                                   void *out, int64_t count);
 

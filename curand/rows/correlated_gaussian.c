@@ -7,7 +7,7 @@
 
 enum {
   BLOCK_ELEMENTS_PER_THREAD = 1 << 16, /* stays in the cache */
-  BLOCK_ELEMENTS_ON_GPU = 1 << 23,     /* outweighs the launches */
+  BLOCK_ELEMENTS_ON_GPU = 1 << 23,     /* amortises the launches */
   FEWEST_BLOCK_ROWS = 256              /* enough to reuse each part of the factor that is loaded */
 };
 

@@ -1,4 +1,4 @@
-/* The very permutation of curand/rows/shuffle.h, with all steps at once. Each index gets a list of
+/* The same permutation as curand/rows/shuffle.h, with all steps at once. Each index gets a list of
    the steps that picked it, latest first. From those lists a thread traces what its index ends up
    holding. */
 #define LANE_BITS 32

@@ -38,7 +38,7 @@ LANE_FN uint32_t pick_of_step(const Shuffle *shuffle, uint32_t step, uint32_t wo
   return index;
 }
 
-/* Follows gpu_enter. `links` is scratch for as many integers as `order` gets. */
+/* Call gpu_enter first. `links` is scratch for as many integers as `order` gets. */
 INTERNAL CuStatus shuffle_on_gpu(const Shuffle *shuffle, int32_t *order, int32_t *links);
 
 #endif

@@ -16,7 +16,8 @@ from timing import Implementation, python_loop
 STANDARD_ERRORS, LARGEST_KURTOSIS = 6, 30
 FEWEST_TO_CHECK = 4096
 
-# p.rng, p.x and p.shape; the parameters p.all, from p.a and p.b on; p.flat, the arguments of a fill in place.
+# A draw gets p.rng, the output p.x and its p.shape, and the parameters p.all, of which p.a and p.b
+# are the first two. p.flat holds NumPy's keywords for a fill in place.
 Draw = Callable[[SimpleNamespace], Any]
 
 

@@ -15,7 +15,7 @@ from operation_peers import FORMS, Forms
 from task import CUBLAS, NUMPY, TORCH, Task
 from timing import Implementation, python_loop
 
-# Of the error's norm over the result's. The peers' float sums set the first.
+# Relative error, in norm. That for float is loose because the peers accumulate in float.
 TOLERANCES = {"float": 1e-3, "double": 1e-9}
 
 

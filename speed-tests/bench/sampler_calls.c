@@ -13,7 +13,7 @@ void seed_and_fill(void *context) {
   fill_once(job);
 }
 
-/* The last parameter is never a count. */
+/* It perturbs the last parameter, which need not be an integer. */
 void change_parameters_and_fill(void *context) {
   FillJob *job = context;
   job->what.example.parameters[job->what.parameter_count - 1] *= 1 + 1e-9;

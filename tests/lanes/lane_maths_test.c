@@ -65,7 +65,7 @@ static double check_points(const Bound *bound, CuType type, const double *points
   return worst;
 }
 
-/* Uint32s are even in the range, and half are even in the exponent. */
+/* Half are spread evenly over the range, and half over the exponents. */
 static double random_point(const double range[2]) {
   double share = random_between(0, 1), x = range[0] * (1 - share) + range[1] * share;
   double depth = range[0] > 0 ? log2(range[1]) - log2(range[0]) : 60;

@@ -116,7 +116,7 @@ add_library(cumatrix::cumatrix ALIAS cumatrix)
 cumatrix_add_objects(cumatrix cumatrix_core ${sources})
 foreach(instruction_set ${cumatrix_instruction_sets})
   cumatrix_add_kernels(cumatrix ${instruction_set} ${cpu_kernels})
-  list(FILTER cpu_kernels EXCLUDE REGEX "_scalar\\.c$") # that set comes first
+  list(FILTER cpu_kernels EXCLUDE REGEX "_scalar\\.c$") # only the first pass, scalar, builds them
 endforeach()
 cumatrix_add_kernels(cumatrix cuda ${cuda_kernels})
 

@@ -21,7 +21,7 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wswitch-enum,-Wno-missing-field-initializers>")
 # One lane's mask is a bool, and formulas join masks with & and |.
 add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-bitwise-instead-of-logical>)
-# An unroll pragma is a wish, which a sanitizer or a low optimisation level may not grant.
+# An unroll pragma is a hint, which a sanitizer or a low optimisation level may defeat.
 add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>)
 if(CUMATRIX_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>"

@@ -124,7 +124,7 @@ static void refuse_other_parameters(const Sampler *sampler, const Arguments *arg
   }
 }
 
-/* The library would answer such a row of log-weights with -1. */
+/* Also refuses a row of log-weights for which the library would draw -1 and report no error. */
 static void check_list(const Sampler *sampler) {
   const CuMatrix *list = &sampler->list;
   if (sampler->fill != fill_categorical && list->rows > 1)

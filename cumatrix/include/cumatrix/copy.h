@@ -6,7 +6,8 @@
 #include <cumatrix/matrix.h>
 
 /* Copies from any device and type to any other. The shapes must match, but one row matches one
-   column of the same length. A host destination is ready, and a host source free, on return. */
+   column of the same length. On return, a host destination is ready and a host source may be
+   reused. */
 CUMATRIX_API CuStatus cu_copy(const CuMatrix *dst, const CuMatrix *src);
 
 /* Likewise, dst = src or its transpose. */

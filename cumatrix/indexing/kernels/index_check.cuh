@@ -1,6 +1,6 @@
 /* Checks a gather's indexes on the GPU, with no pause between the check and the gather. A first
    kernel leaves one flag a block. Every block of the gather reads all of the flags before it
-   writes, and one of them tells the host, which so waits only for the gather to start. */
+   writes, and one of them tells the host. So the host waits only for the gather to start. */
 #ifndef CUMATRIX_INDEXING_KERNELS_INDEX_CHECK_CUH
 #define CUMATRIX_INDEXING_KERNELS_INDEX_CHECK_CUH
 

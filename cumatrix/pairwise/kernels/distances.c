@@ -113,7 +113,7 @@ static void measure_blocks(const void *context, int64_t begin, int64_t end) {
   const Pairs pairs = *blocking->pairs;
   Real strip[STRIP_VECTORS];
   for (int64_t block = begin; block < end; block++) {
-    bool a_is_larger = pairs.a.rows > pairs.b.rows; /* the larger is passed over only once */
+    bool a_is_larger = pairs.a.rows > pairs.b.rows; /* the larger is read only once */
     int64_t top =
         (a_is_larger ? block / blocking->strips : block % blocking->bands) * blocking->band_rows;
     int64_t left =

@@ -89,8 +89,7 @@ struct TilePosition {
     my_left = threadIdx.x % WARP;
   }
 
-  /* Visits the thread's totals that lie inside the result, with their row and column in the tile.
-   */
+  /* Calls visit(total, row, column in the tile) for the thread's totals inside the result. */
   template <typename Visit>
   __device__ __forceinline__ void each(Real (&totals)[WARP_ROWS][PER_LANE], Visit visit) const {
     UNROLL

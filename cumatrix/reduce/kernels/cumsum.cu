@@ -1,13 +1,12 @@
-/* Cumulative sums on the GPU, in double. A thread scans a run of a row; then it adds the sums of
-   what comes before, one by one, from the nearest to the farthest. That rounds its last result
-   exactly as the next thread's offset was rounded, so no result moves against the sign of its term.
-   Adding the total of those offsets would not ensure this. */
+/* Cumulative sums on the GPU, in double. A thread scans a run of a row, and then adds its offsets
+   (the sums of the runs before it) one by one, nearest first. Its last result then rounds exactly
+   as the next thread's start does, so non-negative terms give a monotone scan. Adding the offsets'
+   total instead would not ensure that. */
 #include "cumatrix/reduce/kernels/row_group.cuh"
 
 namespace {
 
-/* A thread's offsets within its group: those of Sklansky's scan in its warp, then that of the warp.
- */
+/* A thread's offsets in its group: those of Sklansky's scan within its warp, then the warp's. */
 struct GroupScan {
   double offsets[WARP_BITS + 1] = {};
   double total = 0; /* only of a group of several warps */
@@ -35,8 +34,7 @@ struct GroupScan {
   }
 };
 
-/* The sum of a tile, and that of its row up to its end. Until each is known, all its bits are set.
- */
+/* A tile's sum, and its inclusive prefix in its row. Until each is known, all its bits are set. */
 struct TileStatus {
   double sum, prefix;
 };
@@ -53,8 +51,8 @@ LANE_FN void publish(volatile double *to, double x) {
 
 /* The sum of the row before a tile, by decoupled look-back (Merrill and Garland, 2016). The sums of
    the tiles since the nearest known prefix are added in order, so the bits are those of a serial
-   scan, whichever prefix that is. `status` is the tile's own, which follows those of earlier ones.
- */
+   scan, whichever prefix that is. `status` is the tile's own, and the earlier tiles' lie just
+   before it. */
 LANE_FN double look_back(volatile TileStatus *status, int earlier_tiles, double own_sum) {
   __shared__ double earlier[THREADS], before;
   __shared__ int nearest;
@@ -88,8 +86,8 @@ LANE_FN double look_back(volatile TileStatus *status, int earlier_tiles, double 
   return before;
 }
 
-/* Memory wants neighbouring threads at neighbouring elements, but a scan wants each thread to have
-   a run. So the tile passes through shared memory, padded against bank conflicts. */
+/* Coalescing needs neighbouring threads at neighbouring elements, but a scan needs a run for each
+   thread. So the tile passes through shared memory, padded against bank conflicts. */
 template <int N> LANE_FN void scan_tile(const RowGroup &group, int tile, TileStatus *status) {
   constexpr int BANK_ROW = 128 / sizeof(Scalar);
   __shared__ Scalar staged[THREADS * N + THREADS * N / BANK_ROW];

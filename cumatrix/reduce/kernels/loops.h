@@ -75,7 +75,7 @@ typedef struct StepInputs {
   Real x[UNROLLED_VECTORS], y[UNROLLED_VECTORS], position[UNROLLED_VECTORS];
 } StepInputs;
 
-/* One test of all their squares is much cheaper than asking whether each element fits the scale. */
+/* Testing the sum of all the new squares for overflow is much cheaper than testing each one. */
 LANE_FN void step_states(Reducer reducer, const Settings *settings, bool from_float, State *s,
                          const StepInputs *in, int vectors) {
   if (has_scale(reducer, from_float)) {

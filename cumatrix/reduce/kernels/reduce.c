@@ -11,7 +11,7 @@ enum {
   MERGE_GRAIN = 4096,       /* fields of partial states */
   MERGED_LINES = 32,
   ENOUGH_TASKS = 256,
-  LONGEST_CENTRED_CHUNK = 2048, /* bounds what cancels if a chunk starts with an outlier */
+  LONGEST_CENTRED_CHUNK = 2048, /* limits cancellation if a chunk starts with an outlier */
   SHORT_LINES_TILE = 1024,      /* stays in L1 until its results are written */
   WIDEST_PACKED_TILE = 256,
   NARROWEST_PACKED_TILE = 32,

@@ -7,10 +7,10 @@
 namespace {
 
 constexpr int THREAD_BITS = 8, THREADS = 1 << THREAD_BITS;
-constexpr int ONE_WAVE = 528, MOST_BLOCKS = 4096, MOST_LINE_CHUNKS = 2048;
+constexpr int ONE_WAVE = 528; /* the blocks that an H100 runs at once: 4 on each of 132 SMs */
+constexpr int MOST_BLOCKS = 4096, MOST_LINE_CHUNKS = 2048;
 constexpr int LONGEST_SHORT_LINE = 8, SHORT_LINES_A_THREAD = 2;
-constexpr int WIDEST_LINE_BITS =
-    6; /* a block of interleaved groups reads memory best with 64 lines */
+constexpr int WIDEST_LINE_BITS = 6; /* interleaved groups read best with 64 lines to a block */
 static_assert(ACCUMULATORS == WARP && PART_BITS == THREAD_BITS - WARP_BITS);
 
 /* Neighbouring threads read neighbouring memory. Along a row they are of one group. For columns the
@@ -293,8 +293,8 @@ Partition partition(const Reduction *job) {
     p.group_bits = larger(p.group_bits, ceil_log2(bytes / 64, bytes < 512 ? 2 : 3));
   }
   p.chunk_bits = p.group_bits;
-  /* More blocks finish more evenly, but leave more to merge. If rounding down would leave a wave
-     far from full, there are two. */
+  /* More blocks finish more evenly, but leave more to merge. With under 4 chunks a line, rounding
+     down would leave many SMs idle, so it aims for twice the blocks. */
   int64_t blocks = smaller(larger(elements >> 17, ONE_WAVE), MOST_BLOCKS);
   int64_t chunks = blocks / line_blocks_of(job, p), length = larger(job->length, 1);
   if (chunks < 4)

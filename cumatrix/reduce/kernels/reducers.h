@@ -70,7 +70,7 @@ LANE_FN void add_square(Real *squares, Real scaled) {
   squares[SCALED_SUM] = mul_add(scaled, scaled, squares[SCALED_SUM]);
 }
 
-/* Equal infinities do not differ. This test costs cu_approx_equal part of its speed. */
+/* Equal infinities give 0, not NaN. */
 LANE_FN Real difference_of(Real x, Real y) {
   return pick(equal(x, y), splat(0), x - y);
 }

@@ -38,7 +38,7 @@ struct RowGroup {
     return (length - rank + size - 1) >> (__ffs(size) - 1);
   }
 
-  /* The branch keeps the compiler from using the first items before it has asked for the last. */
+  /* The branch makes the compiler issue all of the loads before it uses any. */
   template <int N>
   __device__ __forceinline__ void load(Scalar (&items)[N], int64_t col, Scalar padding) const {
     const Scalar *from = src + col;

@@ -45,7 +45,8 @@ LANE_FN ExpSum reshifted(ExpSum sum, Real from, Real to) {
   return moved;
 }
 
-/* A sum below 1.5 has at most one term of 1, so what rounding took from it can be put back. */
+/* A sum below 1.5 has at most one term of 1, so its rounding error can be added back, as in
+   log1p. */
 LANE_FN Real log_of_sum(ExpSum sum) {
   Real lost = sum.below_one - (sum.all - splat(1));
   return full_log(sum.all) + pick(less(sum.all, splat(1.5)), lost, splat(0));

@@ -1,6 +1,6 @@
 /* Any finite distribution, from the table that fill/alias_table.h describes (Walker, 1977).
    A word's low bits pick a column, and its high bits choose between that column and its alias.
-   A further word breaks a tie, so probabilities have 62 bits. The gather is most of the time, and
+   A further word breaks a tie, so probabilities have 62 bits. The gather dominates the time, and
    scalar loads are slower still. */
 #ifndef CUMATRIX_CURAND_DISTRIBUTIONS_COMMON_ALIAS_H
 #define CUMATRIX_CURAND_DISTRIBUTIONS_COMMON_ALIAS_H

@@ -54,7 +54,7 @@ LANE_FN int philox_vectors(Batch *batch, int v, int passes, int block, Word orde
   Word group_low[MOST_PHILOX_UNROLL * VECTORS_IN_PASS];
   Block blocks[MOST_PHILOX_UNROLL * VECTORS_IN_PASS];
   /* Philox leaves memory idle, which is the time to fetch the lines that will be written. They go
-     no nearer than the L2 cache, as L1 has too few requests to spare. */
+     no nearer than the L2 cache, as L1 has too few fill buffers. */
   for (int byte = 0; byte < vectors * groups->prefetch_bytes; byte += CACHE_LINE)
     __builtin_prefetch(groups->prefetch + v * groups->prefetch_bytes + byte, 0, 2);
   __asm__ volatile("" ::: "memory"); /* or the keys are hoisted into registers that chains need */

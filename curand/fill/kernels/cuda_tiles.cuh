@@ -46,8 +46,7 @@ LANE_FN void copy_long_rows(const Walk &walk, int64_t start, int count, Scalar *
   const Cursor first(walk, start);
   Scalar *row = (Scalar *)first.address;
   for (int run = min(count, first.left_in_row);; run = min(count, walk.row_length)) {
-    /* A sector that a row only half fills must be read before it is written: the sooner the better.
-     */
+    /* A partly written sector must first be read from memory, so start that read early. */
     if (lane == 0 && run < count && (uintptr_t)(row + run) % SECTOR_BYTES != 0)
       prefetch_to_l2(row + run - 1);
     const int i = (lane - (uint32_t)((uintptr_t)row / sizeof(Scalar))) % WARP;

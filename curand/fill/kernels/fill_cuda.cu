@@ -11,7 +11,7 @@ constexpr int WARPS_IN_BLOCK = 4, LONGEST_TILE = 2048;
 constexpr int BUSY_WARPS = 32; /* on each multiprocessor; tiles shrink until there are this many */
 
 /* A low occupancy target lets the compiler keep constants in registers rather than remake them.
-   Samplers that wait for memory would rather have the occupancy; 0 leaves the choice to it. */
+   Samplers that wait for memory gain more from occupancy; 0 lets the compiler choose. */
 SHARED_FN constexpr int least_resident_blocks(SamplerShape shape) {
   return shape.operands == 0 && (LANE_BITS == 64 || shape.retry == NO_RETRY) ? 5 : 0;
 }

@@ -51,13 +51,12 @@ LANE_FN Real share_of(Real weight, Real peak, Divisor mass) {
   return pick(is_finite(peak), divide_by(weight, mass), splat(NAN));
 }
 
-/* Whether a uniform variate falls in the second of two masses. It is then stretched to be uniform
-   again, so that rounded sums cost a small mass no more of its digits than a large one; an empty
-   second leaves it as it is. Factors of 0 and 1 stand in for branches that would be mispredicted.
- */
+/* Whether a uniform variate falls in the second of two masses. It is then rescaled to (0, 1) within
+   that mass, so that small masses keep their relative precision. A second mass of 0 leaves it
+   unchanged. Factors of 0 and 1 replace branches that would be mispredicted. */
 LANE_FN bool falls_in_second(double *uniform, double first, double second) {
-  double is_open = second > 0;
-  first = first * is_open + (1 - is_open);
+  double has_second = second > 0;
+  first = first * has_second + (1 - has_second);
   double point = *uniform * (first + second);
   bool in_second = (second > 0) & (point >= first);
   double passed = first * in_second;

@@ -18,8 +18,7 @@ typedef enum Backend {
 /* Gives the back end that serves `device`. A GPU becomes current until the public call ends. */
 INTERNAL CuStatus backend_enter(int device, Backend *backend);
 
-/* In a translation unit, names its table: UNIT_TABLE(fill_kernels) is fill_kernels_avx2_32, for
- * example. */
+/* In a translation unit, names its table: UNIT_TABLE(map_kernels) may be map_kernels_avx2_32. */
 #define UNIT_TABLE(name) UNIT_TABLE_OF(name, LANE_BACKEND, LANE_BITS)
 #define UNIT_TABLE_OF(name, backend, bits) UNIT_TABLE_PASTED(name, backend, bits)
 #define UNIT_TABLE_PASTED(name, backend, bits) name##_##backend##_##bits

@@ -26,7 +26,7 @@ INTERNAL CuStatus gpu_describe(int device, CuDeviceInfo *info);
 /* Frees memory that any stream may still use, even one since destroyed. It waits for the GPU. */
 INTERNAL void gpu_release_after_all_streams(int device, void *memory);
 
-/* The rest act on the current GPU and the thread's stream, so they follow gpu_enter. */
+/* The rest act on the current GPU and the thread's stream, so call gpu_enter first. */
 
 INTERNAL int gpu_multiprocessors(void);
 INTERNAL CuStatus gpu_wait(void);

@@ -4,7 +4,7 @@
      Scalar, ScalarWord   one float or double, and the unsigned integer of that size
      Real, Word           LANES of each; they take C's operators
      Mask                 LANES truth values; it takes & and |
-     Uint32s                 UINT32_LANES 32-bit integers, whatever the precision, for Philox
+     Uint32s              UINT32_LANES 32-bit integers, whatever the precision, for Philox
    and the primitives that one_lane.h lists and explains. Every primitive gives the same bits on
    every back end. Write constants as splat(0.5): a bare 0.5 would widen one float lane to double.
  */
@@ -60,7 +60,6 @@ enum { LOOK_UP_BITS = 4, LOOK_UP_SIZE = 1 << LOOK_UP_BITS };
 
 #include LANE_HEADER
 
-/* Whether the back end has load_where and store_where. */
 LANE_FN Real magnitude(Real x) {
 #ifdef __CUDACC__
   return BY_PRECISION(fabsf, fabs)(x); /* a free modifier of the next instruction */

@@ -36,7 +36,7 @@ LANE_FN Real clamp(Real x, Real least, Real most) {
 }
 
 /* The e of x = m 2^e with m in [sqrt(1/2), sqrt(2)), as a signed integer shifted left by
- * FRACTION_BITS. */
+   FRACTION_BITS. */
 LANE_FN Word exponent_bits(Real x) {
   const Real root_half = splat(0x1.6a09ep-1); /* a double's low 32 bits are 0, and need no work */
   return (bits_of(x) - bits_of(root_half)) & ~(((ScalarWord)1 << FRACTION_BITS) - 1);

@@ -33,8 +33,7 @@ LANE_FN Real moderate_reciprocal(Real b) {
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
 #else
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(b));
-  /* Setting the estimate's last bit makes a divisor whose significand is all ones round correctly.
-   */
+  /* The estimate's last bit is set so that an all-ones significand rounds correctly. */
   reciprocal = __hiloint2double(__double2hiint(reciprocal), 1);
   Real error = mul_add(-b, reciprocal, 1);
   reciprocal = mul_add(mul_add(error, error, error), reciprocal, reciprocal);

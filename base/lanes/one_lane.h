@@ -76,7 +76,7 @@ LANE_FN Uint32s product_order(Uint32s x) {
 }
 
 /* The low 32 bits of a * b, and the high 32 permuted by product_order(). b is the same in every
- * lane. */
+   lane. */
 LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low) {
   uint64_t product = (uint64_t)a * b;
   *high = (Uint32s)(product >> 32);

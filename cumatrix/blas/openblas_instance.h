@@ -33,7 +33,7 @@ typedef struct OpenBlas {
 /* To be called only from a task of blas_parallel_for. */
 INTERNAL OpenBlas openblas;
 
-/* The rest follow a success of this. */
+/* This must succeed before the rest are called. */
 INTERNAL CuStatus load_openblas(void);
 
 /* How many threads are worth starting for that many multiply-adds. */
@@ -42,7 +42,7 @@ INTERNAL int64_t blas_threads_for(double multiply_adds);
 typedef void PieceTask(const void *context, int64_t piece, int64_t pieces);
 
 /* Runs each of `count` pieces on a thread of its own, or on fewer where OpenBLAS is short of
- * buffers. */
+   buffers. */
 INTERNAL void blas_parallel_for(int64_t count, PieceTask *task, const void *context);
 
 #endif

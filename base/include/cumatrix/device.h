@@ -47,8 +47,7 @@ CUMATRIX_API CuStatus cu_device_synchronize(void);
 /* Waits for every stream of the GPUs in use, those of other code in this process included. */
 CUMATRIX_API CuStatus cu_device_synchronize_all(void);
 
-/* Waits for the calling thread's stream, then gives the pools' unused GPU memory back to the
- * driver. */
+/* Waits for the calling thread's stream, then returns unused GPU memory to the driver. */
 CUMATRIX_API CuStatus cu_device_trim(void);
 
 /* Chooses the host's instruction set: "scalar", "avx2", "avx512" or "neon".

@@ -11,7 +11,7 @@ typedef struct CountTable {
   void *data;
 } CountTable;
 
-/* Follows backend_enter. The table stays valid until this thread's next such call. */
+/* Call backend_enter first. The table stays valid until this thread's next such call. */
 INTERNAL CuStatus find_count_table(const CountDistribution *counts, int device, CountTable *table);
 
 /* During a capture, where a cached table would be overwritten. This one belongs to the graph. */

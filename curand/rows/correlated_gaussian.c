@@ -8,7 +8,7 @@
 
 enum {
   BLOCK_ELEMENTS_PER_THREAD = 1 << 16, /* stays in the cache */
-  BLOCK_ELEMENTS_ON_GPU = 1 << 23,     /* outweighs the launches */
+  BLOCK_ELEMENTS_ON_GPU = 1 << 23,     /* amortises the launches */
   FEWEST_BLOCK_ROWS = 256              /* enough to reuse each part of the factor that is loaded */
 };
 
@@ -21,11 +21,14 @@ static int64_t block_rows(const CuMatrix *x, const CuMatrix *factor) {
 }
 
 static CuStatus fill_by_blocks(CuRand *rng, const CuMatrix *x, const CuVector *mean,
-                               const CuMatrix *factor, const CuMatrix *block) {
-  for (int64_t top = 0; top < x->rows; top += block->rows) {
-    int64_t rows = smaller(block->rows, x->rows - top);
+                               const CuMatrix *factor) {
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix block = {0};
+  TRY(cu_matrix_init_on(&block, block_rows(x, factor), factor->cols, x->type,
+                        CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
+  for (int64_t top = 0; top < x->rows; top += block.rows) {
+    int64_t rows = smaller(block.rows, x->rows - top);
     CuMatrix part = cu_matrix_range(x, top, rows, 0, x->cols);
-    CuMatrix z = cu_matrix_range(block, 0, rows, 0, block->cols);
+    CuMatrix z = cu_matrix_range(&block, 0, rows, 0, block.cols);
     TRY(cu_rand_gaussian(rng, &z, 0, 1));
     TRY(cu_add_mat_mat(&part, 1, &z, CUMATRIX_NO_TRANS, factor, CUMATRIX_TRANS, 0));
     if (mean)
@@ -49,13 +52,8 @@ CuStatus cu_rand_correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuVec
   if (element_count(x) == 0)
     return CUMATRIX_OK;
   TRY(check_generator(rng, x->device));
-  CuMatrix block;
-  TRY(cu_matrix_init_on(&block, block_rows(x, factor), factor->cols, x->type,
-                        CUMATRIX_UNDEFINED | CUMATRIX_PACKED, x->device));
   CuRand advanced = *rng;
-  CuStatus status = fill_by_blocks(&advanced, x, mean, factor, &block);
-  cu_matrix_free(&block);
-  if (status == CUMATRIX_OK)
-    *rng = advanced;
-  return status;
+  TRY(fill_by_blocks(&advanced, x, mean, factor));
+  *rng = advanced;
+  return CUMATRIX_OK;
 }

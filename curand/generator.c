@@ -15,8 +15,9 @@ CuStatus fill_enter(int device, Backend *backend) {
   TRY(backend_enter(device, backend));
   if (*backend != BACKEND_CUDA)
     return CUMATRIX_OK;
-  return gpu_refuse_capture("each replay would repeat the same random numbers; "
-                            "cu_rand_init_on makes a generator that can be captured");
+  return gpu_refuse_capture(
+      "each replay would repeat the same random numbers; "
+      "cu_rand_init_on (in Python, capturable=True) makes a generator that can be captured");
 }
 
 /* The generator's origin, for work on `device`. */

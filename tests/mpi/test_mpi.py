@@ -33,9 +33,9 @@ def run_example(example, ranks, rows, cols):
     return subprocess.check_output(list(map(str, command)), text=True, timeout=120)
 
 
-@pytest.mark.parametrize(("rows", "cols"), [(3001, 101), (2, 55)])
+@pytest.mark.parametrize(("rows", "cols"), [(3001, 101), (2, 55), (40, 1)])
 def test_the_number_of_ranks_does_not_show(example, rows, cols):
-    outputs = {run_example(example, ranks, rows, cols) for ranks in (1, 2, 3)}
+    outputs = {run_example(example, ranks, rows, cols) for ranks in (1, 3, 4)}
     assert len(outputs) == 1
     *moments, checksum = (line.split()[1] for line in outputs.pop().splitlines())
 

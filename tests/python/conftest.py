@@ -1,3 +1,4 @@
+import inspect
 import os
 
 import pytest
@@ -37,3 +38,26 @@ VIEWS = {
 def view(request):
     """Takes a view of a 4 x 6 x 10 array of any framework."""
     return VIEWS[request.param]
+
+
+PARAMETERS = {"p": 0.3, "n": 20, "low": -3, "high": 9, "left": -1, "mode": 0.5}
+PARAMETERS |= {"ngood": 30, "nbad": 20, "nsample": 25}
+
+
+def arguments_of(name):
+    return inspect.signature(getattr(cumatrix.Generator, name)).parameters
+
+
+ELEMENTWISE = [
+    name
+    for name, _ in inspect.getmembers(cumatrix.Generator, inspect.isfunction)
+    if not name.startswith("_") and {"out", "part"} <= set(arguments_of(name))
+]
+
+
+@pytest.fixture(params=ELEMENTWISE)
+def distribution(request):
+    """Each element-wise method, and valid values for its own parameters."""
+    _, *names = arguments_of(request.param)
+    values = [PARAMETERS.get(name, 2.5) for name in names[: names.index("size")]]
+    return getattr(cumatrix.Generator, request.param), values

@@ -214,7 +214,7 @@ def test_what_cannot_be_changed_is_not_shuffled(x, error):
         (lambda g: g.choice([], 2), "no entries"),
         (lambda g: g.choice([1, 2], axis=1), "axis 1 is out"),
         (lambda g: g.shuffle(np.eye(2), axis=-3), "axis -3 is out"),
-        (lambda g: g.dirichlet([0, 0]), "alpha"),
+        (lambda g: g.dirichlet([[1, 1], [0, 0]]), "alpha"),
         (lambda g: g.dirichlet([[1, 1], [1, -1]]), "alpha"),
         (lambda g: g.dirichlet([[1, 1], [1, 1e-50]], dtype="float32"), "as float32"),
         (lambda g: g.dirichlet([[1, 1], [1, 1e50]], dtype="float32"), "as float32"),
@@ -230,3 +230,38 @@ def test_a_bad_call_raises_and_leaves_the_generator(call, words):
     with pytest.raises(ValueError, match=words):
         call(rng)
     assert rng.position == 0
+
+
+@pytest.mark.parametrize(
+    ("batch", "size"), [((), (7, 3)), ((3,), (7, 3)), ((7, 1), (7, 3)), ((2, 1, 3), (2, 5, 3))]
+)
+@pytest.mark.parametrize("repeats", [0, 1 << 22])
+def test_logits_broadcast_to_size(batch, size, repeats, device, monkeypatch):
+    monkeypatch.setattr("cumatrix._rows._MOST_LOGITS_TO_REPEAT", repeats)
+    logits = Generator(2).normal(size=(*batch, 5))
+    expected = Generator(1).categorical(np.broadcast_to(logits, (*size, 5)).copy())
+    assert_array_equal(Generator(1).categorical(Matrix(logits, device), size=size), expected)
+    out = Matrix.empty(size, "int32", device)
+    assert_array_equal(Generator(1).categorical(logits, out=out), expected)
+    assert Generator(1).categorical(logits, size=(0, *size)).shape == (0, *size)
+
+
+def test_logits_may_have_any_layout(view):
+    logits = np.atleast_1d(view(Generator(2).normal(size=(4, 6, 10))))
+    for same in logits, np.broadcast_to(logits[..., :1], logits.shape):
+        assert_array_equal(Generator(1).categorical(same), Generator(1).categorical(same.copy()))
+
+
+@pytest.mark.parametrize(
+    "table", [np.arange(9), np.eye(5), np.array(list("abcd")), np.arange(20000)]
+)
+def test_shuffle_moves_rows_as_permutation_does(table):
+    shuffled = table.copy()
+    Generator(1).shuffle(shuffled)
+    assert_array_equal(shuffled, Generator(1).permutation(table))
+
+
+def test_alphas_that_are_all_0_give_zeros_as_in_numpy(device):
+    rng = Generator(1, device=device)
+    assert_array_equal(rng.dirichlet([0, 0], 3), np.zeros((3, 2)))
+    assert rng.position == 6

@@ -170,7 +170,7 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.standard_exponential(method="polar"), ValueError, "method is 'polar'"),
         (lambda g: g.bernoulli(dtype=bool, device="cuda"), TypeError, "on the host"),
         (lambda g: g.normal([1, 2], size=3), ValueError, "broadcast"),
-        (lambda g: g.normal([[1, 2]], size=2), ValueError, "does not broadcast"),
+        (lambda g: g.normal([[1, 2]], size=2), ValueError, "can broadcast to"),
         (lambda g: g.normal("1"), TypeError, "real numbers"),
         (lambda g: g.normal(1j), TypeError, "real numbers"),
         (lambda g: g.normal(None), TypeError, "real numbers"),
@@ -295,3 +295,25 @@ def test_truncated_arrays_equal_one_call_for_each_element(device):
     expected = [one.truncated_normal(a, 0.7, b, 2.3, dtype="float32") for a, b in pairs]
     drawn = Generator(4, device=device).truncated_normal(loc, 0.7, low, 2.3, dtype="float32")
     assert_array_equal((drawn if device == "cpu" else drawn.numpy()).ravel(), expected)
+
+
+def test_dropout_and_noise_work_in_place(view):
+    x, rng = view(np.full((4, 6, 10), 3.0)), Generator(1)
+    assert rng.add_noise(x, 2) is x
+    assert_allclose(x, 3 + 2 * Generator(1).standard_normal(x.shape), atol=1e-14)
+    x[...] = 3
+    assert set(np.ravel(rng.dropout(x, 0.25))) <= {0, 4}
+    assert rng.position == 2 * x.size
+
+
+def test_dropout_drops_its_share_and_checks_its_arguments():
+    rng = Generator(1)
+    assert_allclose((rng.dropout(np.ones(40000), 0.25) == 0).mean(), 0.25, atol=0.01)
+    for arguments, error in [
+        ((np.ones(2), 1.5), ValueError),
+        ((np.ones(2), [0.5, 0.5]), TypeError),
+        ((np.ones(2, int),), TypeError),
+        ((None,), TypeError),
+    ]:
+        with pytest.raises(error):
+            rng.dropout(*arguments)

@@ -176,3 +176,25 @@ def test_a_draw_is_replayed_under_activation_checkpointing(reentrant, torch, dev
     y.sum().backward()
     first, second = Generator(1).normal(size=(2, 5), dtype="float32")
     assert_array_equal(x.grad.cpu().numpy(), first * second)
+
+
+def test_a_parameter_is_filled_and_read_under_no_grad(fill, torch, device):
+    weight = torch.nn.Parameter(torch.ones(2, 3, device=device))
+    loss = (weight * weight).sum()
+    with torch.no_grad():
+        assert fill(weight) is weight
+        read = Generator(1).normal(weight, 0, dtype=torch.float32)
+    assert_array_equal(read, fill(np.zeros((2, 3), np.float32)), strict=True)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_torchs_dtypes_are_taken(torch, device):
+    rng = Generator(1, device=device)
+    assert rng.random(2, torch.float32, torch.empty(2, device=device)).dtype == torch.float32
+    assert rng.integers(5, size=2, dtype=torch.int32).dtype == np.int32
+    assert rng.dirichlet([[1, 2]], dtype=torch.float32).dtype == np.float32
+    assert rng.multivariate_normal([0], [[1]], dtype=torch.float32).dtype == np.float32
+    assert Matrix.empty(2, torch.float64, device).dtype == np.float64
+    with pytest.raises(TypeError, match="dtype is float64"):
+        rng.random(2, torch.float64, torch.empty(2, device=device))

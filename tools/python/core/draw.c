@@ -54,6 +54,16 @@ static bool read_parameter(Parameter *parameter, PyObject *value) {
   return succeeded(cu_matrix_get(&element, 0, 0, &parameter->number));
 }
 
+/* Whether parameter i cannot be negative, whatever the others are. A check skips those on a GPU. */
+static bool has_no_sign(const CuDistribution *distribution, int i) {
+  double unread = 0;
+  const CuArray on_gpu = {.data = &unread, .type = CUMATRIX_DOUBLE, .device = 0};
+  CuArrayArgument arguments[CUMATRIX_MAX_PARAMETERS];
+  for (int j = 0; j < distribution->parameter_count; j++)
+    arguments[j] = (CuArrayArgument){.number = -1, .array = j == i ? NULL : &on_gpu};
+  return cu_rand_check_array(distribution, CUMATRIX_DOUBLE, arguments) != CUMATRIX_OK;
+}
+
 static bool read_parameters(Draw *draw, PyObject *const *values) {
   const CuDistribution *distribution = &draw->sampler->distribution;
   for (int i = 0; i < draw->count; i++) {
@@ -65,16 +75,16 @@ static bool read_parameters(Draw *draw, PyObject *const *values) {
     if (parameter->is_array && draw->sampler->operation != DISTRIBUTION)
       return RAISE(PyExc_TypeError, "%s must be a number", described->name);
     if (parameter->number == 0 && signbit(parameter->number) && !distribution->discrete &&
-        described->constraint == CUMATRIX_NOT_NEGATIVE) /* as in NumPy */
+        draw->sampler->operation == DISTRIBUTION && has_no_sign(distribution, i)) /* as in NumPy */
       return RAISE(PyExc_ValueError, "%s is -0.0; it must not be negative", described->name);
   }
   return true;
 }
 
-static bool raise_shapes(const char *format, const char *name, const Shape *a, const Shape *b) {
+static bool raise_shapes(const char *format, const Shape *a, const char *name, const Shape *b) {
   PyObject *first = tuple_of(a->ndim, a->lengths), *second = tuple_of(b->ndim, b->lengths);
   if (first && second)
-    PyErr_Format(PyExc_ValueError, format, name, first, second);
+    PyErr_Format(PyExc_ValueError, format, first, name, second);
   Py_XDECREF(first);
   Py_XDECREF(second);
   return false;
@@ -92,8 +102,11 @@ static bool find_whole(Draw *draw, PyObject *size, const Shape *of_out) {
   for (int i = 0; i < draw->count; i++) {
     const Shape *own = &draw->parameters[i].array.shape;
     if (draw->parameters[i].is_array && !broadcast_with(&draw->whole, own, !is_given))
-      return raise_shapes("%s has shape %R, which does not broadcast to %R",
-                          draw->sampler->distribution.parameters[i].name, own, &draw->whole);
+      return raise_shapes(is_given
+                              ? "Output size %R is not one that %s, of shape %R, can broadcast to"
+                              : "the other parameters' shape is %R, and %s, of shape %R, does not "
+                                "broadcast with it",
+                          &draw->whole, draw->sampler->distribution.parameters[i].name, own);
   }
   return true;
 }
@@ -134,8 +147,8 @@ static bool check_out(Draw *draw, PyObject *const *given) {
   if (!shape)
     return false;
   if (!same_shape(shape, &out->shape))
-    return raise_shapes("%s %R, but out has shape %R",
-                        draw->has_part ? "the part has shape" : "size is", shape, &out->shape);
+    return raise_shapes("out has shape %R, but %s %R", &out->shape,
+                        draw->has_part ? "the part has shape" : "size is", shape);
   if (given[DTYPE] == Py_None && given[DEVICE] == Py_None)
     return true;
   PyObject *none = CALL_PYTHON("check_options", "NOO", fields_of_view(out, Py_None), given[DTYPE],

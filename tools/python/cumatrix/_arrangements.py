@@ -142,18 +142,22 @@ class Arrangements(Integers):
             self._draw(INTEGERS, None, None, chosen[kept:], None, 0, count)
         return chosen
 
-    def _order(self, count: int) -> NDArray[Any]:
-        order: NDArray[Any] = self._draw_by_row("permutation", (count,), 0, None, "cpu")
-        return order
+    def _order(self, count: int, device: int = HOST) -> Any:
+        if count < 0:
+            raise ValueError(f"x is {count}; it cannot be negative")
+        if device == self._state.device == HOST:
+            order = np.empty(count, np.int64)
+            self._state.fill("permutation", order)
+            return order
+        return self._draw_by_row("permutation", (count,), 0, None, device_name(device))
 
     def permutation(self, x: Any, axis: int = 0, *, device: Any = None) -> Any:
         """The numbers below the integer x, or a copy of the array x, in a random order."""
         if _has_no_axes(x):
-            if device is None and device_of_input(x) != HOST:
-                device = device_name(device_of_input(x))
             if not hasattr(x, "__index__"):
                 length_along(np.asarray(x), axis)  # which raises as NumPy does
-            return self._draw_by_row("permutation", shape_of(operator.index(x)), 0, None, device)
+            arrays = () if isinstance(x, int) else (x,)
+            return self._order(operator.index(x), self._choose_device(device, arrays))
         values = host_array(x)
         index = self._device_of_entries(values, device, x)
         return _placed(values.take(self._order(length_along(values, axis)), axis), index)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import numpy as np
+from numpy.random._generator import Generator as NumpyGenerator  # the public name may be patched
 
 from cumatrix._arguments import unsigned
 from cumatrix._arrangements import Arrangements
@@ -12,7 +12,7 @@ from cumatrix._rows import Rows
 from cumatrix._view import HOST, device_index, device_name
 
 
-class Generator(Distributions, Rows, Arrangements, np.random.Generator):  # type: ignore[misc]
+class Generator(Distributions, Rows, Arrangements, NumpyGenerator):  # type: ignore[misc]
     """A stream of random numbers that is the same on every device, and the same as in C.
 
     Parameters are numbers, or arrays that broadcast. The distributions also take:
@@ -23,6 +23,8 @@ class Generator(Distributions, Rows, Arrangements, np.random.Generator):  # type
     device  "cpu" for a NumPy array; "cuda" or such as "cuda:1" for a Matrix
     part    such as numpy.s_[:, 8:16], to draw only that part of a result of shape size
     """
+
+    __slots__ = ("_bits", "_device", "_state")  # quicker to read than a dictionary
 
     def __init__(
         self, seed: Any = None, stream: int = 0, *, device: Any = "cpu", capturable: bool = False
@@ -40,7 +42,7 @@ class Generator(Distributions, Rows, Arrangements, np.random.Generator):  # type
             self._bits = BitGenerator(seed, stream, _device=self._device if capturable else HOST)
         self._state = self._bits._state
         if not self.capturable:
-            np.random.Generator.__init__(self, self._bits)
+            NumpyGenerator.__init__(self, self._bits)
 
     @property
     def bit_generator(self) -> BitGenerator:

@@ -8,8 +8,9 @@ from cumatrix import _core
 
 Method = Callable[..., Any]
 
+# The last two are meant as keywords, but Python is quicker to supply positional defaults.
 _TEMPLATE = """
-def method(self, {own}size=None, dtype=None, out=None, *, device=None, part=None):
+def method(self, {own}size=None, dtype=None, out=None, device=None, part=None):
     return self._state.draw(sampler, self._device, size, dtype, out, device, part, {values})
 """
 
@@ -33,9 +34,12 @@ def elementwise(sampler: str, *fixed: float) -> Callable[[Method], Method]:
         }
         exec(compile(source, f"<{declared.__qualname__}>", "exec"), names)
         method: Method = names["method"]
-        method.__defaults__ = (*(declared.__defaults__ or ()), None, None, None)
+        method.__defaults__ = (*(declared.__defaults__ or ()), *[None] * 5)
         method.__name__, method.__qualname__ = declared.__name__, declared.__qualname__
         method.__doc__ = declared.__doc__
+        *others, device, part = inspect.signature(method).parameters.values()
+        keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in (device, part)]
+        method.__signature__ = inspect.Signature([*others, *keywords])  # type: ignore[attr-defined]
         return method
 
     return decorate

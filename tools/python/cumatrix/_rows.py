@@ -9,10 +9,11 @@ from numpy.typing import DTypeLike, NDArray
 from cumatrix import _owners
 from cumatrix._arguments import check_elements, check_option
 from cumatrix._covariance import factor_covariance
+from cumatrix._distributions import EXPONENTIAL
 from cumatrix._drawing import Drawing, check_options, rows_of, rows_on, view_of, view_of_out
 from cumatrix._matrix import Matrix, device_of_input, host_values, view_of_input
 from cumatrix._streams import in_order_with
-from cumatrix._view import HOST, Size, View, device_name, dtype_of, shape_of, view_of_ndarray
+from cumatrix._view import HOST, Shape, Size, View, device_name, dtype_of, shape_of, view_of_ndarray
 
 _MOST_LOGITS_TO_REPEAT = 1 << 22  # on the host, where that is quicker than many calls
 
@@ -94,6 +95,8 @@ class Rows(Drawing):
         shape = rows.shape if size is None else (*shape_of(size), rows.shape[-1])
         if len(rows.shape) == 1:
             rows = np.ascontiguousarray(rows) if on_host else rows
+            if on_host and not (rows[0] or rows.any()):
+                return self._zeros(shape, dtype, device)
             return self._draw_by_row("dirichlet", shape, shape[-1], dtype, device, rows)
         if np.broadcast_shapes(rows.shape, shape) != shape:
             raise ValueError(f"alpha of shape {rows.shape} does not broadcast to {shape}")
@@ -101,6 +104,10 @@ class Rows(Drawing):
             _check_alphas(rows, dtype_of(dtype))
         rows = view_of(rows).broadcast_to(shape)
         return self._draw_by_row("dirichlet_each", shape, shape[-1], dtype, device, rows)
+
+    def _zeros(self, shape: Shape, dtype: Any, device: Any) -> Any:
+        """NumPy's Dirichlet variates if every alpha is 0. They take their positions as others do."""
+        return self._draw(EXPONENTIAL, shape, dtype, None, device, 0.0)
 
     def categorical(
         self,
@@ -139,6 +146,10 @@ class Rows(Drawing):
         if target.size == 0:
             return
         with in_order_with(target, logits, generator=self._state.device):
+            if logits.shape == shape and 0 not in logits.strides:
+                rows = rows_on(logits, target.device)
+                self._state.fill("categorical", target.row_block(1), rows_of(rows))
+                return
             distinct = (*logits.without_broadcasts().shape[:-1], shape[-1])
             rows = rows_on(logits._replace(shape=distinct), target.device).broadcast_to(shape)
             outer = _axes_outside_one_call(rows)

@@ -38,6 +38,32 @@ static CuStatus permutation(FillJob *job) {
   return cu_rand_permutation(&job->rng, &job->x);
 }
 
+static CuStatus permuted(FillJob *job) {
+  CuStatus status = cu_copy(&job->x, job->inputs);
+  return status == CUMATRIX_OK ? cu_rand_permuted(&job->rng, &job->x) : status;
+}
+
+static CuStatus multinomial(FillJob *job) {
+  CuVector weights = cu_matrix_row(job->inputs, 0);
+  return cu_rand_multinomial(&job->rng, &job->x, (int64_t)job->what.example.parameters[1],
+                             &weights);
+}
+
+static CuStatus multivariate_hypergeometric(FillJob *job) {
+  CuVector colors = cu_matrix_row(job->inputs, 0);
+  return cu_rand_multivariate_hypergeometric(&job->rng, &job->x, &colors,
+                                             (int64_t)job->what.example.parameters[1]);
+}
+
+static CuStatus sample(FillJob *job) {
+  return cu_rand_sample(&job->rng, &job->x, (int64_t)job->what.example.parameters[0]);
+}
+
+static CuStatus weighted_sample(FillJob *job) {
+  CuVector weights = cu_matrix_col(job->inputs, 0);
+  return cu_rand_weighted_sample(&job->rng, &job->x, &weights);
+}
+
 // clang-format off
 static const FillCase others[] = {
   {"choice(1000)", choice, WEIGHTS_INPUT, 1, .example = {{1000}, 499.5, 288.6749903}},
@@ -48,6 +74,11 @@ static const FillCase others[] = {
   {"dirichlet-each(2)", dirichlet, MATRIX_INPUTS, 1, {{2}, 0.25, 0.14433757}, 250000, .cols = 4},
   {"categorical(4)", categorical, LOG_WEIGHTS_INPUT, 1, {{4}, 1.5, 1.118034}, 250000, .cols = 1},
   {"categorical(1000)", categorical, LOG_WEIGHTS_INPUT, 1, {{1000}, 499.5, 288.67499}, 1000, .cols = 1},
+  {"multinomial(100)", multinomial, ALPHAS_INPUT, 2, {{0.125, 100}, 12.5, 3.307189139}, 125000, .cols = 8},
+  {"multivariate-hypergeometric(100)", multivariate_hypergeometric, ALPHAS_INPUT, 2, {{50, 100}, 12.5, 2.867696673}, 125000, .cols = 8},
+  {"permuted", permuted, INDICES_INPUT, 1, {{0}, 499.5, 288.6749903}, 1000, .cols = 1000},
+  {"sample(4000000)", sample, NO_INPUT, 1, {{4e6}, 1999999.5, 1154700.538}, 1000000, .cols = 1},
+  {"weighted-sample(1048576)", weighted_sample, WEIGHTS_INPUT, 1, {{0x1p20}, 524287.5, 302697.8179}, 1000, .cols = 1},
   {"permutation", permutation, NO_INPUT, 0, {{0}, 499999.5, 288675.1346}, 1000000, .cols = 1}};
 // clang-format on
 
@@ -104,6 +135,13 @@ void make_inputs(FillJob *job) {
     job->inputs[0] = constant_matrix(1, x->cols, x->type, *p, CUMATRIX_HOST);
   if (input == LOG_WEIGHTS_INPUT)
     job->inputs[0] = constant_matrix(x->rows, (int64_t)*p, x->type, 0, x->device);
+  if (input == INDICES_INPUT) {
+    job->inputs[0] = constant_matrix(x->rows, x->cols, x->type, 0, x->device);
+    for (int64_t c = 1; c < x->cols; c++) {
+      CuVector column = cu_matrix_col(job->inputs, c);
+      must(cu_set(&column, (double)c));
+    }
+  }
   if (input == X_IS_INPUT)
     must(cu_set(x, *p));
 }

@@ -11,7 +11,8 @@ typedef enum InputKind {
   WEIGHTS_INPUT,     /* a column of `a` equal weights */
   ALPHAS_INPUT,      /* a row as wide as x, on the host, set to a */
   LOG_WEIGHTS_INPUT, /* `a` zeros for each row of x */
-  X_IS_INPUT         /* the moments hold if x starts as `a` */
+  X_IS_INPUT,        /* the moments hold if x starts as `a` */
+  INDICES_INPUT      /* of x's shape, with 0, 1, 2... in each row */
 } InputKind;
 
 typedef struct FillJob FillJob;

@@ -39,7 +39,7 @@ static CuStatus shuffle_into(Origin origin, const CuMatrix *order) {
   if (order->device != CUMATRIX_HOST) {
     void *links;
     TRY(memory_allocate(order->device, sizeof(int32_t) * count, &links));
-    CuStatus status = shuffle_on_gpu(origin, count, order->data, links);
+    CuStatus status = shuffle_on_gpu(origin, 1, count, order->data, links);
     memory_release(order->device, links);
     return status;
   }

@@ -7,6 +7,7 @@
 #define CUMATRIX_CURAND_ROWS_SHUFFLE_H
 
 #include "base/call.h"
+#include "cumatrix/operand.h"
 #include "curand/engines/philox.h"
 #include "curand/generator.h"
 
@@ -48,7 +49,13 @@ LANE_FN uint32_t pick_of_step(const Shuffle *shuffle, uint32_t step, uint32_t wo
   return index;
 }
 
-/* Call gpu_enter first. `links` is scratch for as many integers as `order` gets. */
-INTERNAL CuStatus shuffle_on_gpu(Origin origin, uint32_t count, int32_t *order, int32_t *links);
+/* Call gpu_enter before these. They take fewer than 2^31 elements. */
+
+/* `rows` permutations of `count`, one after another. `links` is scratch of the same size. */
+INTERNAL CuStatus shuffle_on_gpu(Origin origin, uint32_t rows, uint32_t count, int32_t *order,
+                                 int32_t *links);
+
+/* to[r][c] = from[r][order[r][c]] */
+INTERNAL CuStatus reorder_on_gpu(Operand to, Operand from, const int32_t *order);
 
 #endif

@@ -64,6 +64,13 @@ NUMPY: dict[str, Draw] = {
     "dirichlet-each": numpy_dirichlet_each,
     "categorical": numpy_categorical,
     "permutation": lambda p: p.rng.permutation(p.x.size),
+    "permuted": lambda p: p.rng.permuted(p.a, axis=1, out=p.x),
+    "multinomial": lambda p: p.rng.multinomial(int(p.b), [p.a] * p.shape[1], p.shape[0]),
+    "multivariate-hypergeometric": lambda p: p.rng.multivariate_hypergeometric(
+        [int(p.a)] * p.shape[1], int(p.b), p.shape[0]
+    ),
+    "sample": lambda p: p.rng.choice(int(p.a), p.shape, replace=False),
+    "weighted-sample": lambda p: p.rng.choice(len(p.a), p.shape, replace=False, p=p.a),
     "dropout": lambda p: affine(p.x, 0, (p.rng.random(p.shape, p.x.dtype) >= p.b) / (1 - p.b)),
 }
 
@@ -108,6 +115,12 @@ TORCH: dict[str, Draw] = {
     "add-noise": lambda p: p.x.add_(p.torch.randn_like(p.x), alpha=p.b),
     "dirichlet": lambda p: p.torch._sample_dirichlet(p.ta),
     "categorical": lambda p: p.torch.multinomial(p.a.softmax(1), 1),
+    "geometric": lambda p: p.x.geometric_(p.a),
+    "geometric-each": lambda p: p.distributions.Geometric(p.ta, validate_args=False).sample() + 1,
+    "negative-binomial": lambda p: p.distributions.NegativeBinomial(
+        p.ta, 1 - p.tb, validate_args=False
+    ).sample(),
+    "weighted-sample": lambda p: p.torch.multinomial(p.a[:, 0], p.x.numel()),
     "permutation": lambda p: p.torch.randperm(p.x.numel(), device=p.x.device),
     "dropout": lambda p: p.torch.nn.functional.dropout(p.x, p.b),
 }
@@ -119,6 +132,8 @@ METHODS |= {"gaussian": "normal", "chi-square": "chisquare", "student-t": "stand
 METHODS |= {name: name for name in ("rayleigh", "laplace", "gumbel", "logistic", "cauchy", "f")}
 METHODS |= {name: name for name in ("weibull", "pareto", "power", "triangular", "wald")}
 METHODS |= {"von-mises": "vonmises", "noncentral-f": "noncentral_f"}
+METHODS |= {name: name for name in ("geometric", "hypergeometric", "logseries", "zipf")}
+METHODS |= {"negative-binomial": "negative_binomial"}
 METHODS |= {"noncentral-chi-square": "noncentral_chisquare"}
 
 
@@ -132,8 +147,10 @@ def look_up(table: dict[str, Draw], work: str) -> Draw | None:
 
 def convert_integers(work: str, p: SimpleNamespace, convert: Callable[[Any], Any]) -> None:
     """Counts and integer bounds come as real numbers, which NumPy's methods refuse."""
-    for name in {"binomial": "a", "integers": "ab"}.get(family(work), ""):
+    for name in {"binomial": "a", "integers": "ab", "hypergeometric": "ab"}.get(family(work), ""):
         setattr(p, name, convert(getattr(p, name)))
+    if family(work) == "hypergeometric":
+        p.all[2] = convert(p.all[2])
 
 
 def method_call(work: str, p: SimpleNamespace, **where: Any) -> Callable[[], Any]:
@@ -222,7 +239,7 @@ class FillJob:
         p = self.arguments(machine.as_array, rng=np.random.Generator(np.random.SFC64(1)))
         p.flat = {"size": p.shape, "dtype": p.x.dtype, "out": None if self.task.layout.gap else p.x}
         convert_integers(work, p, lambda v: v.astype(np.int64) if np.ndim(v) else int(v))
-        if family(work) == "choice":
+        if family(work) in ("choice", "weighted-sample"):
             p.a = p.a[:, 0].astype(float) / p.a.sum()
         if look_up(SCIPY, work):
             p.stats = machine.optional_module("scipy.stats", "SciPy")
@@ -238,6 +255,6 @@ class FillJob:
             return []
         torch.manual_seed(1)
         p = self.arguments(machine.as_tensor, torch=torch, distributions=torch.distributions)
-        if family(self.task.work) not in ("choice", "categorical"):
+        if family(self.task.work) not in ("choice", "weighted-sample", "categorical"):
             p.ta, p.tb = (torch.as_tensor(v).to(p.x).expand(p.shape) for v in (p.a, p.b))
         return self.from_python(task.TORCH, lambda: draw(p), p)

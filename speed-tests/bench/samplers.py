@@ -8,7 +8,13 @@ from typing import Any
 import native
 from native import CuMatrix, CuRand, Layout, fields, library
 
-MATRIX_INPUTS, WEIGHTS_INPUT, LOG_WEIGHTS_INPUT, X_IS_INPUT = 1, 2, 4, 5  # of InputKind
+MATRIX_INPUTS, WEIGHTS_INPUT, LOG_WEIGHTS_INPUT, X_IS_INPUT, INDICES_INPUT = (
+    1,
+    2,
+    4,
+    5,
+    6,
+)  # InputKind
 
 
 class FillCase(c.Structure):
@@ -35,7 +41,8 @@ def layout_for(work: str, elements: int) -> Layout:
     if not (case := all_cases()[work]).rows:
         return Layout(1, elements)
     width = int(case.numbers[0]) if case.input == LOG_WEIGHTS_INPUT else case.cols
-    return Layout(elements // width if case.input else case.rows, case.cols)
+    any_rows = case.input and case.input != WEIGHTS_INPUT
+    return Layout(elements // width if any_rows else case.rows, case.cols)
 
 
 class Fill(c.Structure):
@@ -48,7 +55,7 @@ class Fill(c.Structure):
         case = self.case
         case.numbers[: len(changes)] = changes
         library().make_inputs(c.byref(self))
-        as_matrices = case.input in (MATRIX_INPUTS, WEIGHTS_INPUT, LOG_WEIGHTS_INPUT)
+        as_matrices = case.input in (MATRIX_INPUTS, WEIGHTS_INPUT, LOG_WEIGHTS_INPUT, INDICES_INPUT)
         self.parameters: list[Any] = (self.inputs if as_matrices else case.numbers)[: case.count]
         reads = {MATRIX_INPUTS: case.count, X_IS_INPUT: 1, LOG_WEIGHTS_INPUT: int(case.numbers[0])}
         self.reads_per_element = reads.get(case.input, 0)

@@ -117,6 +117,10 @@ static CuStatus init_and_free_vector(void) {
   X(cu_rand_dirichlet_each(&a->rng, &a->x, &a->y)) \
   X(cu_rand_categorical(&a->rng, &a->indexes, &a->x)) \
   X(cu_rand_permutation(&a->rng, &a->x)) \
+  X(cu_rand_permuted(&a->rng, &a->x)) \
+  X(cu_rand_multinomial_each(&a->rng, &a->x, &a->indexes, &a->y)) \
+  X(cu_rand_sample(&a->rng, &a->column, a->x.rows)) \
+  X(cu_rand_sample(&a->rng, &a->column, 1 << 24)) \
   X(use_engine(a))
 // clang-format on
 

@@ -125,6 +125,11 @@ def test_types_and_shapes():
         ("uniform --rows 0 --cols 4", "f4", (0, 4)),
         ("dirichlet --alpha 1,2,3 --rows 2", "f4", (2, 3)),
         ("permutation --dim 5", "i4", (5,)),
+        ("permuted --values 1,2,3 --rows 2", "f4", (2, 3)),
+        ("multinomial --weights 1,2,3 --trials 7 --rows 2", "i4", (2, 3)),
+        ("multivariate-hypergeometric --colors 1,2,3 --nsample 4", "i4", (1, 3)),
+        ("sample --count 1e10 --dim 5", "f8", (5,)),
+        ("weighted-sample --weights 1,0,3 --dim 2", "i4", (2,)),
         ("poisson --rows 2", "i4", (2, 1)),
         ("poisson --lambda 1e10", "f8", (1, 1)),
     ]:

@@ -17,6 +17,10 @@ static void a_captured_draw_is_refused_and_queues_nothing(void **state) {
   assert_fails(cu_rand_dirichlet_each(&rng, &x, &x), CUMATRIX_UNSUPPORTED, "repeat");
   assert_fails(cu_rand_categorical(&rng, &columns, &x), CUMATRIX_UNSUPPORTED, "repeat");
   assert_fails(cu_rand_permutation(&rng, &x), CUMATRIX_UNSUPPORTED, "repeat");
+  assert_fails(cu_rand_permuted(&rng, &x), CUMATRIX_UNSUPPORTED, "repeat");
+  assert_fails(cu_rand_multinomial(&rng, &x, 3, &alpha), CUMATRIX_UNSUPPORTED, "repeat");
+  assert_fails(cu_rand_weighted_sample(&rng, &columns, &alpha), CUMATRIX_UNSUPPORTED, "repeat");
+  assert_fails(cu_rand_sample(&rng, &columns, 100), CUMATRIX_UNSUPPORTED, "depends on its values");
   assert_int_equal(cudaStreamEndCapture(stream, &graph), cudaSuccess);
   assert_int_equal(cudaGraphGetNodes(graph, NULL, &nodes), cudaSuccess);
   assert_int_equal(nodes, 0);

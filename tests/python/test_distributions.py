@@ -39,6 +39,11 @@ LIKE_NUMPY = {
     "noncentral_f": {"dfnum": 3.0, "dfden": 9.0, "nonc": 2.0},
     "poisson": {"lam": 6.5},
     "binomial": {"n": 20, "p": 0.3},
+    "geometric": {"p": 0.2},
+    "negative_binomial": {"n": 4.5, "p": 0.3},
+    "hypergeometric": {"ngood": 30, "nbad": 20, "nsample": 25},
+    "logseries": {"p": 0.45},
+    "zipf": {"a": 2.5},
     "integers": {"low": -3, "high": 9},
 }
 WITH_PARAMETERS = [name for name, parameters in LIKE_NUMPY.items() if parameters]

@@ -145,6 +145,11 @@ DEFINE_DRAW(dirichlet, cu_rand_dirichlet(rng, x, input))
 DEFINE_DRAW(dirichlet_each, cu_rand_dirichlet_each(rng, x, (const CuMatrix *)input))
 DEFINE_DRAW(categorical, cu_rand_categorical(rng, x, input))
 DEFINE_DRAW(permutation, cu_rand_permutation(rng, x))
+DEFINE_DRAW(permuted, cu_rand_permuted(rng, x))
+DEFINE_DRAW(multinomial,
+            cu_rand_multinomial_each(rng, x, (const CuMatrix *)input, (const CuMatrix *)input + 1))
+DEFINE_DRAW(dense_sample, cu_rand_sample(rng, x, 2 * ROWS))
+DEFINE_DRAW(weighted_sample, cu_rand_weighted_sample(rng, x, input))
 DEFINE_DRAW(correlated, cu_rand_correlated_gaussian(rng, x, NULL, input))
 #define COMPARE(draw, x, input) compare_replays(#draw, x, draw, input)
 
@@ -189,6 +194,12 @@ static void fills_of_rows_replay(void **state) {
     COMPARE(dirichlet_each, &x, &input);
     COMPARE(categorical, &column, &input);
     COMPARE(permutation, &x, NULL);
+    CuMatrix trials_and_weights[] = {matrix_of(1, 1, type, (double[]){9000}), input};
+    CuVector weights = cu_matrix_row(&input, 0);
+    COMPARE(multinomial, &x, trials_and_weights);
+    COMPARE(permuted, &x, NULL);
+    COMPARE(dense_sample, &column, NULL);
+    COMPARE(weighted_sample, &column, &weights);
     CuMatrix factor = cu_matrix_range(&input, 0, ROWS, 0, 9);
     COMPARE(correlated, &narrow, &factor);
   }

@@ -7,9 +7,12 @@
 
 #include "curand/distributions/binomial.h"
 #include "curand/distributions/gamma.h"
+#include "curand/distributions/hypergeometric.h"
 #include "curand/distributions/lognormal.h"
+#include "curand/distributions/negative_binomial.h"
 #include "curand/distributions/poisson.h"
 #include "curand/distributions/von_mises.h"
+#include "curand/distributions/zipf.h"
 #include <stdlib.h>
 
 /* The u of hat_point that lands `offset` from the hat's centre. */
@@ -178,8 +181,83 @@ static void von_mises_hat_bounds_the_density_as_far_as_it_reaches(void **state) 
   }
 }
 
+/* So it accepts every rate with the same chance. */
+static void the_poisson_stages_hat_has_one_area(void **state) {
+  (void)state;
+  for (int64_t i = 0; i <= 300; i++) {
+    double lambda = mean_at(i, 1000), area = 0;
+    Poisson poisson = poisson_stage_setup(lambda);
+    for (int k = 0; k < lambda + 10 * sqrt(lambda); k++) {
+      double mass = exp(poisson_log_mass(lambda, k)) / poisson.height;
+      assert_bounded(&poisson.hat, k, mass);
+      area += mass;
+    }
+    assert_near(area, 1 / POISSON_STAGE_AREA, 1e-12);
+  }
+}
+
+/* Each count's points, with u up to the root of its relative mass, must lie in the rectangle. */
+static void the_hypergeometric_rectangle_holds_every_mass(void **state) {
+  (void)state;
+  for (int64_t i = 0, points = points_wanted(); i <= points; i++) {
+    double mean = fmin(mean_at(i, points), 2e8), share = 0.5 * pow(random_between(0.1, 1), i % 4);
+    double good = fmin(ceil(mean / share), 4.9e8), sample = i % 3 ? good : ceil(2 * mean);
+    double bad = fmin(fmax(floor(good * sample / mean) - good, good), 999999999);
+    Hypergeometric h = hypergeometric_setup((double[]){good, bad, sample});
+    int64_t reach = is_searched(&h) ? -1 : (int64_t)(3 * h.width), step = 1 + reach / 100;
+    for (int64_t offset = -reach; offset <= reach; offset += step) {
+      double k = fmin(fmax(h.mode + (double)offset, 0), h.lesser);
+      double log_ratio = hypergeometric_log_ratio(&h, k), distance = fabs(k - h.mean) + 0.5;
+      assert_true(log_ratio < 1e-9 && distance * exp(log_ratio / 2) <= h.width / 2);
+      if (k < h.lesser)
+        assert_near(hypergeometric_log_ratio(&h, k + 1) - log_ratio,
+                    log((h.lesser - k) * (h.greater - k) / ((k + 1) * (h.rest + k + 1))), 1e-9);
+    }
+  }
+}
+
+/* A search's masses must come to 1, well within the room that it leaves for rounding. */
+static void searches_reach_all_of_the_mass(void **state) {
+  (void)state;
+  for (int i = 0; i < 4000; i++) {
+    Attempt attempt = {.word[0] = (Word)(0x1p64 * (1 - 0x1.4p-30))};
+    attempt.word[1] = attempt.word[0];
+    double total = floor(pow(1e9, random_between(0.2, 1))),
+           good = ceil(pow(total / 2, random_between(0, 1)));
+    Hypergeometric h = hypergeometric_setup(
+        (double[]){good, total - good, fmin(floor(9.99 * total / good), total)});
+    if (is_searched(&h)) {
+      sample_hypergeometric(&h, &attempt, 0);
+      assert_true(attempt.accepted);
+    }
+    double p = pow(16, -pow(random_between(0, 1), 1 + i % 9)),
+           n = random_between(0, 50) * p / (1 - p);
+    if (has_few_failures(n, p)) {
+      FewFailures few = few_failures_setup(n, p);
+      assert_true(sample_few_failures(&few, &attempt, 0) < LONGEST_FAILURE_SEARCH / 2.0 &&
+                  attempt.accepted);
+    }
+  }
+}
+
+static void zipf_chances_are_right_and_above_their_squeeze(void **state) {
+  (void)state;
+  for (int64_t i = 0; i < points_wanted(); i++) {
+    double a = 1 + pow(2, random_between(i % 2 ? -3 : -52, 6.9));
+    double k = floor(2 * pow(0x1p62, pow(random_between(0, 1), 5)));
+    Zipf zipf = zipf_setup(&a);
+    Wide s = a - 1, area = (expm1l(-s * log1pl(-0.5L / k)) - expm1l(-s * log1pl(0.5L / k))) / s;
+    assert_near(zipf_chance(&zipf, k) * k * area, 1, 1e-12);
+    assert_true(k * area >= 1 - 1e-15 && 1 / (k * area) >= 1 - zipf.squeeze / k / k - 1e-15);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest cases[] = {
+      cmocka_unit_test(the_poisson_stages_hat_has_one_area),
+      cmocka_unit_test(the_hypergeometric_rectangle_holds_every_mass),
+      cmocka_unit_test(searches_reach_all_of_the_mass),
+      cmocka_unit_test(zipf_chances_are_right_and_above_their_squeeze),
       cmocka_unit_test(poisson_hat_and_squeeze_bound_the_masses),
       cmocka_unit_test(large_poisson_chances_keep_within_their_margin),
       cmocka_unit_test(large_poisson_chances_add_up_to_the_masses),

@@ -225,12 +225,16 @@ const Law *law_named(const char *name) {
       {"f", &f_law},
       {"gamma", &gamma_law},
       {"gaussian", &gaussian_law},
+      {"geometric", &first_success_law},
       {"gumbel", &gumbel_law},
+      {"hypergeometric", &hypergeometric_law},
       {"integers", &integers_law},
       {"laplace", &laplace_law},
       {"log_gamma", &log_gamma_law},
       {"logistic", &logistic_law},
       {"lognormal", &lognormal_law},
+      {"logseries", &logseries_law},
+      {"negative_binomial", &negative_binomial_law},
       {"noncentral_chi_square", &noncentral_chi_square_law},
       {"noncentral_f", &noncentral_f_law},
       {"pareto", &pareto_law},
@@ -245,6 +249,7 @@ const Law *law_named(const char *name) {
       {"von_mises", &von_mises_law},
       {"wald", &wald_law},
       {"weibull", &weibull_law},
+      {"zipf", &zipf_law},
   };
   for (int i = 0; i < COUNT_OF(laws); i++)
     if (strcmp(laws[i].name, name) == 0)

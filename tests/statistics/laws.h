@@ -32,6 +32,9 @@ extern const Law laplace_law, gumbel_law, logistic_law, cauchy_law, weibull_law,
     power_law, triangular_law, wald_law, rademacher_law, f_law, noncentral_chi_square_law,
     noncentral_f_law, von_mises_law;
 
+extern const Law first_success_law, negative_binomial_law, hypergeometric_law, logseries_law,
+    zipf_law;
+
 /* For a CuDistribution's name; NULL if it has none. */
 const Law *law_named(const char *name);
 

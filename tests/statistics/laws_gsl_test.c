@@ -4,6 +4,7 @@
 #include "tests/support/harness.h"
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sf_zeta.h>
 #include <math.h>
 
 enum { TRIALS = 2000 };
@@ -56,6 +57,17 @@ static void discrete_laws_match_gsl(void **state) {
     unsigned k = (unsigned)fmax(mean + random_between(-6, 6) * sqrt(mean + 1), 0);
     CHECK(poisson_law, mean, 0, k, poisson, k, mean);
     CHECK(binomial_law, n, mean / n, k, binomial, k, mean / n, (unsigned)n);
+    double p = random_between(0.01, 0.99), successes = mean * p / (1 - p);
+    CHECK(first_success_law, p, 0, k % 50 + 1, geometric, k % 50 + 1, p);
+    CHECK(negative_binomial_law, successes, p, k, negative_binomial, k, p, successes);
+    unsigned good = 1 + i % 97, bad = 1 + i % 89, sample = (unsigned)(p * (good + bad)),
+             few = k % 40;
+    assert_near(hypergeometric_law.at_most((double[]){good, bad, sample}, few),
+                gsl_cdf_hypergeometric_P(few, good, bad, sample), 1e-9);
+    assert_near(logseries_law.at_most(&p, few + 1) - logseries_law.at_most(&p, few),
+                gsl_ran_logarithmic_pdf(few + 1, p), 1e-11);
+    double a = 2 + 5 * p;
+    assert_near(1 - zipf_law.at_most(&a, k), gsl_sf_hzeta(a, k + 1) / gsl_sf_zeta(a), 1e-11);
   }
 }
 

@@ -1,6 +1,7 @@
 set(here ${CMAKE_CURRENT_LIST_DIR})
 
 add_library(statistics STATIC ${here}/evidence.c ${here}/histogram.c ${here}/laws.c
+            ${here}/count_laws.c
             ${here}/closed_form_laws.c ${here}/summed_laws.c ${here}/special.c ${here}/subjects.c)
 target_link_libraries(statistics PUBLIC test_support)
 target_compile_definitions(statistics PRIVATE HAVE_CUDA=$<BOOL:${cumatrix_with_cuda}>)

@@ -52,6 +52,8 @@ DEFINE_FILL(chi_square, cu_rand_chi_square(rng, x, a))
 DEFINE_FILL(student_t, cu_rand_student_t(rng, x, a))
 DEFINE_FILL(truncated, cu_rand_truncated_gaussian(rng, x, 1, 2, a, b))
 DEFINE_FILL(poisson, cu_rand_poisson(rng, x, a))
+DEFINE_FILL(geometric, cu_rand_geometric(rng, x, a))
+DEFINE_FILL(hypergeometric, cu_rand_hypergeometric(rng, x, (int64_t)a, (int64_t)b, 9000))
 DEFINE_FILL(bernoulli, cu_rand_bernoulli(rng, x, a))
 DEFINE_FILL(binomial, cu_rand_binomial(rng, x, (int64_t)a, b))
 DEFINE_FILL(integers, cu_rand_integers(rng, x, (int64_t)a, (int64_t)b))
@@ -110,6 +112,10 @@ TestFill test_fills[MOST_FILLS] = {
     {"integers", integers, -5, 1000, .types = IN_ALL},
     {"integers, often rejected", integers, -1.5e9, 1.5e9, .types = IN_DOUBLE | IN_INT32},
     {"integers, wide", integers, -1e15, 5e15, .types = IN_DOUBLE},
+    {"geometric, often undecided", geometric, 0.004, 0, .types = IN_ALL},
+    {"geometric, long", geometric, 1e-9, 0, .types = IN_ALL},
+    {"negative binomial, compound", cu_rand_negative_binomial, 0.7, 0.03, .types = IN_ALL},
+    {"hypergeometric, large", hypergeometric, 7000, 3000, .types = IN_ALL},
     {"choice", choice, 1000, 7, .types = IN_ALL},
     {"gaussian each", gaussian_each, 1, 0.25, .types = IN_REALS},
     {"gamma each", gamma_each, 0.125, 0.5, .types = IN_REALS},

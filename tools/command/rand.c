@@ -20,7 +20,9 @@ static const char usage[] =
     "\n"
     "A LIST is numbers with commas between them, or a file.\n"
     "A TABLE is a LIST, or a file with one row for each draw.\n"
-    "dirichlet draws a row at a time. permutation shuffles 0 to n - 1 over the whole output.\n"
+    "permutation shuffles 0 to n - 1 over the whole output. dirichlet draws a row at a time.\n"
+    "So do multinomial, multivariate-hypergeometric, and permuted, which shuffles its LIST.\n"
+    "sample and weighted-sample draw indices that are distinct over the whole output.\n"
     "bits writes raw 32-bit words, and with no size goes on for ever.\n" TEXT_HELP "\n"
     "Distributions, with their parameters and defaults:\n";
 

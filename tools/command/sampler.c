@@ -34,6 +34,30 @@ static CuStatus fill_permutation(Sampler *sampler, CuRand *rng, const CuMatrix *
   return cu_rand_permutation(rng, x);
 }
 
+static CuStatus fill_permuted(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuStatus status = cu_copy_rows_from_vec(x, &sampler->list);
+  return status == CUMATRIX_OK ? cu_rand_permuted(rng, x) : status;
+}
+
+static CuStatus fill_multinomial(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuVector weights = cu_matrix_row(&sampler->list, 0);
+  return cu_rand_multinomial(rng, x, sampler->count, &weights);
+}
+
+static CuStatus fill_hypergeometric_rows(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuVector colors = cu_matrix_row(&sampler->list, 0);
+  return cu_rand_multivariate_hypergeometric(rng, x, &colors, sampler->count);
+}
+
+static CuStatus fill_sample(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  return cu_rand_sample(rng, x, sampler->count);
+}
+
+static CuStatus fill_weighted_sample(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  CuVector weights = cu_matrix_row(&sampler->list, 0);
+  return cu_rand_weighted_sample(rng, x, &weights);
+}
+
 static CuStatus fill_bits(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
   (void)sampler;
   return cu_rand_bits(rng, x);
@@ -44,6 +68,12 @@ static const Sampler others[] = {
     {"categorical", "log-weights", true, AN_ELEMENT, .fill = fill_categorical},
     {"dirichlet", "alpha", false, A_ROW, .fill = fill_dirichlet},
     {"permutation", NULL, true, THE_WHOLE, .fill = fill_permutation},
+    {"permuted", "values", false, A_ROW, .fill = fill_permuted},
+    {"multinomial", "weights", true, A_ROW, fill_multinomial, .count_option = "trials"},
+    {"multivariate-hypergeometric", "colors", true, A_ROW, fill_hypergeometric_rows,
+     .count_option = "nsample"},
+    {"sample", NULL, true, THE_WHOLE, fill_sample, .count_option = "count"},
+    {"weighted-sample", "weights", true, THE_WHOLE, .fill = fill_weighted_sample},
     {"bits", NULL, true, AN_ELEMENT, .fill = fill_bits}};
 
 /* A C name as a command line spells it. Equal names give the same pointer, which stays valid. */
@@ -80,7 +110,9 @@ static const char *option_at(const Sampler *sampler, int index) {
   const CuDistribution *d = sampler->distribution;
   if (d)
     return index < d->parameter_count ? dashed(d->parameters[index].name) : NULL;
-  return index == 0 ? sampler->list_option : NULL;
+  if (sampler->list_option && index-- == 0)
+    return sampler->list_option;
+  return index == 0 ? sampler->count_option : NULL;
 }
 
 static bool is_integer(const CuParameter *parameter) {
@@ -107,6 +139,8 @@ void print_samplers(void) {
     }
     if (sampler.list_option)
       printf(" --%s %s", sampler.list_option, sampler.fill == fill_categorical ? "TABLE" : "LIST");
+    if (sampler.count_option)
+      printf(" --%s N", sampler.count_option);
     putchar('\n');
   }
 }
@@ -164,6 +198,8 @@ Sampler open_sampler(const Arguments *arguments) {
       misuse("%s needs --%s", name, option);
     if (p) {
       sampler.numbers[i].number = text ? read_number(p, option, text) : p->default_value;
+    } else if (option == sampler.count_option) {
+      sampler.count = parse_integer(option, text);
     } else {
       sampler.list = parse_table(arguments, option, text);
       check_list(&sampler);

@@ -10,10 +10,12 @@ typedef enum Unit { AN_ELEMENT, A_ROW, THE_WHOLE } Unit;
 typedef struct Sampler Sampler;
 struct Sampler {
   const char *name;
-  const char *list_option; /* the name of its one parameter, if that is a list */
+  const char *list_option; /* the name of its parameter that is a list, if it has one */
   bool discrete;
   Unit unit;
   CuStatus (*fill)(Sampler *sampler, CuRand *rng, const CuMatrix *x);
+  const char *count_option; /* the name of an integer parameter, which follows any list */
+  int64_t count;
   const CuDistribution *distribution;
   CuArgument numbers[CUMATRIX_MAX_PARAMETERS];
   CuMatrix list;     /* one row, or one for each draw */

@@ -89,6 +89,17 @@ CUMATRIX_API CuStatus cu_rand_poisson(CuRand *rng, const CuMatrix *x, double lam
 CUMATRIX_API CuStatus cu_rand_bernoulli(CuRand *rng, const CuMatrix *x, double p);
 CUMATRIX_API CuStatus cu_rand_binomial(CuRand *rng, const CuMatrix *x, int64_t trials, double p);
 
+/* The good items among nsample that are taken without replacement. */
+CUMATRIX_API CuStatus cu_rand_hypergeometric(CuRand *rng, const CuMatrix *x, int64_t ngood,
+                                             int64_t nbad, int64_t nsample);
+
+/* These four stop at 2^63, or at an integer type's largest number. Geometric counts the trials up
+   to and including the first success; negative binomial, the failures before success number n. */
+CUMATRIX_API CuStatus cu_rand_geometric(CuRand *rng, const CuMatrix *x, double p);
+CUMATRIX_API CuStatus cu_rand_negative_binomial(CuRand *rng, const CuMatrix *x, double n, double p);
+CUMATRIX_API CuStatus cu_rand_logseries(CuRand *rng, const CuMatrix *x, double p);
+CUMATRIX_API CuStatus cu_rand_zipf(CuRand *rng, const CuMatrix *x, double a);
+
 /* lo <= x < hi. The type must hold every one of those integers. */
 CUMATRIX_API CuStatus cu_rand_integers(CuRand *rng, const CuMatrix *x, int64_t lo, int64_t hi);
 
@@ -166,6 +177,14 @@ CUMATRIX_API CuStatus cu_rand_poisson_each(CuRand *rng, const CuMatrix *x, const
 CUMATRIX_API CuStatus cu_rand_bernoulli_each(CuRand *rng, const CuMatrix *x, const CuMatrix *p);
 CUMATRIX_API CuStatus cu_rand_binomial_each(CuRand *rng, const CuMatrix *x, const CuMatrix *trials,
                                             const CuMatrix *p);
+CUMATRIX_API CuStatus cu_rand_hypergeometric_each(CuRand *rng, const CuMatrix *x,
+                                                  const CuMatrix *ngood, const CuMatrix *nbad,
+                                                  const CuMatrix *nsample);
+CUMATRIX_API CuStatus cu_rand_geometric_each(CuRand *rng, const CuMatrix *x, const CuMatrix *p);
+CUMATRIX_API CuStatus cu_rand_negative_binomial_each(CuRand *rng, const CuMatrix *x,
+                                                     const CuMatrix *n, const CuMatrix *p);
+CUMATRIX_API CuStatus cu_rand_logseries_each(CuRand *rng, const CuMatrix *x, const CuMatrix *p);
+CUMATRIX_API CuStatus cu_rand_zipf_each(CuRand *rng, const CuMatrix *x, const CuMatrix *a);
 
 /* Kaldi's name for cu_rand_bernoulli_each. */
 CUMATRIX_API CuStatus cu_rand_binarize_probs(CuRand *rng, const CuMatrix *x, const CuMatrix *probs);
@@ -252,6 +271,17 @@ CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 #define cu_rand_bernoulli_each(...) CUMATRIX_FILL_1(cu_rand_bernoulli_each, __VA_ARGS__)
 #define cu_rand_binomial(...) CUMATRIX_FILL(cu_rand_binomial, __VA_ARGS__)
 #define cu_rand_binomial_each(...) CUMATRIX_FILL_2(cu_rand_binomial_each, __VA_ARGS__)
+#define cu_rand_hypergeometric(...) CUMATRIX_FILL(cu_rand_hypergeometric, __VA_ARGS__)
+#define cu_rand_hypergeometric_each(...) CUMATRIX_FILL_3(cu_rand_hypergeometric_each, __VA_ARGS__)
+#define cu_rand_geometric(...) CUMATRIX_FILL(cu_rand_geometric, __VA_ARGS__)
+#define cu_rand_geometric_each(...) CUMATRIX_FILL_1(cu_rand_geometric_each, __VA_ARGS__)
+#define cu_rand_negative_binomial(...) CUMATRIX_FILL(cu_rand_negative_binomial, __VA_ARGS__)
+#define cu_rand_negative_binomial_each(...)                                                        \
+  CUMATRIX_FILL_2(cu_rand_negative_binomial_each, __VA_ARGS__)
+#define cu_rand_logseries(...) CUMATRIX_FILL(cu_rand_logseries, __VA_ARGS__)
+#define cu_rand_logseries_each(...) CUMATRIX_FILL_1(cu_rand_logseries_each, __VA_ARGS__)
+#define cu_rand_zipf(...) CUMATRIX_FILL(cu_rand_zipf, __VA_ARGS__)
+#define cu_rand_zipf_each(...) CUMATRIX_FILL_1(cu_rand_zipf_each, __VA_ARGS__)
 #define cu_rand_integers(...) CUMATRIX_FILL(cu_rand_integers, __VA_ARGS__)
 #define cu_rand_integers_each(...) CUMATRIX_FILL_2(cu_rand_integers_each, __VA_ARGS__)
 #endif

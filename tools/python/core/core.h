@@ -78,7 +78,6 @@ bool wait_for(int device, intptr_t stream);
 
 PyObject *as_ndarray(PyObject *module, PyObject *view);
 PyObject *describe(PyObject *module, PyObject *object);
-PyObject *drop_repeats(PyObject *module, PyObject *object);
 PyObject *make_capsule(PyObject *module, PyObject *arguments);
 
 extern PyType_Spec memory_spec, sampler_spec, state_spec;

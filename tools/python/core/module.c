@@ -175,7 +175,6 @@ static PyMethodDef functions[] = {
     {"as_ndarray", as_ndarray, METH_O, NULL},
     {"copy", copy, METH_VARARGS, NULL},
     {"describe", describe, METH_O, NULL},
-    {"drop_repeats", drop_repeats, METH_O, NULL},
     {"factor_covariance", factor_covariance, METH_O, NULL},
     {"gpu_count", gpu_count, METH_NOARGS, "The number of GPUs that this process can see."},
     {"library_values", library_values, METH_O, NULL},

@@ -23,11 +23,38 @@ static CuStatus correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuArgu
   return cu_rand_correlated_gaussian(rng, x, &mean, arguments[1].matrix);
 }
 
+static CuStatus permuted(CuRand *rng, const CuMatrix *x, const CuArgument *rows) {
+  CuStatus status = cu_copy(x, rows->matrix);
+  return status == CUMATRIX_OK ? cu_rand_permuted(rng, x) : status;
+}
+
+static CuStatus multinomial(CuRand *rng, const CuMatrix *x, const CuArgument *arguments) {
+  return cu_rand_multinomial_each(rng, x, arguments[0].matrix, arguments[1].matrix);
+}
+
+static CuStatus hypergeometric(CuRand *rng, const CuMatrix *x, const CuArgument *arguments) {
+  return cu_rand_multivariate_hypergeometric_each(rng, x, arguments[1].matrix, arguments[0].matrix);
+}
+
+static CuStatus sample(CuRand *rng, const CuMatrix *x, const CuArgument *count) {
+  return cu_rand_sample(rng, x, (int64_t)count->number);
+}
+
+static CuStatus weighted_sample(CuRand *rng, const CuMatrix *x, const CuArgument *weights) {
+  CuVector row = cu_matrix_row(weights->matrix, 0);
+  return cu_rand_weighted_sample(rng, x, &row);
+}
+
 static const struct {
   const char *name;
   Sampler sampler;
 } others[] = {{"permutation", {.call = permutation, .discrete = true}},
               {"categorical", {.call = categorical, .discrete = true}},
+              {"permuted", {.call = permuted, .discrete = true}},
+              {"multinomial", {.call = multinomial, .discrete = true}},
+              {"multivariate_hypergeometric", {.call = hypergeometric, .discrete = true}},
+              {"sample", {.call = sample, .discrete = true, .own_advance = true}},
+              {"weighted_sample", {.call = weighted_sample, .discrete = true, .own_advance = true}},
               {"dirichlet", {.call = dirichlet}},
               {"dirichlet_each", {.call = dirichlet_each}},
               {"correlated_gaussian", {.call = correlated_gaussian}}};
@@ -61,7 +88,9 @@ bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call) {
 
 void convert_doubles_to_int64(double *values, int64_t count, int64_t stride) {
   for (int64_t i = 0; i < count; i++) {
-    int64_t value = isnan(values[i * stride]) ? -1 : (int64_t)values[i * stride];
+    int64_t value = isnan(values[i * stride])     ? -1
+                    : values[i * stride] < 0x1p63 ? (int64_t)values[i * stride]
+                                                  : INT64_MAX;
     memcpy(&values[i * stride], &value, sizeof value);
   }
 }

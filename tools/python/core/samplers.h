@@ -7,6 +7,7 @@
 typedef struct Sampler {
   CuStatus (*call)(CuRand *rng, const CuMatrix *x, const CuArgument *arguments);
   bool discrete;
+  bool own_advance; /* it does not advance by its target's size */
 } Sampler;
 
 /* A sampler, its packed target and its arguments, whose matrices are kept here. */

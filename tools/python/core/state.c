@@ -15,11 +15,29 @@ bool run_job(State *self, Job *job, const void *context, uint64_t positions, int
   return false;
 }
 
+/* Its positions cannot be reserved ahead, so it runs again if another thread has taken any. */
+static bool run_unreserved(State *self, const Call *call) {
+  if (self->rng.gpu_state)
+    return succeeded(run_call(&self->rng, call));
+  CuRand own = self->rng;
+  uint64_t start = reserve_positions(self, 0);
+  do {
+    own.position = start;
+    if (!succeeded(run_call(&own, call)))
+      return false;
+  } while (!__atomic_compare_exchange_n(&self->rng.position, &start, own.position, false,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return true;
+}
+
 static PyObject *state_fill(State *self, PyObject *const *arguments, Py_ssize_t count) {
   Call call;
   const CuMatrix *x = &call.target.matrix;
-  return none_if(parse_call(arguments, count, &call) &&
-                 run_job(self, run_call, &call, (uint64_t)(x->rows * x->cols), x->device));
+  if (!parse_call(arguments, count, &call))
+    return NULL;
+  if (call.sampler.own_advance)
+    return none_if(run_unreserved(self, &call));
+  return none_if(run_job(self, run_call, &call, (uint64_t)(x->rows * x->cols), x->device));
 }
 
 static PyObject *state_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(named)) {

@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from cumatrix import _core, _shuffling
 from cumatrix._arguments import check_elements, unsigned
-from cumatrix._distributions import EXPONENTIAL
+from cumatrix._drawing import view_of
 from cumatrix._integers import INTEGERS, Integers
 from cumatrix._matrix import (
     Matrix,
     device_of_input,
     host_array,
     host_values,
+    view_of_input,
 )
 from cumatrix._shuffling import length_along
-from cumatrix._view import HOST, Size, device_name, shape_of
+from cumatrix._streams import in_order_with
+from cumatrix._view import HOST, Shape, Size, device_name, shape_of
 
 
 def _has_no_axes(x: Any) -> bool:
@@ -43,12 +45,15 @@ def _entries(values: NDArray[Any], indices: Any, axis: int) -> Any:
     return values.take(indices, axis)
 
 
-def _ordered_as_quotients(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-    """Keys that sort as a / b but cannot overflow. Logarithms would differ between processors."""
-    b_fraction, b_exponent = np.frexp(b)
-    with np.errstate(divide="ignore"):
-        fraction, exponent = np.frexp(a / np.abs(b_fraction))
-    return np.asarray(fraction + (exponent - b_exponent))
+def _check_destination(out: Any, x: NDArray[Any]) -> None:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out is a {type(out).__name__}; it must be a NumPy array")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
+    if out.shape != x.shape:
+        raise ValueError(f"out has shape {out.shape}, and x {x.shape}; they need the same shape")
+    if not np.can_cast(x.dtype, out.dtype):
+        raise TypeError(f"Cannot cast x from {x.dtype} to out's {out.dtype} without loss")
 
 
 def _placed(values: Any, device: int) -> Any:
@@ -86,17 +91,21 @@ class Arrangements(Integers):
             index = self._device_of_entries(values, device, a, p)
         indices_at = index if values is None else HOST
         where = device_name(indices_at)
-        weights = None if p is None else np.ascontiguousarray(host_values(p))
-        if weights is not None and weights.shape != (count,):
-            raise ValueError(f"p has shape {weights.shape}, but a has {count} entries")
+        weights: Any = None
+        if p is not None:
+            stays = not replace and device_of_input(p) != HOST
+            weights = view_of_input(p) if stays else np.ascontiguousarray(host_values(p))
+            if weights.shape != (count,):
+                raise ValueError(f"p has shape {weights.shape}, but a has {count} entries")
         shape = () if size is None else shape_of(size)
         if count == 0 and math.prod(shape) > 0:
             raise ValueError("a has no entries to choose from")
         if not replace:
             if part is not None:
                 raise ValueError("a choice without replacement has no parts; index its result")
-            chosen = self._distinct_indices(count, math.prod(shape), weights).reshape(shape)
-            indices = _placed(chosen.item() if size is None else chosen, indices_at)
+            indices = self._distinct_indices(count, shape, weights, indices_at)
+            if size is None and indices_at == HOST:
+                indices = indices.item()
         elif weights is None or count == 0:
             indices = self._draw(INTEGERS, size, None, None, where, 0, count, part=part)
         else:
@@ -121,26 +130,20 @@ class Arrangements(Integers):
             raise ValueError(f"a GPU cannot hold {values.dtype}; draw indices there instead")
         return index
 
-    def _distinct_indices(
-        self, count: int, wanted: int, weights: NDArray[Any] | None
-    ) -> NDArray[Any]:
-        available = count if weights is None else np.count_nonzero(weights)
-        if wanted > available:
-            raise ValueError(f"cannot take {wanted} of {available} without replacement")
-        if weights is not None:
-            _check_weights(weights)
-            # The smallest exponential variates with these rates (Efraimidis and Spirakis, 2006).
-            times = _ordered_as_quotients(
-                self._draw(EXPONENTIAL, count, None, None, "cpu", 1.0), weights
-            )
-            first = np.argpartition(times, wanted - 1)[:wanted]
-            return first[np.lexsort((first, times[first]))]
-        if wanted > count // 4:
-            return self._order(count)[:wanted].copy()
-        chosen: NDArray[Any] = self._draw(INTEGERS, wanted, None, None, "cpu", 0, count)
-        while (kept := _core.drop_repeats(chosen)) < wanted:
-            self._draw(INTEGERS, None, None, chosen[kept:], None, 0, count)
-        return chosen
+    def _distinct_indices(self, count: int, shape: Shape, p: Any, device: int) -> Any:
+        if p is None or count == 0:
+            result = self._new_result(shape, None, device, ())
+            if device == self._state.device == HOST:
+                self._state.fill("sample", result.reshape(-1, 1), count)
+                return result
+            with in_order_with(target := view_of(result), generator=self._state.device):
+                self._state.fill("sample", target.row_block(1), count)
+            return result
+        try:
+            return self._draw_by_row("weighted_sample", shape, 0, None, device_name(device), p)
+        except ValueError:
+            _check_weights(host_values(p))  # which says it in Python's names
+            raise
 
     def _order(self, count: int, device: int = HOST) -> Any:
         if count < 0:
@@ -161,6 +164,48 @@ class Arrangements(Integers):
         values = host_array(x)
         index = self._device_of_entries(values, device, x)
         return _placed(values.take(self._order(length_along(values, axis)), axis), index)
+
+    def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
+        """A copy of x in which each line along the axis, or else the whole, is shuffled by itself.
+
+        `out` is a NumPy array, and may be x.
+        """
+        device = device_of_input(x)
+        if device != HOST and out is None and (view := view_of_input(x)).size:
+            if view.shape and axis in (-1, len(view.shape) - 1):
+                return self._draw_by_row(
+                    "permuted", view.shape, view.shape[-1], view.dtype, None, view
+                )
+        values = np.asarray(host_array(x))
+        if out is not None:
+            _check_destination(out, values)
+        if axis is None:
+            result = self._permuted_lines(values.reshape(-1)).reshape(values.shape)
+        else:
+            length_along(values, axis)
+            result = np.moveaxis(self._permuted_lines(np.moveaxis(values, axis, -1)), -1, axis)
+        if out is None:
+            return _placed(result, device)
+        np.copyto(out, result)
+        return out
+
+    def _permuted_lines(self, lines: NDArray[Any]) -> NDArray[Any]:
+        """The library moves any 4 or 8 bytes as a float's. For others it shuffles their indices."""
+        if lines.size == 0:
+            return lines.copy()
+        if lines.itemsize not in (4, 8) or lines.dtype.hasobject:
+            indices = np.broadcast_to(np.arange(lines.shape[-1]), lines.shape)
+            return np.take_along_axis(lines, self._permuted_lines(indices), -1)
+        bits = np.require(lines, requirements="CA").view(f"f{lines.itemsize}")
+        shuffled: NDArray[Any] = self._draw_by_row(
+            "permuted",
+            bits.shape,
+            bits.shape[-1],
+            bits.dtype,
+            "cpu",
+            bits.reshape(-1, bits.shape[-1]),
+        )
+        return shuffled.view(lines.dtype)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts an array of any framework, or a list, in a random order."""

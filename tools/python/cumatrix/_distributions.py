@@ -172,3 +172,23 @@ class Distributions(Drawing):
     @elementwise("binomial")
     def binomial(self, n: Any, p: Any) -> Any:
         """The successes in n trials of probability p."""
+
+    @elementwise("hypergeometric")
+    def hypergeometric(self, ngood: Any, nbad: Any, nsample: Any) -> Any:
+        """The good items among nsample that are taken without replacement."""
+
+    @elementwise("geometric")
+    def geometric(self, p: Any) -> Any:
+        """The trials of probability p up to and including the first success."""
+
+    @elementwise("negative_binomial")
+    def negative_binomial(self, n: Any, p: Any) -> Any:
+        """The failures before success number n, in trials of probability p."""
+
+    @elementwise("logseries")
+    def logseries(self, p: Any) -> Any:
+        """k from 1 up, in proportion to p**k / k."""
+
+    @elementwise("zipf")
+    def zipf(self, a: Any) -> Any:
+        """k from 1 to 2**63, in proportion to k**-a."""

@@ -48,6 +48,29 @@ def _axes_outside_one_call(rows: View) -> int:
     return outer
 
 
+def _counts(name: str, given: Any) -> NDArray[Any]:
+    counts = host_values(given)
+    valid = (counts >= 0) & (counts <= 1e15) & (counts == np.floor(counts))
+    check_elements(name, counts, valid, "it must be an integer from 0 to 1e15")
+    return counts
+
+
+def _completed(pvals: Any) -> NDArray[Any]:
+    """As in NumPy, the last probability of each row is whatever the others leave."""
+    given = host_values(pvals)
+    if given.ndim == 0 or given.shape[-1] == 0:
+        raise ValueError(f"pvals has shape {given.shape}; it needs a last axis with entries")
+    check_elements("pvals", given, (given >= 0) & (given <= 1), "it must be from 0 to 1")
+    completed = given.astype(np.float64, order="C")
+    rest = 1 - completed[..., :-1].sum(axis=-1)
+    if np.any(rest < -1e-12):
+        raise ValueError(
+            "sum(pvals[:-1]) is above 1, once the pvals array is cast to 64-bit floating point"
+        )
+    completed[..., -1] = np.maximum(rest, 0)
+    return completed
+
+
 class Rows(Drawing):
     def multivariate_normal(
         self,
@@ -158,3 +181,73 @@ class Rows(Drawing):
             for index in itertools.product(*map(range, shape[:outer])):
                 block = rows_of(rows.at(index).without_broadcasts())
                 self._state.fill("categorical", target.at(index).row_block(1), block)
+
+    def multinomial(
+        self,
+        n: Any,
+        pvals: Any,
+        size: Size | None = None,
+        dtype: DTypeLike | None = None,
+        *,
+        device: Any = None,
+    ) -> Any:
+        """The counts of each outcome in n trials, along the last axis.
+
+        n broadcasts with the rows of pvals, whose last entries stand for what the others leave.
+        """
+        index = self._choose_device(device, (n, pvals))
+        return self._split_counts(
+            "multinomial", _counts("n", n), _completed(pvals), size, dtype, index
+        )
+
+    def multivariate_hypergeometric(
+        self,
+        colors: Any,
+        nsample: Any,
+        size: Size | None = None,
+        method: str = "marginals",
+        *,
+        dtype: DTypeLike | None = None,
+        device: Any = None,
+    ) -> Any:
+        """The items of each color in a sample without replacement, along the last axis.
+
+        nsample broadcasts with the rows of colors. Either of NumPy's methods gives the same values.
+        """
+        check_option("method", method, "marginals", "count")
+        index = self._choose_device(device, (colors, nsample))
+        colors, nsample = _counts("colors", colors), _counts("nsample", nsample)
+        if colors.ndim == 0:
+            raise ValueError("colors is a number; it must be a sequence")
+        totals = colors.sum(axis=-1, dtype=np.float64)
+        if np.any(totals >= 1e9) or np.any(nsample > totals):
+            raise ValueError("sum(colors) must be at least nsample, and below 1e9")
+        return self._split_counts(
+            "multivariate_hypergeometric", nsample, colors, size, dtype, index
+        )
+
+    def _split_counts(
+        self,
+        sampler: str,
+        counts: NDArray[Any],
+        weights: NDArray[Any],
+        size: Any,
+        dtype: Any,
+        device: int,
+    ) -> Any:
+        cols, common = weights.shape[-1], np.broadcast_shapes(counts.shape, weights.shape[:-1])
+        rows = common if size is None else shape_of(size)
+        if np.broadcast_shapes(common, rows) != rows:
+            raise ValueError(f"parameters of shape {common} do not broadcast to {rows}")
+        kind = np.dtype(dtype or (np.int64 if device == HOST else np.int32))
+        most = {"int32": 2**31 - 1, "float32": 2**24}.get(kind.name, np.inf)
+        if float(counts.max(initial=0)) > most:
+            raise ValueError(f"{kind} holds counts only up to {most}; use float64")
+        if cols == 0 or 0 in rows:
+            return self._new_result((*rows, cols), kind, device, ())
+        if counts.size > 1:
+            counts = np.broadcast_to(counts, rows)
+        if weights.size > cols:
+            weights = np.broadcast_to(weights, (*rows, cols))
+        arrays = map(np.ascontiguousarray, (counts.reshape(-1, 1), weights.reshape(-1, cols)))
+        return self._draw_by_row(sampler, (*rows, cols), cols, kind, device_name(device), *arrays)

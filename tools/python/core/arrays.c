@@ -68,8 +68,10 @@ PyObject *describe(PyObject *Py_UNUSED(module), PyObject *object) {
 
 static int read_integers(PyObject *tuple, int64_t *values) {
   Py_ssize_t count = PyTuple_Size(tuple);
-  if (count > NPY_MAXDIMS)
-    return RAISE(PyExc_ValueError, "%zd dimensions are too many", count);
+  if (count > NPY_MAXDIMS) {
+    PyErr_Format(PyExc_ValueError, "%zd dimensions are too many", count);
+    return 0;
+  }
   for (Py_ssize_t i = 0; i < count; i++)
     values[i] = PyLong_AsLongLong(PyTuple_GetItem(tuple, i));
   return (int)count;
@@ -79,10 +81,11 @@ static int read_integers(PyObject *tuple, int64_t *values) {
 bool parse_view(PyObject *view, Array *array) {
   enum { ADDRESS, SHAPE, STRIDES, DTYPE, DEVICE, STREAM, WRITABLE, OWNER, FIELDS };
   if (PyTuple_Size(view) != FIELDS || !PyArray_DescrCheck(PyTuple_GetItem(view, DTYPE)))
-    return PyErr_BadArgument();
+    return RAISE(PyExc_TypeError, "a View is needed");
   array->data = PyLong_AsVoidPtr(PyTuple_GetItem(view, ADDRESS));
   array->shape.ndim = read_integers(PyTuple_GetItem(view, SHAPE), array->shape.lengths);
-  read_integers(PyTuple_GetItem(view, STRIDES), array->strides);
+  if (read_integers(PyTuple_GetItem(view, STRIDES), array->strides) != array->shape.ndim)
+    return RAISE(PyExc_ValueError, "a View needs a stride for each axis");
   array->dtype = (PyArray_Descr *)PyTuple_GetItem(view, DTYPE);
   array->device = (int)PyLong_AsLong(PyTuple_GetItem(view, DEVICE));
   array->stream = PyLong_AsSsize_t(PyTuple_GetItem(view, STREAM));

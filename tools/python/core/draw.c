@@ -237,9 +237,11 @@ static bool choose_device(const Draw *draw, PyObject *const *given, int *device)
   if (given[DEVICE] != Py_None)
     return read_device(given[DEVICE], device);
   *device = (int)PyLong_AsLong(given[OWN_DEVICE]);
-  for (int i = draw->count - 1; i >= 0; i--)
-    if (draw->parameters[i].is_array && draw->parameters[i].array.device != CUMATRIX_HOST)
-      *device = draw->parameters[i].array.device;
+  for (const Parameter *p = draw->parameters; p < draw->parameters + draw->count; p++)
+    if (p->is_array && p->array.device != CUMATRIX_HOST) {
+      *device = p->array.device;
+      break;
+    }
   return true;
 }
 

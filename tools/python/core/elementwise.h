@@ -24,6 +24,6 @@ typedef struct Fill {
 } Fill;
 
 /* A Job, for a Fill. */
-CuStatus run_fill(CuRand *rng, const void *fill);
+CuStatus run_fill(CuRand *rng, const void *context);
 
 #endif

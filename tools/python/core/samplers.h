@@ -21,6 +21,6 @@ typedef struct Call {
 bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call);
 
 /* A Job, for a Call. */
-CuStatus run_call(CuRand *rng, const void *call);
+CuStatus run_call(CuRand *rng, const void *context);
 
 #endif

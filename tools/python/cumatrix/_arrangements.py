@@ -90,7 +90,6 @@ class Arrangements(Integers):
         else:
             index = self._device_of_entries(values, device, a, p)
         indices_at = index if values is None else HOST
-        where = device_name(indices_at)
         weights: Any = None
         if p is not None:
             stays = not replace and device_of_input(p) != HOST
@@ -107,9 +106,9 @@ class Arrangements(Integers):
             if size is None and indices_at == HOST:
                 indices = indices.item()
         elif weights is None or count == 0:
-            indices = self._draw(INTEGERS, size, None, None, where, 0, count, part=part)
+            indices = self._state.draw(INTEGERS, indices_at, size, None, None, None, part, 0, count)
         else:
-            indices = self._weighted_indices(weights, size, where, part)
+            indices = self._weighted_indices(weights, size, device_name(indices_at), part)
         return indices if values is None else _placed(_entries(values, indices, axis), index)
 
     def _weighted_indices(self, p: NDArray[Any], size: Any, device: str, part: Any) -> Any:

@@ -129,7 +129,7 @@ class Rows(Drawing):
         return self._draw_by_row("dirichlet_each", shape, shape[-1], dtype, device, rows)
 
     def _zeros(self, shape: Shape, dtype: Any, device: Any) -> Any:
-        """NumPy's Dirichlet variates if every alpha is 0. They take their positions as others do."""
+        """NumPy's Dirichlet variates if every alpha is 0. They use positions as others do."""
         return self._draw(EXPONENTIAL, shape, dtype, None, device, 0.0)
 
     def categorical(

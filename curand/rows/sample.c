@@ -1,22 +1,49 @@
 /* Sampling without replacement, of items that are equally likely. sample.h defines it. */
+#define LANE_BITS 32
+#define LANE_HEADER "base/lanes/scalar.h"
 #include "curand/rows/sample.h"
 #include "base/gpu.h"
 #include "base/memory.h"
 #include "curand/fill/fill.h"
+#include "curand/rows/shuffle.h"
 #include <cumatrix/copy.h>
 #include <cumatrix/rand_graph.h>
 #include <cumatrix/rand_joint.h>
 
 enum { CHUNK = 1024 };
 
+/* Takes the shuffle's steps from `wanted` on. Nothing ever moves to a lower index, so all that they
+   do to the first `wanted` is to overwrite some. order[wanted] takes the other picks. */
+static CuStatus take_later_steps(Origin origin, uint32_t wanted, uint32_t count, int32_t *order) {
+  const Shuffle shuffle = start_shuffle(origin, count);
+  CuRand rng = {.seed = origin.seed, .position = origin.position + wanted, .stream = origin.stream};
+  uint32_t words[CHUNK];
+  for (uint32_t first = wanted; first < count; first += CHUNK) {
+    const uint32_t steps = (uint32_t)smaller(CHUNK, count - first);
+    CuMatrix chunk = cu_matrix_wrap(words, 1, steps, steps, CUMATRIX_INT32, CUMATRIX_HOST);
+    TRY(cu_rand_bits(&rng, &chunk));
+    for (uint32_t i = 0; i < steps; i++)
+      order[smaller(pick_of_step(&shuffle, first + i, words[i]), wanted)] = (int32_t)(first + i);
+  }
+  return CUMATRIX_OK;
+}
+
 static CuStatus start_of_permutation(CuRand *rng, const CuMatrix *x, int64_t count) {
   REQUIRE(count <= INT32_MAX, "a sample of over a quarter needs a count of at most %d", INT32_MAX);
-  __attribute__((cleanup(cu_matrix_free))) CuMatrix order = {0};
-  TRY(check_generator(rng, x->device));
-  TRY(cu_matrix_init_on(&order, 1, count, CUMATRIX_INT32, CUMATRIX_UNDEFINED, x->device));
+  Backend backend;
+  Origin origin;
+  TRY(enter_generator(rng, x->device, &backend, &origin));
+  const int64_t shuffled = backend == BACKEND_CUDA ? count : element_count(x);
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix room = {0};
+  TRY(cu_matrix_init_on(&room, 1, shuffled + 1, CUMATRIX_INT32, CUMATRIX_UNDEFINED, x->device));
   CuRand advanced = *rng;
-  CuMatrix start = cu_matrix_wrap(order.data, x->rows, x->cols, x->cols, order.type, x->device);
+  CuMatrix order = cu_matrix_range(&room, 0, 1, 0, shuffled);
+  CuMatrix start = cu_matrix_wrap(room.data, x->rows, x->cols, x->cols, room.type, x->device);
   TRY(cu_rand_permutation(&advanced, &order));
+  if (shuffled < count) {
+    TRY(take_later_steps(origin, (uint32_t)shuffled, (uint32_t)count, room.data));
+    TRY(cu_rand_skip(&advanced, (uint64_t)(count - shuffled)));
+  }
   TRY(cu_copy(x, &start));
   *rng = advanced;
   return CUMATRIX_OK;
@@ -43,6 +70,13 @@ static bool is_first_sight(Seen seen, uint64_t value) {
   return is_new;
 }
 
+LANE_FN void store_items(Operand x, CuType type, int64_t first, const double *items,
+                         int64_t count) {
+  x.type = type;
+  for (int64_t i = 0; i < count; i++)
+    store_item(x, first + i, items[i]);
+}
+
 /* It never draws more than are missing, so the generator stops just after the last one kept. */
 static CuStatus keep_first_sights(CuRand *rng, const CuMatrix *x, int64_t count, Seen seen) {
   const Operand out = flattened(operand_of(x));
@@ -55,8 +89,8 @@ static CuStatus keep_first_sights(CuRand *rng, const CuMatrix *x, int64_t count,
       values[kept] = values[i];
       kept += is_first_sight(seen, (uint64_t)(int64_t)values[i]);
     }
-    for (int64_t i = 0; i < kept; i++)
-      store_item(out, done++, values[i]);
+    WITH_CONSTANT_TYPE(type, out.type, store_items(out, type, done, values, kept))
+    done += kept;
   }
   return CUMATRIX_OK;
 }

@@ -97,8 +97,10 @@ static void discrete_values_are_the_same_in_every_type(void **state) {
     run_test_fill(fill, &rng, &real);
     run_test_fill(fill, &same, &whole);
     const double *reals = values_of(&real), *wholes = values_of(&whole);
-    for (int i = 0; i < COUNT; i++)
-      assert_near(isnan(reals[i]) ? -1 : reals[i], wholes[i], 0);
+    for (int i = 0; i < COUNT; i++) { /* int32 stops at its largest number, and float rounds */
+      double rounded = type == CUMATRIX_FLOAT ? (float)wholes[i] : wholes[i];
+      assert_near(isnan(reals[i]) ? -1 : fmin(reals[i], INT32_MAX), fmin(rounded, INT32_MAX), 0);
+    }
   }
 }
 

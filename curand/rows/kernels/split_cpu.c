@@ -75,8 +75,7 @@ LANE_FN void queue_split(const SplitJob *job, Queue *queue, int64_t row, int64_t
 static void run_items(const void *context, int64_t begin, int64_t end) {
   const SplitJob job = *(const SplitJob *)context;
   const int64_t in_row = items_in_row(&job);
-  Queue queue;
-  queue.length = 0;
+  Queue queue = {0};
   for (int64_t i = begin, row = begin / in_row, item = begin % in_row; i < end; i++) {
     if (job.task == WEIGH_HALVES)
       weigh_halves(&job, row, item);

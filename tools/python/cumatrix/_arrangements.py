@@ -170,11 +170,11 @@ class Arrangements(Integers):
         `out` is a NumPy array, and may be x.
         """
         device = device_of_input(x)
-        if device != HOST and out is None and (view := view_of_input(x)).size:
-            if view.shape and axis in (-1, len(view.shape) - 1):
-                return self._draw_by_row(
-                    "permuted", view.shape, view.shape[-1], view.dtype, None, view
-                )
+        if device != HOST and out is None:
+            view = view_of_input(x)
+            if view.size and view.shape and axis in (-1, len(view.shape) - 1):
+                cols = view.shape[-1]
+                return self._draw_by_row("permuted", view.shape, cols, view.dtype, None, view)
         values = np.asarray(host_array(x))
         if out is not None:
             _check_destination(out, values)
@@ -195,7 +195,7 @@ class Arrangements(Integers):
         if lines.itemsize not in (4, 8) or lines.dtype.hasobject:
             indices = np.broadcast_to(np.arange(lines.shape[-1]), lines.shape)
             return np.take_along_axis(lines, self._permuted_lines(indices), -1)
-        bits = np.require(lines, requirements="CA").view(f"f{lines.itemsize}")
+        bits = np.require(lines, requirements=["C", "A"]).view(f"f{lines.itemsize}")
         shuffled: NDArray[Any] = self._draw_by_row(
             "permuted",
             bits.shape,

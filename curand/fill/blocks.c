@@ -45,6 +45,8 @@ static Operand block_of(const Plan *plan, Operand x, int s, const int64_t *offse
                    x.type};
 }
 
+/* A block whose groups differ in the counter's high word is halved. */
+// NOLINTNEXTLINE(misc-no-recursion): at most a dozen halvings deep
 static void run_block(const Plan *plan, const int64_t *offset, int64_t rows, int64_t cols) {
   const Fill *fill = plan->fill;
   FillBlock block;

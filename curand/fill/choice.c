@@ -48,12 +48,30 @@ static CuStatus build_table(const CuAliasTable *table, const CuMatrix *weights, 
   return gpu_copy(table->data, job.table, alias_bytes(table->columns));
 }
 
+static CuStatus make_table(CuAliasTable *table, const CuMatrix *weights, int device) {
+  CuAliasTable made = {NULL, weights->rows, alias_columns(weights->rows), device};
+  TRY(memory_allocate(device, alias_bytes(made.columns), &made.data));
+  int builder = made.count >= WEIGHTS_WORTH_A_GPU ? device : CUMATRIX_HOST;
+  size_t bytes =
+      (size_t)made.columns * sizeof(double) + (builder != device) * alias_bytes(made.columns);
+  void *scratch = NULL;
+  CuStatus status = memory_allocate(builder, bytes, &scratch);
+  if (status == CUMATRIX_OK)
+    status = build_table(&made, weights, builder, scratch);
+  memory_release(builder, scratch);
+  if (status == CUMATRIX_OK)
+    *table = made;
+  else
+    cu_alias_table_free(&made);
+  return status;
+}
+
 /* A capture cannot wait for the GPU, and no replay should build the table again. */
-static CuStatus init_during_capture(CuAliasTable *table, const CuVector *weights, int device) {
+static CuStatus make_during_capture(CuAliasTable *table, const CuMatrix *weights, int device) {
   if (weights->device != CUMATRIX_HOST)
     return gpu_refuse_capture("weights on a GPU must be made into a CuAliasTable before that");
   CuAliasTable on_host;
-  TRY(cu_alias_table_init(&on_host, weights, CUMATRIX_HOST));
+  TRY(make_table(&on_host, weights, CUMATRIX_HOST));
   CuAliasTable made = {NULL, on_host.count, on_host.columns, device};
   CuStatus status = gpu_upload_at_once(on_host.data, alias_bytes(made.columns), &made.data);
   cu_alias_table_free(&on_host);
@@ -73,22 +91,8 @@ CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int d
           "there are %" PRId64 " weights; there must be from 1 to 2^30", weights->dim);
   TRY(backend_enter(device, &backend));
   if (backend == BACKEND_CUDA && gpu_is_capturing())
-    return init_during_capture(table, weights, device);
-  CuAliasTable made = {NULL, weights->dim, alias_columns(weights->dim), device};
-  TRY(memory_allocate(device, alias_bytes(made.columns), &made.data));
-  int builder = made.count >= WEIGHTS_WORTH_A_GPU ? device : CUMATRIX_HOST;
-  size_t bytes =
-      (size_t)made.columns * sizeof(double) + (builder != device) * alias_bytes(made.columns);
-  void *scratch = NULL;
-  CuStatus status = memory_allocate(builder, bytes, &scratch);
-  if (status == CUMATRIX_OK)
-    status = build_table(&made, &column, builder, scratch);
-  memory_release(builder, scratch);
-  if (status == CUMATRIX_OK)
-    *table = made;
-  else
-    cu_alias_table_free(&made);
-  return status;
+    return make_during_capture(table, &column, device);
+  return make_table(table, &column, device);
 }
 
 void cu_alias_table_free(CuAliasTable *table) {

@@ -10,6 +10,23 @@ static void check_piece(const CuMatrix *x, int64_t row) {
   assert_true(digest_of(&piece) == digest_of(&expected));
 }
 
+static void check_pieces(const CuMatrix *x, int64_t boundary) {
+  check_piece(x, boundary / 2 / x->cols - 1);
+  check_piece(x, boundary / x->cols - 1);
+  check_piece(x, x->rows - 3);
+}
+
+/* That takes several launches, of which only the last may advance it. */
+static void refill_from_gpu_generator(const CuMatrix *x) {
+  CuRand plain = cu_rand_seed(9), rng;
+  assert_ok(cu_set(x, 0));
+  assert_ok(cu_rand_init_on(&rng, &plain, x->device));
+  assert_ok(cu_rand_gamma(&rng, x, 2, 1));
+  assert_ok(cu_rand_copy(&plain, &rng));
+  assert_true(plain.position == (uint64_t)(x->rows * x->cols));
+  cu_rand_free(&rng);
+}
+
 static void a_huge_fill_is_right_to_the_last_element(void **state) {
   (void)state;
   enum { COLS = 100003 };
@@ -26,9 +43,11 @@ static void a_huge_fill_is_right_to_the_last_element(void **state) {
                              CUMATRIX_UNDEFINED | (packed ? CUMATRIX_PACKED : 0)));
     assert_ok(cu_rand_gamma(&rng, &x, 2, 1));
     assert_true(rng.position == (uint64_t)(x.rows * x.cols));
-    check_piece(&x, elements / 2 / COLS - 1);
-    check_piece(&x, elements / COLS - 1);
-    check_piece(&x, x.rows - 3);
+    check_pieces(&x, elements);
+    if (x.device != CUMATRIX_HOST) {
+      refill_from_gpu_generator(&x);
+      check_pieces(&x, elements);
+    }
     cu_matrix_free(&x);
   }
 }

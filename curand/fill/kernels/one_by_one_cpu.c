@@ -18,15 +18,15 @@ LANE_FN void fill_block(const Fill *fill, const FillBlock *block, int operands, 
   Scalar values[TILE];
   for (int i = 0; i < operands; i++)
     operand[i] = pack_run(buffer[i], CUMATRIX_DOUBLE, &block->operand[i], 0, count);
-  for (int64_t r = 0, k = 0; r < block->out.rows; r++)
-    for (int64_t c = 0; c < block->out.cols; c++, k++) {
-      const uint64_t position =
-          block->position + (uint64_t)(r * block->row_step + c * block->col_step);
-      Choice element = {&keys, position, fill->origin.stream, 0};
-      for (int i = 0; i < operands; i++)
-        parameter[i] = operand[i][k];
-      values[k] = draw(fill->setup, parameter, &element);
-    }
+  for (int64_t k = 0; k < count; k++) {
+    const int64_t r = k / block->out.cols, c = k % block->out.cols;
+    const uint64_t position =
+        block->position + (uint64_t)(r * block->row_step + c * block->col_step);
+    Choice element = {&keys, position, fill->origin.stream, 0};
+    for (int i = 0; i < operands; i++)
+      parameter[i] = operand[i][k];
+    values[k] = draw(fill->setup, parameter, &element);
+  }
   unpack_run(&block->out, 0, count, values, UNIT_TYPE);
 }
 

@@ -7,15 +7,20 @@
 
 #include "base/lanes/lanes.h"
 
+/* A Real as an operand of inline PTX. <cumatrix/draw.h> has a class for Real. */
+#ifndef REGISTER
+#define REGISTER(x) (x)
+#endif
+
 /* On CUDA, each refines the hardware's estimate and ends with Markstein's correcting step. */
 
 LANE_FN Real moderate_root(Real x) {
 #ifdef __CUDACC__
   Real reciprocal;
 #if LANE_BITS == 32
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(REGISTER(reciprocal)) : "f"(REGISTER(x)));
 #else
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(x));
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(REGISTER(reciprocal)) : "d"(REGISTER(x)));
   Real error = mul_add(-x, reciprocal * reciprocal, 1);
   reciprocal = mul_add(mul_add(error, 0.375, 0.5), error * reciprocal, reciprocal);
 #endif
@@ -30,11 +35,11 @@ LANE_FN Real moderate_reciprocal(Real b) {
 #ifdef __CUDACC__
   Real reciprocal;
 #if LANE_BITS == 32
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(REGISTER(reciprocal)) : "f"(REGISTER(b)));
 #else
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(b));
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(REGISTER(reciprocal)) : "d"(REGISTER(b)));
   /* The estimate's last bit is set so that an all-ones significand rounds correctly. */
-  reciprocal = __hiloint2double(__double2hiint(reciprocal), 1);
+  reciprocal = __hiloint2double(__double2hiint(REGISTER(reciprocal)), 1);
   Real error = mul_add(-b, reciprocal, 1);
   reciprocal = mul_add(mul_add(error, error, error), reciprocal, reciprocal);
 #endif

@@ -100,6 +100,6 @@ LANE_FN void choose_binomial(const double *parameter, Choice *choice) {
   else
     USE_COUNT_TABLE(choice, p < 1 ? p / (1 - p) : 0x1p200, n, (int64_t)fmin((n + 1) * p, n));
 }
-FOR_NUMBERS(binomial, choose_binomial)
+FOR_NUMBERS_WITH_TABLES(binomial, choose_binomial)
 
 #endif

@@ -55,8 +55,8 @@ typedef struct GammaInput {
 } GammaInput;
 
 LANE_FN GammaInput gamma_input(const Attempt *attempt, int slot) {
-  GammaInput input = {moderate_root(attempt->radius_squared[0]),
-                      direction_from(attempt->word[1]).along[slot], attempt->word[2 + slot]};
+  GammaInput input = {RADIUS_IN_SLOT(attempt, slot), ALONG_IN_SLOT(attempt, slot),
+                      attempt->word[2 + slot]};
   return input;
 }
 

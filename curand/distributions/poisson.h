@@ -114,6 +114,6 @@ LANE_FN void choose_poisson(const double *lambda, Choice *choice) {
   else
     USE(choice, sample_large_poisson, large_poisson_setup(real_of(*lambda)));
 }
-FOR_NUMBERS(poisson, choose_poisson)
+FOR_NUMBERS_WITH_TABLES(poisson, choose_poisson)
 
 #endif

@@ -2,17 +2,33 @@
 
 import ctypes as c
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 import curand_peer
 import machine
 import mkl_peer
+from draws import KERNEL_PREFIXES, DrawJob
 from fills import FillJob
 from graphs import FILLS_IN_GRAPH, GraphJob
 from native import Layout, Matrix, c_loop, call, fields, library, select_device, set_all
 from operations import OperationJob, operations
 from parts import VIEWS, PartJob
-from task import CUBLAS, CURAND, KALDI, LAUNCH, MEMORY, MKL, MKL_PHILOX, NUMPY, TORCH, Row, Task
+from task import (
+    CUBLAS,
+    CURAND,
+    DRAWN,
+    GSL,
+    KALDI,
+    LAUNCH,
+    MEMORY,
+    MKL,
+    MKL_PHILOX,
+    NUMPY,
+    TORCH,
+    Row,
+    Task,
+)
 from timing import Budget, Implementation, time_together
 
 OTHERS: dict[str, Callable[[Any], list[Implementation]]] = {
@@ -25,6 +41,8 @@ OTHERS: dict[str, Callable[[Any], list[Implementation]]] = {
     CUBLAS: lambda job: job.cublas(),
     MEMORY: lambda job: memory_limit(job.task.on_gpu, job.bytes_read, job.bytes_written),
     LAUNCH: lambda job: empty_launch(),
+    GSL: lambda job: job.gsl(),
+    **{name: methodcaller("kernel", name) for name in KERNEL_PREFIXES},
 }
 
 
@@ -51,7 +69,9 @@ def empty_launch() -> list[Implementation]:
     return [Implementation(LAUNCH, c_loop(calls.launch_nothing, None))] if calls else []
 
 
-def make_job(task: Task) -> FillJob | OperationJob:
+def make_job(task: Task) -> DrawJob | FillJob | OperationJob:
+    if task.manner == DRAWN:
+        return DrawJob(task)
     if task.manner in FILLS_IN_GRAPH:
         return GraphJob(task)
     if task.manner in VIEWS:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+import draws
 import machine
 from native import Layout
 from operations import operations
@@ -120,6 +121,8 @@ def every_operation(on_gpu: bool, layouts: list[Layout], order: int = 0) -> Iter
 
 def all_sections() -> Sections:
     return {rows.__name__: (rows(), LONG) for rows in (gpu, cpu, avx2, threads)} | {
+        "gpu-draws": (draws.in_kernels(), LONG),
+        "cpu-draws": (draws.in_loops(), LONG),
         "gpu-samplers": (every_sampler(True, 1 << 25), MEDIUM),
         "cpu-samplers": (every_sampler(False, 1 << 15), MEDIUM),
         "gpu-operations": (every_operation(True, [Layout(8192, 8192)], 1024), MEDIUM),

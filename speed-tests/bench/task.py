@@ -6,7 +6,9 @@ from native import Layout
 
 NUMPY, TORCH, MKL, MKL_PHILOX = "NumPy", "PyTorch", "MKL", "MKL Philox"
 CURAND, KALDI, CUBLAS = "cuRAND", "Kaldi's cuRAND", "cuBLAS"
-PEERS = (NUMPY, TORCH, MKL, MKL_PHILOX, CURAND, KALDI, CUBLAS)
+GSL, PHILOX, PHILOX_VECTOR = "GSL", "cuRAND Philox", "cuRAND Philox by vectors"
+XORWOW = "cuRAND XORWOW, a seed a thread"
+PEERS = (NUMPY, TORCH, MKL, MKL_PHILOX, CURAND, KALDI, CUBLAS, GSL, PHILOX, PHILOX_VECTOR, XORWOW)
 MEMORY, LAUNCH = "memory limit", "empty launch"
 
 # Ways to call a fill, other than plainly from C.
@@ -15,6 +17,7 @@ PYTHON, WAITING = "from Python", "from Python, waiting"
 ALONE_IN_GRAPH, MANY_IN_GRAPH = "alone in a graph", "100 in a graph"
 CHANNELS_LAST, TRANSPOSED = "from Python, channels-last", "from Python, transposed"
 BROADCAST_SCALE, COLUMN_SHARD = "from Python, broadcast scale", "from Python, column shard"
+DRAWN = "single draws"  # by <cumatrix/draw.h>, in place of a fill
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,13 @@ def test_every_sampler_and_its_peers_have_the_right_moments(bench, tmp_path):
     assert all(one["correct"] for row in rows for one in [row["ours"], *row["others"]])
 
 
+def test_loops_of_single_draws_have_the_right_means(bench, tmp_path):
+    done = bench("cpu-draws", "-o", "out.json")
+    assert done.returncode == 0, done.stderr
+    rows = rows_of(tmp_path / "out.json", "cpu-draws")
+    assert all(one["correct"] for row in rows for one in [row["ours"], *row["others"]])
+
+
 def test_a_seed_repeats_the_sweeps_sizes(bench, tmp_path):
     def works(seed):
         done = bench("sampler-shapes", "-f", "uniform float", "--seed", seed, "-o", "out.json")

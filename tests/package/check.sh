@@ -30,8 +30,8 @@ check_install() {
 # The library exports the functions that its headers declare, and nothing else.
 check_exports() {
   nm --dynamic --defined-only --format=posix "$library" | cut -d' ' -f1 | sort >exported
-  cat "$prefix"/include/cumatrix/*.h | grep -v '^#' | tr '\n' ' ' |
-    grep -oE 'CUMATRIX_API [^(;]*\(' | grep -oE '\bcu_\w+' | sort -u >declared
+  printf '#include "%s"\n' "$prefix"/include/cumatrix/*.h | "$CC" -E -P -I"$prefix/include" - |
+    tr '\n' ' ' | grep -oE '"default"\)\)\) [^(;]*\(' | grep -oE '\bcu_\w+' | sort -u >declared
   diff declared exported
 }
 
@@ -44,7 +44,7 @@ check_headers() {
   local header name
   for header in "$prefix"/include/cumatrix/*.h; do
     name=cumatrix/$(basename "$header")
-    [ "$name" = cumatrix/cumatrix.h ] || grep -qF "<$name>" "$prefix/include/cumatrix/cumatrix.h" ||
+    [[ $name =~ /(cumatrix|draw).h ]] || grep -qF "<$name>" "$prefix/include/cumatrix/cumatrix.h" ||
       fail "cumatrix.h lacks $name"
     echo "#include <$name>" | "$CC" -std=c11 "${strict[@]}" -I"$prefix/include" -fsyntax-only -xc -
   done
@@ -134,6 +134,8 @@ check_manual_commands() {
 check_manual_index() {
   local name page link
   for name in $(nm --dynamic --defined-only --format=posix "$library" | cut -d' ' -f1); do
+    # cu_draw_NAME and cu_draw_NAMEf go with cu_rand_NAME.
+    if grep -qw "$name" "$prefix/include/cumatrix/draw/functions.h"; then continue; fi
     grep -qw "${name%_each}" "${pages[@]}" || fail "the manual lacks $name"
   done
   for page in "$SOURCE"/docs/*.md; do

@@ -1,28 +1,9 @@
 /* Parameters that differ wildly between neighbours, bad ones among them, give plain C's bits. So no
    value depends on what shares its vector, or on a back end's shortcuts for moderate numbers. */
 #include "tests/support/fills.h"
+#include "tests/support/wild.h"
 #include <math.h>
 #include <stdio.h>
-
-static double wild_magnitude(void) {
-  switch (random_below(8)) {
-  case 0:
-    return exp2(random_between(-1080, 1030));
-  case 1:
-    return exp2(random_between(-152, 130));
-  case 2: /* significands of nearly all ones or all zeros are the hardest to divide by */
-    return ldexp(1 + (double)(random_below(7) - 3) * (random_below(2) ? 0x1p-24 : 0x1p-53),
-                 (int)random_below(120) - 60);
-  case 3:
-    return 1 - exp2(random_between(-55, 0));
-  case 4:
-    return exp2(random_between(-12, 12));
-  case 5:
-    return random_between(0, 1);
-  default:
-    return floor(exp2(random_between(-1, 54)));
-  }
-}
 
 /* Gives the same numbers on the host and on the device in test. */
 static void make_parameter(const CuMatrix *x, CuType type, CuMatrix *on_host, CuMatrix *near) {

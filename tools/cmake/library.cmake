@@ -56,6 +56,24 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 file(CONFIGURE OUTPUT ${generated}/all_distributions.h CONTENT "${includes}")
 file(CONFIGURE OUTPUT ${generated}/distribution_list.h CONTENT "#define EACH_DISTRIBUTION(X)${names}\n")
 
+# The parts of <cumatrix/draw.h> that come from the distributions' files.
+function(cumatrix_expand_header name source)
+  set(header ${generated}/include/cumatrix/draw/${name}.h)
+  set(script ${PROJECT_SOURCE_DIR}/tools/cmake/expand_header.cmake)
+  set(command ${CMAKE_C_COMPILER} -E -P -std=c11 ${ARGN} -MD -MT ${header} -MF ${generated}/${name}.d
+      -I${PROJECT_SOURCE_DIR} -I${generated} -I${PROJECT_SOURCE_DIR}/base/include
+      -I${PROJECT_SOURCE_DIR}/curand/include ${PROJECT_SOURCE_DIR}/${source})
+  add_custom_command(OUTPUT ${header} DEPENDS ${script} DEPFILE ${generated}/${name}.d VERBATIM
+    COMMAND ${command} -o ${generated}/${name}.i
+    COMMAND ${CMAKE_COMMAND} -Dinput=${generated}/${name}.i -Doutput=${header} -P ${script})
+  set(draw_headers ${draw_headers} ${header} PARENT_SCOPE)
+endfunction()
+cumatrix_expand_header(functions curand/draw/function_list.h)
+cumatrix_expand_header(in_float curand/draw/device/device.h -DLANE_BITS=32)
+cumatrix_expand_header(in_double curand/draw/device/device.h -DLANE_BITS=64)
+add_custom_target(cumatrix_draw_headers DEPENDS ${draw_headers})
+list(APPEND cumatrix_include_folders ${generated}/include)
+
 # What code inside the library is compiled and linked with.
 add_library(cumatrix_internal INTERFACE)
 target_include_directories(cumatrix_internal INTERFACE
@@ -86,6 +104,7 @@ set(cumatrix_avx512_options -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
 function(cumatrix_add_objects target unit)
   add_library(${unit} OBJECT ${ARGN})
   target_link_libraries(${unit} PRIVATE cumatrix_internal)
+  add_dependencies(${unit} cumatrix_draw_headers)
   set_target_properties(${unit} PROPERTIES POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${unit}>)

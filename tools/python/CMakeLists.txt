@@ -12,5 +12,8 @@ set_target_properties(python_core PROPERTIES
 set(into_package DESTINATION cumatrix COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS python_core cumatrix_shim ${into_package})
 install(DIRECTORY cumatrix/ ${into_package} PATTERN __pycache__ EXCLUDE)
+foreach(folder ${cumatrix_include_folders})
+  install(DIRECTORY ${folder}/cumatrix DESTINATION cumatrix/include COMPONENT python EXCLUDE_FROM_ALL)
+endforeach()
 # A wheel holds no symbolic links, so the library goes in under the name that the loader asks for.
 install(PROGRAMS $<TARGET_FILE:cumatrix> RENAME $<TARGET_SONAME_FILE_NAME:cumatrix> ${into_package})

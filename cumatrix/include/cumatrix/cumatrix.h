@@ -1,4 +1,4 @@
-/* All of cumatrix. It needs no CUDA header, and also compiles as C++ and under nvcc. */
+/* All of cumatrix but draw.h. It needs no CUDA header, and also compiles as C++ and under nvcc. */
 #ifndef CUMATRIX_CUMATRIX_H
 #define CUMATRIX_CUMATRIX_H
 

@@ -59,6 +59,9 @@ enum { CONTINUOUS, DISCRETE };
 /* How it is drawn when every parameter is a number. */
 #define FOR_NUMBERS(name, choose) ON_CHOOSER(name, choose)
 
+/* Likewise, if the chooser may pick a table. Single draws build none, and follow FOR_MATRICES. */
+#define FOR_NUMBERS_WITH_TABLES FOR_NUMBERS
+
 /* How it is drawn when some are matrices. `sample` takes one element's parameters as its Setup,
    and must give the bits that the chooser's pick would. The rest is its shape. Invalid parameters
    are replaced, lest they be retried to no end. */

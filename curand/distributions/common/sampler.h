@@ -17,10 +17,20 @@ enum {
   MAX_GAUSSIAN_PAIRS = 2
 };
 
+/* Arrays that samplers index by slot. A kernel's single draws keep theirs in registers. */
+#ifndef SLOT_ARRAY
+#define SLOT_ARRAY(Type, name, count) Type name[count]
+#define OPERAND_ARRAY SLOT_ARRAY
+#endif
+
 typedef struct Attempt {
-  Word word[MAX_WORDS];
+  SLOT_ARRAY(Word, word, MAX_WORDS);
   Real radius_squared[MAX_GAUSSIAN_PAIRS]; /* of Box and Muller's method, from words 0 and 2 */
-  Real operand[CUMATRIX_MAX_PARAMETERS][MAX_VALUES];
+#ifdef SINGLE_DRAWS /* they save, from call to call, what a group's slots have in common */
+  SLOT_ARRAY(Real, radius, MAX_GAUSSIAN_PAIRS);
+  SLOT_ARRAY(Real, along, 2 * MAX_GAUSSIAN_PAIRS);
+#endif
+  OPERAND_ARRAY(Real, operand[CUMATRIX_MAX_PARAMETERS], MAX_VALUES);
   const ScalarWord *table;
   bool full_test; /* the tie words are there, and the value must be accepted or rejected */
   Mask accepted;

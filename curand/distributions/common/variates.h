@@ -43,20 +43,42 @@ LANE_FN Direction direction_from(Word word) {
 /* With a Direction, radius * sqrt(2) * along[k] gives two standard Gaussians (Box and Muller,
    1958). They reach 6.76 in float and 9.49 in double. Callers merge sqrt(2) into their scale. */
 LANE_FN Real radius_squared_from(Word word) {
-  const Scalar below_one = 1 - BY_PRECISION(FLT_EPSILON, DBL_EPSILON) / 2;
-  Real unit = mul_add(real_from_word(word), splat(WORD_UNIT * below_one), splat(WORD_UNIT / 2));
-  return minus_logarithm(unit);
-}
-
-LANE_FN void set_radii(Attempt *attempt, int pairs) {
-  UNROLLED_FOR (i, pairs)
-    attempt->radius_squared[i] = radius_squared_from(attempt->word[2 * i]);
+  /* A step just short of WORD_UNIT keeps the uniform below 1. */
+  const Real step = splat(WORD_UNIT * (1 - BY_PRECISION(FLT_EPSILON, DBL_EPSILON) / 2));
+  return minus_logarithm(mul_add(real_from_word(word), step, splat(WORD_UNIT / 2)));
 }
 
 /* The compiler shares the work that slots 2i and 2i + 1 have in common. */
+LANE_FN Real work_out_radius(const Attempt *attempt, int slot) {
+  return moderate_root(attempt->radius_squared[slot / 2]);
+}
+
+LANE_FN Real work_out_along(const Attempt *attempt, int slot) {
+  return direction_from(attempt->word[slot | 1]).along[slot & 1];
+}
+
+#ifdef SINGLE_DRAWS
+#define RADIUS_IN_SLOT(attempt, slot) ((attempt)->radius[(slot) / 2])
+#define ALONG_IN_SLOT(attempt, slot) ((attempt)->along[slot])
+#else
+#define RADIUS_IN_SLOT work_out_radius
+#define ALONG_IN_SLOT work_out_along
+#endif
+
+LANE_FN void set_radii(Attempt *attempt, int pairs) {
+  UNROLLED_FOR (i, pairs) {
+    attempt->radius_squared[i] = radius_squared_from(attempt->word[2 * i]);
+#ifdef SINGLE_DRAWS
+    attempt->radius[i] = work_out_radius(attempt, 2 * i);
+    attempt->along[2 * i] = work_out_along(attempt, 2 * i);
+    attempt->along[2 * i + 1] = work_out_along(attempt, 2 * i + 1);
+#endif
+  }
+}
+
 LANE_FN Real gaussian_in_slot(const Attempt *attempt, int slot, Real mean, Real stddev) {
-  Real radius = moderate_root(attempt->radius_squared[slot / 2]) * (stddev * splat(SQRT_2));
-  return mul_add(radius, direction_from(attempt->word[slot | 1]).along[slot & 1], mean);
+  Real radius = RADIUS_IN_SLOT(attempt, slot) * (stddev * splat(SQRT_2));
+  return mul_add(radius, ALONG_IN_SLOT(attempt, slot), mean);
 }
 
 /* The shapes of samplers that take one word, two words, or one Gaussian for each value. */

@@ -1,24 +1,40 @@
-/* The generator, as host code and kernels see it. */
+/* The generator and tables of weights, as host code and kernels see it. */
 #ifndef CUMATRIX_GENERATOR_H
 #define CUMATRIX_GENERATOR_H
 
+#ifdef __CUDACC_RTC__ /* NVRTC has no standard headers */
+typedef unsigned CuUint32;
+typedef unsigned long CuUint64;
+typedef long CuInt64;
+#else
 #include <stdint.h>
+typedef uint32_t CuUint32;
+typedef uint64_t CuUint64;
+typedef int64_t CuInt64;
+#endif
 
 /* Where a generator stands, when it keeps that in a GPU's memory. */
 typedef struct CuRandGpuState {
-  uint64_t seed, position;
-  uint32_t stream;
-  uint32_t readers; /* the library's own: the blocks of a fill that have read the state so far */
+  CuUint64 seed, position;
+  CuUint32 stream;
+  CuUint32 readers; /* the library's own: the blocks of a fill that have read the state so far */
 } CuRandGpuState;
 
 /* A small value: copy it to save it, or pass it to a kernel. Each thread needs its own. */
 typedef struct CuRand {
-  uint64_t seed;
-  uint64_t position; /* the elements drawn or skipped so far */
-  uint32_t stream;
+  CuUint64 seed;
+  CuUint64 position; /* the elements drawn or skipped so far */
+  CuUint32 stream;
   struct CuRandEngine *engine; /* NULL unless opened on one of cuRAND's engines */
   CuRandGpuState *gpu_state;   /* NULL, or what takes the place of the first three fields */
   int gpu;                     /* the device that holds gpu_state */
 } CuRand;
+
+/* Weights that cu_alias_table_init has prepared. Read the fields freely, or pass it to a kernel. */
+typedef struct CuAliasTable {
+  void *data;
+  CuInt64 count, columns; /* of the weights, and that rounded up to a power of two */
+  int device;
+} CuAliasTable;
 
 #endif

@@ -106,14 +106,7 @@ CUMATRIX_API CuStatus cu_rand_integers(CuRand *rng, const CuMatrix *x, int64_t l
 /* Indices into `weights`, each drawn in proportion to its weight. */
 CUMATRIX_API CuStatus cu_rand_choice(CuRand *rng, const CuMatrix *x, const CuVector *weights);
 
-/* Weights prepared once, for many calls. Read the fields freely. */
-typedef struct CuAliasTable {
-  void *data;
-  int64_t count, columns; /* of the weights, and that rounded up to a power of two */
-  int device;
-} CuAliasTable;
-
-/* The weights may be on any device. On failure the table is left empty. */
+/* Prepares weights, from any device, for many calls. On failure the table is left empty. */
 CUMATRIX_API CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int device);
 
 /* Graphs that use the table keep it alive. Harmless on an empty table or NULL. */

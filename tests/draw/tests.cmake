@@ -22,4 +22,8 @@ if(cumatrix_with_cuda)
   add_draw_variant(follow_nvcc follow.cu)
   add_draw_variant(follow_nvcc_fast_math follow.cu -use_fast_math)
   target_link_libraries(draw_test PRIVATE CUDA::cudart_static)
+
+  string(REGEX REPLACE "([^;]+);?" "\"-I\\1\"," options "${cumatrix_include_folders}")
+  target_compile_definitions(nvrtc_cuda_test PRIVATE "INCLUDE_OPTIONS=${options}")
+  target_link_libraries(nvrtc_cuda_test PRIVATE CUDA::nvrtc)
 endif()

@@ -48,6 +48,8 @@ check_headers() {
       fail "cumatrix.h lacks $name"
     echo "#include <$name>" | "$CC" -std=c11 "${strict[@]}" -I"$prefix/include" -fsyntax-only -xc -
   done
+  echo '#include <cumatrix/draw.h>' |
+    "${CXX:-c++}" -std=c++11 "${strict[@]}" -I"$prefix/include" -fsyntax-only -xc++ -
   build_and_run "$CC" -std=c99 "$consumer/main.c"
   build_and_run "${CXX:-c++}" -std=c++11 -xc++ "$consumer/main.c"
 }
@@ -57,6 +59,9 @@ check_cuda_headers() {
   printf '%s\n' "$ours" "$theirs" | cat - "$consumer/main.c" >ours_first.cu
   printf '%s\n' "$theirs" | cat - "$consumer/main.c" >theirs_first.cu
   "$NVCC" -Werror all-warnings -arch=compute_75 -I"$prefix/include" --ptx ours_first.cu theirs_first.cu
+  extract cuda "${pages[@]}"
+  cat ./*.cuda >manual.cu
+  "$NVCC" -Werror all-warnings -arch=compute_75 -I"$prefix/include" --ptx manual.cu
 }
 
 # build_and_run COMPILER ARGUMENT...

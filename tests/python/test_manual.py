@@ -21,6 +21,6 @@ def test_examples_run(page, device, tmp_path, monkeypatch):
     for block in EXAMPLES[page]:
         if device == "cpu" and "cuda" in block:
             continue
-        if "import torch" in block and not find_spec("torch"):
+        if any(f"import {name}" in block and not find_spec(name) for name in ("torch", "cupy")):
             continue
         exec(compile(block, page, "exec"), names)

@@ -65,6 +65,17 @@ static PyObject *state_skip(State *self, PyObject *elements) {
   return none_if(!PyErr_Occurred() && succeeded(cu_rand_skip(&self->rng, count)));
 }
 
+/* The bytes of a CuRand for a user's kernel. One that is on a GPU cannot be advanced yet. */
+static PyObject *state_reserve(State *self, PyObject *elements) {
+  unsigned long long count = PyLong_AsUnsignedLongLong(elements);
+  if (PyErr_Occurred())
+    return NULL;
+  CuRand reserved = self->rng;
+  if (!reserved.gpu_state)
+    reserved.position = reserve_positions(self, count);
+  return PyBytes_FromStringAndSize((const char *)&reserved, sizeof reserved);
+}
+
 static bool take_over(State *self, const CuRand *from) {
   self->words.count = 0;
   return succeeded(cu_rand_copy(&self->rng, from));
@@ -108,6 +119,7 @@ static PyMethodDef methods[] = {METHOD(copy_from, METH_VARARGS),
                                 METHOD(fields, METH_NOARGS),
                                 METHOD(fill, METH_FASTCALL),
                                 METHOD(load, METH_VARARGS),
+                                METHOD(reserve, METH_O),
                                 METHOD(save, METH_NOARGS),
                                 METHOD(serve, METH_O),
                                 METHOD(shuffle, METH_O),

@@ -4,6 +4,7 @@ from cumatrix import _core
 from cumatrix._bit_generator import BitGenerator
 from cumatrix._core import gpu_count, set_threads, synchronize, trim
 from cumatrix._generator import Generator, default_rng
+from cumatrix._kernels import get_include
 from cumatrix._matrix import Matrix, Moments
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Matrix",
     "Moments",
     "default_rng",
+    "get_include",
     "gpu_count",
     "set_threads",
     "synchronize",

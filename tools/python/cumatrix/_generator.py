@@ -8,11 +8,12 @@ from cumatrix._arguments import unsigned
 from cumatrix._arrangements import Arrangements
 from cumatrix._bit_generator import BitGenerator
 from cumatrix._distributions import Distributions
+from cumatrix._kernels import Kernels
 from cumatrix._rows import Rows
 from cumatrix._view import HOST, device_index, device_name
 
 
-class Generator(Distributions, Rows, Arrangements, NumpyGenerator):  # type: ignore[misc]
+class Generator(Distributions, Rows, Arrangements, Kernels, NumpyGenerator):  # type: ignore[misc]
     """A stream of random numbers that is the same on every device, and the same as in C.
 
     Parameters are numbers, or arrays that broadcast. The distributions also take:

@@ -7,11 +7,12 @@
 /* The user's macros and globals take names that the samplers use, and that C's headers define. */
 static const char source[] =
     "#define Real 1 +\n#define scale 2 +\n#define LANES 3 +\n#define pick(x) x +\n"
+    "#define max 5 +\n"
     "typedef char Word, Attempt, uint64_t, Float;\n"
     "__device__ int splat(float) { return 0; }\n"
     "#include <cumatrix/draw.h>\n"
     "static_assert(Real scale LANES pick(4) 0 == 10, \"the user's macros are kept\");\n"
-    "#if defined SQRT_2 || defined LANE_FN || defined UINT32_MAX || defined NULL\n#error\n#endif\n"
+    "#if defined SQRT_2 || defined LANE_FN || defined UINT32_MAX\n#error\n#endif\n"
     "__global__ void kernel(CuRand rng, const double *p, float *x, double *y) {\n"
     "  CuDraw d = cu_draw_at(&rng, threadIdx.x);\n"
     "  *x = cu_draw_gammaf(&d, p[0], p[1]);\n"

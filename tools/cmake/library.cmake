@@ -65,7 +65,8 @@ function(cumatrix_expand_header name source)
       -I${PROJECT_SOURCE_DIR}/curand/include ${PROJECT_SOURCE_DIR}/${source})
   add_custom_command(OUTPUT ${header} DEPENDS ${script} DEPFILE ${generated}/${name}.d VERBATIM
     COMMAND ${command} -o ${generated}/${name}.i
-    COMMAND ${CMAKE_COMMAND} -Dinput=${generated}/${name}.i -Doutput=${header} -P ${script})
+    COMMAND ${CMAKE_COMMAND} -Dcompiler=${CMAKE_C_COMPILER} -Dinput=${generated}/${name}.i
+            -Doutput=${header} -P ${script})
   set(draw_headers ${draw_headers} ${header} PARENT_SCOPE)
 endfunction()
 cumatrix_expand_header(functions curand/draw/function_list.h)

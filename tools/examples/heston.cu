@@ -33,7 +33,7 @@ int main(void) {
   check(cu_moments(&payoffs, &sample));
   cu_vector_free(&payoffs);
 
-  double error = sample.stddev / sqrt(PATHS);
+  double error = sample.stddev / sqrt((double)PATHS);
   printf("Monte Carlo %.4f +- %.4f, Heston's formula %.4f\n", sample.mean, error, EXACT_PRICE);
   return fabs(sample.mean - EXACT_PRICE) < 4 * error ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -32,7 +32,7 @@
 #define __CUDACC__
 #define __cplusplus 201703L
 #define CUMATRIX_STATUS_H
-#define CUMATRIX_API
+#define CUMATRIX_API __device__
 #define LANE_HEADER "base/lanes/cuda.h"
 #define SINGLE_DRAWS
 #define SLOT_ARRAY(Type, name, count) Registers<Type, count> name

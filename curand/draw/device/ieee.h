@@ -21,7 +21,8 @@
 FLOAT_BINARY(add, "add.rn.f32")       INLINE double add(double a, double b) { return __dadd_rn(a, b); }
 FLOAT_BINARY(subtract, "sub.rn.f32")  INLINE double subtract(double a, double b) { return __dsub_rn(a, b); }
 FLOAT_BINARY(multiply, "mul.rn.f32")  INLINE double multiply(double a, double b) { return __dmul_rn(a, b); }
-FLOAT_BINARY(divide, "div.rn.f32")    INLINE double divide(double a, double b) { return __ddiv_rn(a, b); }
+FLOAT_BINARY(divide, "div.rn.f32")    INLINE double divide(double a, double b) {
+  double c; asm("div.rn.f64 %0, %1, %2;" : "=d"(c) : "d"(a), "d"(b)); return c; } /* or x / 2 could fuse */
 FLOAT_TEST(is_less, "lt")             INLINE bool is_less(double a, double b) { return a < b; }
 FLOAT_TEST(is_at_most, "le")          INLINE bool is_at_most(double a, double b) { return a <= b; }
 FLOAT_TEST(is_equal, "eq")            INLINE bool is_equal(double a, double b) { return a == b; }
@@ -82,6 +83,7 @@ DOUBLE_UNARY(fabs) DOUBLE_UNARY(sqrt) DOUBLE_UNARY(floor) DOUBLE_UNARY(ceil) DOU
 DOUBLE_UNARY(rint) DOUBLE_UNARY(round) DOUBLE_BINARY(fmin) DOUBLE_BINARY(fmax) DOUBLE_BINARY(copysign)
 INLINE Double ldexp(Double a, int exponent) { return ::ldexp(a.bare, exponent); }
 INLINE Double fma(Double a, Double b, Double c) { return __fma_rn(a.bare, b.bare, c.bare); }
+template <class Integer> INLINE Integer max(Integer a, Integer b) { return a > b ? a : b; }
 INLINE bool isnan(Double a) { return a != a; }
 INLINE bool isfinite(Double a) { return fabs(a) <= DBL_MAX; }
 INLINE bool isinf(Double a) { return fabs(a) > DBL_MAX; }

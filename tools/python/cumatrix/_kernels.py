@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cumatrix._arguments import unsigned
+from cumatrix._bit_generator import BitGenerator
 from cumatrix._drawing import Drawing
 from cumatrix._view import HOST
 
@@ -19,6 +20,8 @@ def get_include() -> str:
 
 
 class Kernels(Drawing):
+    _bits: BitGenerator
+
     @contextmanager
     def for_kernel(self, elements: int) -> Iterator[NDArray[Any]]:
         """Gives a CuRand to pass by value, as CuPy takes a struct. Launch inside the block.

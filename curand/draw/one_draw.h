@@ -23,6 +23,7 @@ struct Choice {
   bool drawn, wants_table;
 };
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the Choice writes through `bits`
 LANE_FN Choice start_choice(Source *source, bool for_float, const double *operand, uint64_t *bits) {
   Choice choice = {source, for_float, operand, NULL, bits, false, false};
   return choice;

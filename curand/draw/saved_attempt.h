@@ -32,6 +32,7 @@ LANE_FN void save_attempt(const Attempt *attempt, SamplerShape shape, Word *row)
     *row++ = attempt->word[i];
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the shape bounds the rows
 LANE_FN void restore_attempt(Attempt *attempt, SamplerShape shape, const Word *row) {
   UNROLLED_FOR (i, shape.gaussian_pairs) {
     attempt->radius_squared[i] = real_from_bits(*row++);
@@ -42,5 +43,6 @@ LANE_FN void restore_attempt(Attempt *attempt, SamplerShape shape, const Word *r
   UNROLLED_FOR (i, shape.words)
     attempt->word[i] = *row++;
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 #endif

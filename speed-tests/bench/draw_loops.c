@@ -19,6 +19,9 @@ static double *rising_weights(void) {
 #ifdef BY_GSL
 #define HAVE_INLINE
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_version.h>
+
+const char *const version_of_gsl = GSL_VERSION;
 
 static gsl_rng *source;
 static gsl_ran_discrete_t *table;

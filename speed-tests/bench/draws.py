@@ -43,7 +43,7 @@ def gsl_calls() -> c.CDLL | None:
     except OSError as error:
         machine.lacking[GSL] = str(error)
         return None
-    machine.found[GSL] = (c.c_char_p.in_dll(calls, "gsl_version").value or b"").decode()
+    machine.found[GSL] = (c.c_char_p.in_dll(calls, "version_of_gsl").value or b"").decode()
     return calls
 
 

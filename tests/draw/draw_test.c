@@ -14,7 +14,7 @@ static Follow *const on_host[] = {follow_unoptimised, follow_fast_math};
 #if HAVE_CUDA
 static Follow *const on_gpu[] = {follow_nvcc, follow_nvcc_fast_math};
 #else
-static Follow *const on_gpu[] = {NULL, NULL};
+static Follow *const on_gpu[] = {follow_unoptimised, follow_fast_math}; /* never reached */
 #endif
 
 #define CUMATRIX_DRAW(Type, name, ...) #name,

@@ -59,7 +59,7 @@ check_cuda_headers() {
   printf '%s\n' "$ours" "$theirs" | cat - "$consumer/main.c" >ours_first.cu
   printf '%s\n' "$theirs" | cat - "$consumer/main.c" >theirs_first.cu
   "$NVCC" -Werror all-warnings -arch=compute_75 -I"$prefix/include" --ptx ours_first.cu theirs_first.cu
-  extract cuda "${pages[@]}"
+  extract cuda "$SOURCE"/{README.md,docs/draw.md}
   cat ./*.cuda >manual.cu
   "$NVCC" -Werror all-warnings -arch=compute_75 -I"$prefix/include" --ptx manual.cu
 }

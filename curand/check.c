@@ -35,7 +35,7 @@ static CuStatus check_values(const CuDistribution *distribution, const Inspectio
     return CUMATRIX_OK;
   char values[192] = "";
   for (int i = 0; i < distribution->parameter_count; i++)
-    if (violation.parameter < 0 ? !(inspection->unseen >> i & 1) : violation.parameter == i)
+    if (violation.parameter < 0 ? !(inspection->unavailable >> i & 1) : violation.parameter == i)
       describe(values, sizeof values, distribution->parameters[i].name, value[i]);
   return FAIL(CUMATRIX_BAD_ARGUMENT, "%s; %s", values, violation.reason);
 }
@@ -43,11 +43,11 @@ static CuStatus check_values(const CuDistribution *distribution, const Inspectio
 CuStatus check_numbers(const CuDistribution *distribution, const CuMatrix *x,
                        const CuArgument *arguments) {
   Inspection inspection = inspection_of(distribution, x->type);
-  inspection.for_nothing = element_count(x) == 0;
+  inspection.output_is_empty = element_count(x) == 0;
   double value[CUMATRIX_MAX_PARAMETERS] = {0};
   for (int i = 0; i < distribution->parameter_count; i++) {
     value[i] = arguments[i].matrix ? NAN : arguments[i].number;
-    inspection.unseen |= (unsigned)(arguments[i].matrix != NULL) << i;
+    inspection.unavailable |= (unsigned)(arguments[i].matrix != NULL) << i;
   }
   return check_values(distribution, &inspection, value);
 }
@@ -101,7 +101,7 @@ static void search_chunks(const void *context, int64_t begin, int64_t end) {
   }
 }
 
-static const double unseen = NAN; /* stands for a parameter that is on a GPU */
+static const double unavailable = NAN; /* stands for a parameter that is on a GPU */
 
 /* Takes the arguments that are on the host, broadcast to their common shape. */
 static CuStatus gather_operands(Search *search, const CuDistribution *distribution,
@@ -111,12 +111,12 @@ static CuStatus gather_operands(Search *search, const CuDistribution *distributi
     const CuMatrix *m = arguments[i].matrix;
     const char *name = distribution->parameters[i].name;
     search->operand[i] =
-        dense_operand((void *)(m ? &unseen : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
+        dense_operand((void *)(m ? &unavailable : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
     if (!m)
       continue;
     TRY(check_matrix(m, name));
     if (m->device != CUMATRIX_HOST) {
-      search->inspection.unseen |= 1U << i;
+      search->inspection.unavailable |= 1U << i;
       continue;
     }
     REQUIRE((m->rows == rows || m->rows == 1 || rows == 1) &&
@@ -148,12 +148,12 @@ static CuStatus gather_arrays(Search *search, const CuDistribution *distribution
   for (int i = 0; i < search->parameters; i++) {
     const CuArray *array = arguments[i].array;
     search->operand[i] =
-        dense_operand((void *)(array ? &unseen : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
+        dense_operand((void *)(array ? &unavailable : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
     if (!array)
       continue;
     TRY(check_array(array, distribution->parameters[i].name));
     if (array->device != CUMATRIX_HOST) {
-      search->inspection.unseen |= 1U << i;
+      search->inspection.unavailable |= 1U << i;
       continue;
     }
     on_host[i] = array;

@@ -9,7 +9,7 @@
   X(int64_t, lo, 0, CUMATRIX_INTEGER) X(int64_t, hi, NO_DEFAULT, CUMATRIX_INTEGER)
 
 LANE_FN void integers_rules(Check *check, const Real *parameter) {
-  if (!check->for_nothing)
+  if (!check->output_is_empty)
     forbid(check, less_equal(parameter[1], parameter[0]), "lo must be less than hi");
 }
 

@@ -22,8 +22,8 @@ static inline void limits_of(CuType type, bool bound_rounded_up, double *field) 
 typedef struct Inspection {
   int distribution; /* its index */
   CuType type;
-  int for_floats, for_nothing; /* as bools, their padding would stall a copy of the struct */
-  unsigned unseen;
+  int for_floats, output_is_empty; /* as bools, their padding would stall a copy of the struct */
+  unsigned unavailable;
 } Inspection;
 
 typedef struct Violation {

@@ -155,8 +155,8 @@ __attribute__((constructor)) static void add_unlisted_distributions(void) {
     char *name = names[test_fill_count];
     snprintf(name, sizeof *names, "%s%s", d->name, i % 2 ? " each" : "");
     if (!is_listed(name))
-      test_fills[test_fill_count++] =
-          (TestFill){name, .types = d->discrete ? IN_ALL : IN_REALS, d, i % 2};
+      test_fills[test_fill_count++] = (TestFill){
+          name, .distribution = d, .types = d->discrete ? IN_ALL : IN_REALS, .by_element = i % 2};
   }
 }
 

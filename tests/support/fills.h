@@ -17,8 +17,8 @@ typedef struct TestFill {
   const char *name;
   CuStatus (*call)(CuRand *rng, const CuMatrix *x, double a, double b);
   double a, b;
-  unsigned types;
   const CuDistribution *distribution; /* in place of `call`, at its first example */
+  unsigned types;
   bool by_element;
 } TestFill;
 

@@ -26,16 +26,16 @@ LANE_FN Limits limits_from(const double *field) {
 /* A check of one set of parameters in each lane. A kernel leaves the options 0, and reads only
    `valid`. */
 typedef struct Check {
-  const Limits *limits;
   Mask valid;
-  bool for_floats;      /* the lanes hold doubles, which a float fill will round */
-  bool for_nothing;     /* the output is empty */
-  unsigned unseen;      /* a bit for each parameter that is not at hand, and stands as NaN */
+  const Limits *limits;
   const char *reason;   /* the first rule that was broken, */
   int broken_parameter; /* and whose it is; -1 for a rule that is not a CuConstraint */
+  unsigned unavailable; /* a bit for each parameter that is not at hand, and stands as NaN */
+  bool for_floats;      /* the lanes hold doubles, which a float fill will round */
+  bool output_is_empty;
 } Check;
 
-/* A rule names what is wrong, not what is right, so that an unseen parameter never breaks it. */
+/* A rule names what is wrong, not what is right, so an unavailable parameter never breaks it. */
 LANE_FN void forbid(Check *check, Mask wrong, const char *reason) {
   check->valid &= inverse(wrong);
   if (!check->reason && mask_bits(wrong))
@@ -119,7 +119,7 @@ LANE_FN void apply_constraint(Check *check, CuConstraint constraint, Real x) {
 
 LANE_FN void check_parameter(Check *check, int index, CuConstraint constraint, Real x) {
   bool was_valid = !check->reason;
-  if (!(check->unseen >> index & 1))
+  if (!(check->unavailable >> index & 1))
     apply_constraint(check, constraint, x);
   if (was_valid)
     check->broken_parameter = check->reason ? index : -1;

@@ -16,7 +16,7 @@
 /* A chooser, `void choose(const double *parameter, Choice *choice)`, runs on one lane. It picks the
    sampler for parameters that all elements share, and works out its Setup. */
 typedef struct Choice Choice;
-#define USE(choice, sample, setup) ((void)(choice), (void)(setup))
+#define USE(choice, sample, setup) ((void)(choice), (void)(sample), (void)(setup))
 
 /* Picks an alias table, for masses with f(k) / f(k - 1) = rate (trials + 1 - k) / k. Infinite
    trials stand for f(k) / f(k - 1) = rate / k. */
@@ -130,7 +130,7 @@ LANE_FN Real real_of(double number) {
 }
 
 LANE_FN Check start_check(const Limits *limits) {
-  Check check = {limits, all_lanes(), false, false, 0, NULL, -1};
+  Check check = {all_lanes(), limits, NULL, -1, 0, false, false};
   return check;
 }
 

@@ -18,8 +18,8 @@ LANE_FN Violation inspect_with(CheckFunction *function, int parameters, const In
       values[i] = load_part(parameter[i] + start, lanes);
     Check check = start_check(&limits);
     check.for_floats = options->for_floats;
-    check.for_nothing = options->for_nothing;
-    check.unseen = options->unseen;
+    check.output_is_empty = options->output_is_empty;
+    check.unavailable = options->unavailable;
     function(&check, values);
     uint32_t invalid = mask_bits(inverse(check.valid)) & ((1U << lanes) - 1);
     if (invalid)

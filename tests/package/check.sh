@@ -4,6 +4,7 @@ set -euo pipefail
 
 prefix=$BUILD/installed
 library=$prefix/$LIBDIR/libcumatrix.so
+abi=1
 consumer=$SOURCE/tests/package/consumer
 pages=("$SOURCE"/*.md "$SOURCE"/docs/*.md)
 strict=(-Wall -Wextra -Wpedantic -Werror)
@@ -23,8 +24,8 @@ check_install() {
   "$CMAKE" --install "$BUILD" --prefix "$work/prefix"
   rm -rf "$prefix"
   mv prefix "$prefix"
-  [ -f "$library.$VERSION" ] || fail "$library.$VERSION was not installed"
-  readelf --dynamic "$library" | grep -F "[libcumatrix.so.${VERSION%%.*}]"
+  [ -f "$library.$abi" ] || fail "$library.$abi was not installed"
+  readelf --dynamic "$library" | grep -F "[libcumatrix.so.$abi]"
 }
 
 # The library exports the functions that its headers declare, and nothing else.
@@ -76,7 +77,7 @@ build_and_run() {
 check_pkg_config() {
   pkg-config --exact-version="$VERSION" cumatrix
   build_and_run "$CC" -std=c11 "$consumer/main.c"
-  ln -s "$library.${VERSION%%.*}" . # the shim must be found through a link, too
+  ln -s "$library.$abi" . # the shim must be found through a link, too
   LD_LIBRARY_PATH=$work${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./program
 }
 

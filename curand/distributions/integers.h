@@ -80,7 +80,7 @@ LANE_FN Real sample_any_integers(const Real *parameter, Attempt *attempt, int sl
   Real x = real_from_signed(lo + high_product(short_word(attempt, slot), range));
   Mask wide = less(parameter[0], splat(-0x1p31)) | less(splat(0x1p31), parameter[1]) |
               word_less(splat_word(UINT32_MAX), range);
-  if (LANE_BITS == 64 && mask_bits(wide)) {
+  if (mask_bits(wide) && LANE_BITS == 64) {
     WideIntegers setup = wide_integers_setup(lo, range);
     x = pick(wide, sample_wide_integers(&setup, attempt, slot), x);
     rejected = (wide & inverse(attempt->accepted)) | (inverse(wide) & rejected);

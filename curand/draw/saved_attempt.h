@@ -21,6 +21,7 @@ LANE_FN uint32_t attempt_kind(SamplerShape shape) {
                     shape.values << 1 | (LANE_BITS == 64));
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the shape bounds the rows
 LANE_FN void save_attempt(const Attempt *attempt, SamplerShape shape, Word *row) {
   UNROLLED_FOR (i, shape.gaussian_pairs) {
     *row++ = bits_of(attempt->radius_squared[i]);
@@ -32,7 +33,6 @@ LANE_FN void save_attempt(const Attempt *attempt, SamplerShape shape, Word *row)
     *row++ = attempt->word[i];
 }
 
-// NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that the shape bounds the rows
 LANE_FN void restore_attempt(Attempt *attempt, SamplerShape shape, const Word *row) {
   UNROLLED_FOR (i, shape.gaussian_pairs) {
     attempt->radius_squared[i] = real_from_bits(*row++);

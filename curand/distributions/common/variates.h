@@ -67,6 +67,7 @@ LANE_FN Real work_out_along(const Attempt *attempt, int slot) {
 
 LANE_FN void set_radii(Attempt *attempt, int pairs) {
   UNROLLED_FOR (i, pairs) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a shape has the words for its pairs
     attempt->radius_squared[i] = radius_squared_from(attempt->word[2 * i]);
 #ifdef SINGLE_DRAWS
     attempt->radius[i] = work_out_radius(attempt, 2 * i);

@@ -21,7 +21,7 @@ typedef struct CuRandGpuState {
 } CuRandGpuState;
 
 /* A small value: copy it to save it, or pass it to a kernel. Each thread needs its own. */
-typedef struct CuRand {
+typedef struct CuRand { /* NOLINT(*.Padding): the layout is part of the ABI */
   CuUint64 seed;
   CuUint64 position; /* the elements drawn or skipped so far */
   CuUint32 stream;

@@ -4,6 +4,7 @@ project(cumatrix VERSION 0.1.0 LANGUAGES C
 
 set(CUMATRIX_CUDA AUTO CACHE STRING "Build the GPU back end: AUTO, ON or OFF")
 set_property(CACHE CUMATRIX_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(CUMATRIX_SIMD "Build the kernels for AVX2 and AVX-512, or NEON" ON)
 option(CUMATRIX_TESTS "Build the tests, which need cmocka" OFF)
 option(CUMATRIX_PROGRAMS "Build the command, examples and speed tests" ${PROJECT_IS_TOP_LEVEL})
 option(CUMATRIX_PYTHON "Build the Python package, which needs NumPy" OFF)

@@ -15,14 +15,14 @@ static const char *const isa_names[] = {[BACKEND_SCALAR] = "scalar",
 static atomic_int chosen_isa = UNCHOSEN;
 
 static bool processor_supports(int isa) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(NO_SIMD)
   __builtin_cpu_init();
   if (isa == BACKEND_AVX2)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   if (isa == BACKEND_AVX512)
     return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && !defined(NO_SIMD)
   if (isa == BACKEND_NEON)
     return true;
 #endif

@@ -23,10 +23,10 @@ INTERNAL CuStatus backend_enter(int device, Backend *backend);
 #define UNIT_TABLE_OF(name, backend, bits) UNIT_TABLE_PASTED(name, backend, bits)
 #define UNIT_TABLE_PASTED(name, backend, bits) name##_##backend##_##bits
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(NO_SIMD)
 #define EACH_SIMD_BACKEND(X, ...)                                                                  \
   X(BACKEND_AVX2, avx2, __VA_ARGS__) X(BACKEND_AVX512, avx512, __VA_ARGS__)
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && !defined(NO_SIMD)
 #define EACH_SIMD_BACKEND(X, ...) X(BACKEND_NEON, neon, __VA_ARGS__)
 #else
 #define EACH_SIMD_BACKEND(X, ...)

@@ -22,7 +22,7 @@ static bool driver_lost_in_fork;
 
 /* The runtime cannot tell "no context" from "GPU 0", and putting GPU 0 back would open it. */
 #define DRIVER_FUNCTIONS(X) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetId)
-NVIDIA_LIBRARY(cuda, "the NVIDIA driver", 1, DRIVER_FUNCTIONS)
+NVIDIA_LIBRARY(cuda, "the NVIDIA driver", 1, 1, DRIVER_FUNCTIONS)
 
 static void note_fork(void) {
   driver_lost_in_fork = driver_started;

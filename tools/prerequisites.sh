@@ -76,11 +76,21 @@ install_test_tools() {
   install_missing
 }
 
+install_cross_compiler() {
+  want gcc-aarch64-linux-gnu has_command aarch64-linux-gnu-gcc
+  want libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
+  install_missing
+}
+
+install_python_headers() {
+  want python3-dev test -e "$("$python" -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h"
+  install_missing
+}
+
 # install_python_tools FOLDER NAME...: what the Python package needs to build, and those packages.
 install_python_tools() {
   install_modules "$1" numpy "${@:2}"
-  want python3-dev test -e "$("$python" -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h"
-  install_missing
+  install_python_headers
   PIP_NO_DEPS=1 install_modules "$1" kaldiio # it would fetch a second NumPy
   # shellcheck disable=SC2034 # for the caller
   python_options=(-DCUMATRIX_PYTHON=ON -U '*Python_*' # CMake would keep parts of the last $PYTHON

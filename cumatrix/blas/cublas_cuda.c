@@ -17,8 +17,8 @@
   X(cusolverDnCreate) X(cusolverDnDestroy) X(cusolverDnSetStream) X(cusolverDnXpotrf)              \
   X(cusolverDnXpotrf_bufferSize)
 // clang-format on
-NVIDIA_LIBRARY(cublas, "cuBLAS", CUBLAS_VER_MAJOR, CUBLAS_FUNCTIONS)
-NVIDIA_LIBRARY(cusolver, "cuSOLVER", CUSOLVER_VER_MAJOR, CUSOLVER_FUNCTIONS)
+NVIDIA_LIBRARY(cublas, "cuBLAS", CUBLAS_VER_MAJOR, 12, CUBLAS_FUNCTIONS)
+NVIDIA_LIBRARY(cusolver, "cuSOLVER", CUSOLVER_VER_MAJOR, 11, CUSOLVER_FUNCTIONS)
 
 /* Below this, SYRK has too few tiles to fill the GPU, and GEMM is faster for twice the work.
    Mirroring the triangle afterwards is cheap: about 5 us at order 1024. */

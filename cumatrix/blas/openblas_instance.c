@@ -190,6 +190,7 @@ CuStatus load_openblas(void) {
   static SharedLibrary library = {.title = "OpenBLAS",
                                   .file = OPENBLAS_FILE,
                                   .folder = OPENBLAS_FOLDER,
+                                  .prefix = OPENBLAS_PREFIX,
                                   .names = names,
                                   .table = &openblas};
   static pthread_once_t once = PTHREAD_ONCE_INIT;

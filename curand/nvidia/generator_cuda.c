@@ -12,7 +12,7 @@
   X(curandGenerateNormal) X(curandGenerateNormalDouble) \
   X(curandGenerateLogNormal) X(curandGenerateLogNormalDouble)
 // clang-format on
-NVIDIA_LIBRARY(curand, "cuRAND", CURAND_VER_MAJOR, CURAND_FUNCTIONS)
+NVIDIA_LIBRARY(curand, "cuRAND", CURAND_VER_MAJOR, 10, CURAND_FUNCTIONS)
 
 static const curandRngType_t generator_types[] = {
     [CUMATRIX_XORWOW] = CURAND_RNG_PSEUDO_XORWOW,

@@ -1,6 +1,13 @@
 target_sources(shared_library_test PRIVATE
   ${PROJECT_SOURCE_DIR}/base/shared_library.c ${PROJECT_SOURCE_DIR}/base/lock.c)
-target_compile_definitions(shared_library_test PRIVATE CUDA_LIBRARY_FOLDER="")
+set(mock_folder ${CMAKE_CURRENT_BINARY_DIR}/mock_libraries)
+file(MAKE_DIRECTORY ${mock_folder})
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libm.so.6
+                OUTPUT_VARIABLE maths_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+foreach(mock libresolv.so.2 libolder.so.12 libc.so.6)
+  file(CREATE_LINK ${maths_library} ${mock_folder}/${mock} SYMBOLIC)
+endforeach()
+target_compile_definitions(shared_library_test PRIVATE CUDA_LIBRARY_FOLDER="" MOCK_FOLDER="${mock_folder}")
 target_link_libraries(shared_library_test PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(late_load_test base/late_load.c)

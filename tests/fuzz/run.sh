@@ -10,7 +10,8 @@ length=(-seed=1 -runs=30000)
 if [ $# -gt 0 ]; then length=("-max_total_time=$1"); fi
 
 cmake -S "$root" -B "$build" --log-level=NOTICE -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None \
-  -DCUMATRIX_CUDA=OFF -DCUMATRIX_PROGRAMS=OFF -DCUMATRIX_TESTS=ON -DCUMATRIX_FUZZ=ON
+  -DCUMATRIX_CUDA=OFF -DCUMATRIX_SIMD=OFF -DCUMATRIX_PROGRAMS=OFF -DCUMATRIX_TESTS=ON \
+  -DCUMATRIX_FUZZ=ON
 cmake --build "$build" --target file_fuzzer state_fuzzer write_seeds
 
 work=$(mktemp -d)

@@ -92,15 +92,15 @@ check_find_package() {
   build_consumer -DCMAKE_PREFIX_PATH="$prefix"
 }
 
-# The repository holds the tree as it now is. Without optimisation it builds in seconds.
+# The repository holds the tree as it now is. Without optimisation or SIMD it builds in seconds.
 check_fetch_content() {
   git init --quiet --initial-branch=main repository
   cp -r "$SOURCE"/{CMakeLists.txt,LICENSE,base,cumatrix,curand,tools} repository
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false \
     commit --quiet --message=test
-  CUMATRIX_GPU=optional \
-    build_consumer -DREPOSITORY="file://$work/repository" -DCUMATRIX_CUDA=OFF -DCMAKE_BUILD_TYPE=None
+  CUMATRIX_GPU=optional build_consumer -DREPOSITORY="file://$work/repository" \
+    -DCUMATRIX_CUDA=OFF -DCUMATRIX_SIMD=OFF -DCMAKE_BUILD_TYPE=None
 }
 
 # extract LANGUAGE PAGE...: puts each block of code in a file, named so as to keep the pages' order.

@@ -94,7 +94,9 @@ if(cumatrix_with_cuda)
 endif()
 
 set(cumatrix_instruction_sets scalar)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(NOT CUMATRIX_SIMD)
+  target_compile_definitions(cumatrix_internal INTERFACE NO_SIMD)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND cumatrix_instruction_sets avx2 avx512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND cumatrix_instruction_sets neon)
@@ -154,8 +156,13 @@ add_dependencies(cumatrix cumatrix_shim)
 get_filename_component(openblas_folder ${OPENBLAS_LIBRARY} DIRECTORY)
 get_filename_component(openblas_name ${OPENBLAS_LIBRARY} NAME_WE)
 target_compile_definitions(cumatrix_core PRIVATE LIBRARY_VERSION="${PROJECT_VERSION}"
-  CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SHIM_FILE="$<TARGET_FILE_NAME:cumatrix_shim>"
-  OPENBLAS_FOLDER="${openblas_folder}" OPENBLAS_FILE="${openblas_name}.so.0")
+  CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SHIM_FILE="$<TARGET_FILE_NAME:cumatrix_shim>")
+if(CUMATRIX_WHEEL_OPENBLAS) # see tools/python/bundle.cmake
+  set(openblas OPENBLAS_FOLDER="" OPENBLAS_FILE="$ORIGIN/libscipy_openblas.so" OPENBLAS_PREFIX="scipy_")
+else()
+  set(openblas OPENBLAS_FOLDER="${openblas_folder}" OPENBLAS_FILE="${openblas_name}.so.0" OPENBLAS_PREFIX="")
+endif()
+set_property(SOURCE cumatrix/blas/openblas_instance.c PROPERTY COMPILE_DEFINITIONS ${openblas})
 target_include_directories(cumatrix INTERFACE "$<BUILD_INTERFACE:${cumatrix_include_folders}>")
 target_link_libraries(cumatrix PRIVATE cumatrix_internal)
 # nodelete: threads' destructors and the fork handler must outlive a dlclose.

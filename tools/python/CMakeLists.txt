@@ -17,3 +17,7 @@ foreach(folder ${cumatrix_include_folders})
 endforeach()
 # A wheel holds no symbolic links, so the library goes in under the name that the loader asks for.
 install(PROGRAMS $<TARGET_FILE:cumatrix> RENAME $<TARGET_SONAME_FILE_NAME:cumatrix> ${into_package})
+
+if(CUMATRIX_WHEEL_OPENBLAS)
+  include(bundle.cmake)
+endif()

@@ -50,6 +50,9 @@ CUMATRIX_API CuStatus cu_device_synchronize_all(void);
 /* Waits for the calling thread's stream, then returns unused GPU memory to the driver. */
 CUMATRIX_API CuStatus cu_device_trim(void);
 
+/* Adds a folder to those searched for cuBLAS, cuSOLVER and cuRAND, ahead of the system's. */
+CUMATRIX_API CuStatus cu_device_add_library_folder(const char *folder);
+
 /* Chooses the host's instruction set: "scalar", "avx2", "avx512" or "neon".
    NULL means $CUMATRIX_ISA, or the best that the processor has, which is also the default. */
 CUMATRIX_API CuStatus cu_cpu_select_isa(const char *name);

@@ -154,6 +154,12 @@ static PyObject *gpu_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none
   return PyLong_FromLong(cu_device_count());
 }
 
+static PyObject *add_library_folder(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  const char *folder;
+  return none_if(PyArg_ParseTuple(arguments, "y", &folder) &&
+                 succeeded(cu_device_add_library_folder(folder)));
+}
+
 static PyObject *set_threads(PyObject *Py_UNUSED(module), PyObject *arguments) {
   int threads;
   return none_if(PyArg_ParseTuple(arguments, "i", &threads) &&
@@ -172,6 +178,7 @@ static PyObject *wait_for_stream(PyObject *Py_UNUSED(module), PyObject *argument
 }
 
 static PyMethodDef functions[] = {
+    {"add_library_folder", add_library_folder, METH_VARARGS, NULL},
     {"as_ndarray", as_ndarray, METH_O, NULL},
     {"copy", copy, METH_VARARGS, NULL},
     {"describe", describe, METH_O, NULL},

@@ -1,6 +1,6 @@
 """Random fills that give the same bits on GPU and CPU, with the names of NumPy's Generator."""
 
-from cumatrix import _core
+from cumatrix import _core, _nvidia
 from cumatrix._bit_generator import BitGenerator
 from cumatrix._core import gpu_count, set_threads, synchronize, trim
 from cumatrix._generator import Generator, default_rng
@@ -20,3 +20,5 @@ __all__ = [
     "trim",
 ]
 __version__ = _core.version
+
+_nvidia.add_library_folders()

@@ -36,11 +36,6 @@ static inline int64_t line_step(const CuMatrix *line) {
   return line->cols == 1 ? line->stride : 1;
 }
 
-/* A 1 x 1 view of a number on the host. */
-static inline CuMatrix wrap_number(double *number) {
-  return cu_matrix_wrap(number, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
-}
-
 /* Whether an element of one view shares a byte with an element of the other. */
 INTERNAL bool views_overlap(const CuMatrix *a, const CuMatrix *b);
 

@@ -10,7 +10,6 @@ enum {
   COST_OF_AN_ELEMENT = 8, /* moving one takes about as long as this many multiply-adds */
   SERIAL_FACTOR_ROWS = 256,
   DOT_PIECE = 8192, /* short enough that rounding errors do not pile up in a float */
-  MIRROR_TILE = 16,
   MIRROR_GRAIN = 1 << 15
 };
 
@@ -240,18 +239,14 @@ static void zero_rows(const void *context, int64_t begin, int64_t end) {
            (size_t)((a->cols - row - 1) * element_bytes(a->type)));
 }
 
-/* A few columns at a time, so that each cache line of the lower triangle is read once. */
 static void mirror_rows(const void *context, int64_t begin, int64_t end) {
   const CuMatrix a = *(const CuMatrix *)context;
-  for (int64_t left = begin + 1; left < a.cols; left += MIRROR_TILE) {
-    int64_t right = smaller(left + MIRROR_TILE, a.cols);
-    for (int64_t row = begin; row < smaller(end, right); row++)
-      for (int64_t col = larger(left, row + 1); col < right; col++)
-        if (a.type == CUMATRIX_DOUBLE)
-          ((double *)a.data)[row * a.stride + col] = ((double *)a.data)[col * a.stride + row];
-        else
-          ((float *)a.data)[row * a.stride + col] = ((float *)a.data)[col * a.stride + row];
-  }
+  for (int64_t row = begin; row < end; row++)
+    for (int64_t col = row + 1; col < a.cols; col++)
+      if (a.type == CUMATRIX_DOUBLE)
+        ((double *)a.data)[row * a.stride + col] = ((double *)a.data)[col * a.stride + row];
+      else
+        ((float *)a.data)[row * a.stride + col] = ((float *)a.data)[col * a.stride + row];
 }
 
 static CuStatus fill_upper(const CuMatrix *a, UpperFill fill) {

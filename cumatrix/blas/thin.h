@@ -1,4 +1,4 @@
-/* Host kernels for the small triangles and matrix-vector products on which OpenBLAS is slow. */
+/* Host kernels for the small triangles and thin products that OpenBLAS serves badly. */
 #ifndef CUMATRIX_BLAS_THIN_H
 #define CUMATRIX_BLAS_THIN_H
 
@@ -9,7 +9,7 @@ enum { LARGEST_SUBSTITUTION = 32 };
 typedef struct ThinKernels {
   /* For an order up to LARGEST_SUBSTITUTION. */
   void (*substitute)(const Solve *solve);
-  /* Gives false, having done nothing, if OpenBLAS is faster. */
+  /* Gives false, having done nothing, unless the matrix is tall, narrow and transposed. */
   bool (*add_product)(const VectorProduct *product, double alpha, double beta);
 } ThinKernels;
 

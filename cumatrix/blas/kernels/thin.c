@@ -1,14 +1,12 @@
 #include "cumatrix/blas/thin.h"
 #include "base/backend.h"
+#include "base/lanes/lanes.h"
 #include "base/memory.h"
 #include "cumatrix/kernels/pack.h"
-#include "cumatrix/reduce/kernels/horizontal.h"
 
 enum {
   STRIP_VECTORS = 4, /* independent chains of arithmetic, which hide each other's latency */
   STRIP = STRIP_VECTORS * LANES,
-  FEWEST_DOT_TERMS = 4,
-  MOST_DOT_BYTES = 2 << 10, /* with longer rows, OpenBLAS is as fast */
   FEWEST_THIN_ROWS = 64,
   SUMMED_ROWS = 4096 /* summed in the elements' precision, then added to a double */
 };
@@ -57,8 +55,10 @@ static void substitute(const Solve *s) {
 
 /* For a transposed a whose stored rows each fit in a vector. OpenBLAS would keep each of these long
    sums in one float, and lose digits. */
-static void add_weighted_rows(const VectorProduct *p, double alpha, double beta) {
+static bool add_weighted_rows(const VectorProduct *p, double alpha, double beta) {
   const CuMatrix a = p->a.stored;
+  if (!p->a.transposed || a.cols > LANES || a.rows < FEWEST_THIN_ROWS)
+    return false;
   const Scalar *row = a.data, *x = p->x.data;
   int64_t x_stride = p->x.stride;
   double totals[LANES] = {0};
@@ -81,56 +81,7 @@ static void add_weighted_rows(const VectorProduct *p, double alpha, double beta)
     Scalar *y = (Scalar *)p->y.data + c * p->y.stride;
     *y = (Scalar)(alpha * totals[c] + (beta == 0 ? 0 : beta * *y));
   }
-}
-
-/* Lane i gets the dot product of x with row i. The lanes past `count` repeat the last row. */
-LANE_FN Real dots_of_rows(const Scalar *rows, int64_t stride, int count, const Scalar *x,
-                          int64_t cols) {
-  Real of_row[LANES] = {0};
-  for (int64_t c = 0; c < cols; c += LANES) {
-    int width = (int)smaller(cols - c, LANES);
-    Real weights = load_part(x + c, width);
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-      of_row[i] =
-          mul_add(load_part(rows + smaller(i, count - 1) * stride + c, width), weights, of_row[i]);
-  }
-  return combine_each(ADDED, of_row);
-}
-
-/* For an a that is not transposed, and vectors that have no gaps. */
-static void add_dots(const VectorProduct *p, Scalar alpha, Scalar beta) {
-  const CuMatrix a = p->a.stored;
-  for (int64_t first = 0; first < a.rows; first += LANES) {
-    int rows = (int)smaller(a.rows - first, LANES);
-    const Scalar *block = (const Scalar *)a.data + first * a.stride;
-    /* A constant count lets the compiler step through the rows. */
-    Real dots =
-        splat(alpha) * (rows == LANES ? dots_of_rows(block, a.stride, LANES, p->x.data, a.cols)
-                                      : dots_of_rows(block, a.stride, rows, p->x.data, a.cols));
-    Scalar *y = (Scalar *)p->y.data + first;
-    store_part(y, beta == 0 ? dots : dots + splat(beta) * load_part(y, rows), rows);
-  }
-}
-
-/* OpenBLAS's GEMV uses 256-bit vectors at most, so only wider ones beat it. Its transposed GEMV is
-   bound by L2's bandwidth, so no loop of ours does. */
-static bool suits_dots(const VectorProduct *p) {
-  return sizeof(Real) == CACHE_LINE && !p->a.transposed && p->x.stride == 1 && p->y.stride == 1 &&
-         p->x.dim >= FEWEST_DOT_TERMS && p->x.dim * sizeof(Scalar) <= MOST_DOT_BYTES;
-}
-
-static bool add_product(const VectorProduct *p, double alpha, double beta) {
-  const CuMatrix *a = &p->a.stored;
-  if (a->rows < FEWEST_THIN_ROWS)
-    return false;
-  if (p->a.transposed && a->cols <= LANES)
-    add_weighted_rows(p, alpha, beta);
-  else if (suits_dots(p))
-    add_dots(p, (Scalar)alpha, (Scalar)beta);
-  else
-    return false;
   return true;
 }
 
-const ThinKernels UNIT_TABLE(thin_kernels) = {substitute, add_product};
+const ThinKernels UNIT_TABLE(thin_kernels) = {substitute, add_weighted_rows};

@@ -143,13 +143,8 @@ static const struct {
 static void swap_block(Operand a, Operand b) {
   for (int64_t r = 0; r < a.rows; r++) {
     Scalar *x = (Scalar *)a.data + r * a.row_step, *y = (Scalar *)b.data + r * b.row_step;
-    int64_t c = 0;
-    for (; a.col_step == 1 && b.col_step == 1 && c + LANES <= a.cols; c += LANES) {
-      Real kept = load(x + c);
-      store(x + c, load(y + c));
-      store(y + c, kept);
-    }
-    for (; c < a.cols; c++) {
+#pragma omp simd
+    for (int64_t c = 0; c < a.cols; c++) {
       Scalar kept = x[c * a.col_step];
       x[c * a.col_step] = y[c * b.col_step];
       y[c * b.col_step] = kept;

@@ -2,23 +2,16 @@
 #include "cumatrix/indexing/gather.h"
 #include "base/threads.h"
 #include "cumatrix/kernels/copy_row.h"
-#include "cumatrix/kernels/transpose.h"
 
-enum { ELEMENTS_PER_THREAD = 1 << 15, BAND_ROWS = 4, MOST_TRANSPOSED_COLS = 65536 / sizeof(Real) };
+enum { ELEMENTS_PER_THREAD = 1 << 15, BAND_ROWS = 4 };
 
-LANE_FN void gather_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha, bool adds) {
-  if (!adds && (count < LANES || count * (int)sizeof *to >= MEMCPY_BYTES)) {
-    copy_row(to, from, count, false);
-    return;
-  }
+LANE_FN void add_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha) {
   int64_t i = 0;
   /* In a tight loop, the processor would see a stride and prefetch far past the row's end. */
 #pragma GCC unroll 16
   for (; i + LANES <= count; i += LANES)
-    store(to + i, adds ? mul_add(splat(alpha), load(from + i), load(to + i)) : load(from + i));
-  if (!adds && i < count)
-    store(to + count - LANES, load(from + count - LANES));
-  for (; adds && i < count; i++)
+    store(to + i, mul_add(splat(alpha), load(from + i), load(to + i)));
+  for (; i < count; i++)
     to[i] = BY_PRECISION(fmaf, fma)(alpha, from[i], to[i]);
 }
 
@@ -29,10 +22,10 @@ LANE_FN void gather_rows(GatherJob job, bool adds) {
     Scalar *to = (Scalar *)job.out.data + r * job.out.row_step;
     int32_t index = ((const int32_t *)job.indexes.data)[r * job.indexes.row_step];
     const Scalar *from = (const Scalar *)job.src.data;
-    if (index >= 0)
-      gather_row(to, from + index * job.index_step, job.out.cols, (Scalar)job.alpha, adds);
-    else if (!adds)
-      copy_row(to, &zero, job.out.cols, true);
+    if (!adds)
+      copy_row(to, index < 0 ? &zero : from + index * job.index_step, job.out.cols, index < 0);
+    else if (index >= 0)
+      add_row(to, from + index * job.index_step, job.out.cols, (Scalar)job.alpha);
   }
 }
 
@@ -73,31 +66,7 @@ LANE_FN void gather_elements(GatherJob job, bool adds) {
     gather_band(job, row, 1, adds);
 }
 
-/* Transposes LANES rows, so that each column is a vector; picks those; and transposes them back.
-   Columns are only ever added with an alpha of 1. */
-LANE_FN void gather_transposed(GatherJob job, int64_t row, int64_t cols) {
-  Real columns[1 + MOST_TRANSPOSED_COLS], *column = columns + 1, square[LANES];
-  column[-1] = job.adds ? -splat(0) : splat(0);
-  for (int64_t c = 0; c < job.list.limit; c += LANES) {
-    int64_t col = smaller(c, job.list.limit - LANES);
-    load_transposed(column + col, (const Scalar *)job.src.data + row * job.src.row_step + col,
-                    job.src.row_step);
-  }
-  for (int64_t col = 0; col < cols; col += LANES) {
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-      square[i] = column[((const int32_t *)job.indexes.data)[(col + i) * job.indexes.col_step]];
-    transpose_square(square);
-    Scalar *to = (Scalar *)job.out.data + row * job.out.row_step + col;
-    UNROLL
-    for (int i = 0; i < LANES; i++, to += job.out.row_step)
-      store(to, job.adds ? load(to) + square[i] : square[i]);
-  }
-}
-
 static void gather_region(const GatherJob *job, Region region) {
-  if (region.rows == 0 || region.cols == 0)
-    return;
   GatherJob part = *job;
   part.out = operand_block(job->out, region);
   part.indexes = operand_block(job->indexes, region);
@@ -110,19 +79,10 @@ static void gather_region(const GatherJob *job, Region region) {
 
 static void gather_range(const void *context, int64_t begin, int64_t end) {
   const GatherJob *job = context;
-  int64_t cols = job->out.cols - job->out.cols % LANES;
-  bool transposes = LANES >= 4 && job->indexes.row_step == 0 && cols > 0 &&
-                    job->list.limit >= LANES &&
-                    job->list.limit <= smaller(MOST_TRANSPOSED_COLS, 2 * job->out.cols);
   while (begin < end) {
     Region region = first_region(begin, end, job->out.cols);
     begin += region.rows * region.cols;
-    /* Whole squares are transposed, which leaves strips at the right and at the bottom. */
-    int64_t rows = transposes ? region.rows - region.rows % LANES : 0;
-    for (int64_t r = 0; r < rows; r += LANES)
-      gather_transposed(*job, region.row + r, cols);
-    gather_region(job, (Region){region.row, rows, cols, job->out.cols - cols});
-    gather_region(job, (Region){region.row + rows, region.rows - rows, region.col, region.cols});
+    gather_region(job, region);
   }
 }
 

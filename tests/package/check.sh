@@ -63,6 +63,7 @@ check_cuda_headers() {
   extract cuda "$SOURCE"/{README.md,docs/draw.md}
   cat ./*.cuda >manual.cu
   "$NVCC" -Werror all-warnings -arch=compute_75 -I"$prefix/include" --ptx manual.cu
+  "$NVCC" -G -arch=compute_75 -I"$prefix/include" --ptx manual.cu
 }
 
 # build_and_run COMPILER ARGUMENT...

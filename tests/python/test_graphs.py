@@ -151,6 +151,7 @@ def test_what_a_graph_cannot_hold_is_refused_and_the_capture_survives(rng, torch
     def step():
         for call in (
             lambda: plain.random(out=out),
+            lambda: plain.for_kernel(5).__enter__(),
             lambda: rng.state,
             lambda: rng.random(device="cpu"),
             lambda: rng.random(out=matrix),
@@ -170,6 +171,17 @@ def test_a_graph_outlives_its_generator(gpu, torch):
     graph.replay()
     graph.replay()
     assert_array_equal(out.cpu().numpy(), Generator(1).random(10, "float32")[5:])
+
+
+def test_queued_fills_outlive_their_generators(gpu, torch):
+    outs = torch.empty(8, 1000, device="cuda")
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(100_000_000)
+        for seed, out in enumerate(outs):
+            Generator(seed, device=gpu, capturable=True).random(out=out)
+    torch.cuda.synchronize()
+    for seed, out in enumerate(outs):
+        assert_array_equal(out.cpu().numpy(), Generator(seed).random(1000, "float32"))
 
 
 def test_cupy_captures_too(rng):

@@ -35,6 +35,7 @@
 #define CUMATRIX_API __device__
 #define LANE_HEADER "base/lanes/cuda.h"
 #define SINGLE_DRAWS
+#define __forceinline__ CUMATRIX_DRAW_INLINE
 #define SLOT_ARRAY(Type, name, count) Registers<Type, count> name
 #define OPERAND_ARRAY(Type, name, count) OneForAll<Type> name
 #define REGISTER(x) (x).bare

@@ -58,6 +58,11 @@ CUMATRIX_DRAW_BASICS
 
 /* A kernel inlines the library's own samplers, with each rounding spelled out. */
 #ifdef __CUDACC__
+#ifdef __CUDACC_DEBUG__ /* with no optimiser to prune it, the inlined code would be huge */
+#define CUMATRIX_DRAW_INLINE inline
+#else
+#define CUMATRIX_DRAW_INLINE __forceinline__
+#endif
 #include <cumatrix/draw/in_float.h>
 
 #include <cumatrix/draw/in_double.h>
@@ -75,6 +80,7 @@ CUMATRIX_DRAW_BASICS
 #include <cumatrix/draw/functions.h>
 #undef CUMATRIX_DRAW
 #undef CUMATRIX_DRAW_SIDE
+#undef CUMATRIX_DRAW_INLINE
 #endif
 
 #undef CUMATRIX_DRAW_BASICS

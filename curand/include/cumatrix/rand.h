@@ -109,7 +109,7 @@ CUMATRIX_API CuStatus cu_rand_choice(CuRand *rng, const CuMatrix *x, const CuVec
 /* Prepares weights, from any device, for many calls. On failure the table is left empty. */
 CUMATRIX_API CuStatus cu_alias_table_init(CuAliasTable *table, const CuVector *weights, int device);
 
-/* Graphs that use the table keep it alive. Harmless on an empty table or NULL. */
+/* Graphs that fill from the table keep it alive. Harmless on an empty table or NULL. */
 CUMATRIX_API void cu_alias_table_free(CuAliasTable *table);
 
 /* The values of cu_rand_choice, from a table on x's device. */

@@ -10,7 +10,7 @@
 /* Makes a generator on that GPU, which starts where `from` stands. */
 CUMATRIX_API CuStatus cu_rand_init_on(CuRand *rng, const CuRand *from, int device);
 
-/* Graphs that use the generator keep its state alive. Harmless on an ordinary generator or NULL. */
+/* Graphs that fill from it or skip it keep its state. Harmless on an ordinary generator or NULL. */
 CUMATRIX_API void cu_rand_free(CuRand *rng);
 
 /* Gives `to` the seed, stream and position of `from`; each stays where it is kept. Reading a GPU's

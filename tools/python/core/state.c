@@ -1,9 +1,23 @@
 #include "state.h"
 #include "samplers.h"
 
+static bool note_stream(State *self) {
+  const intptr_t stream = (intptr_t)cu_device_stream();
+  if (!self->rng.gpu_state || stream == self->stream)
+    return true;
+  PyObject *owner = CALL_PYTHON("current_stream", "i", self->rng.gpu),
+           *previous = self->stream_owner;
+  if (!owner)
+    return false;
+  self->stream = stream;
+  self->stream_owner = owner;
+  Py_XDECREF(previous);
+  return true;
+}
+
 bool run_job(State *self, Job *job, const void *context, uint64_t positions, int device) {
   if (self->rng.gpu_state) /* the GIL keeps each fill next to its advance, on the stream */
-    return succeeded(job(&self->rng, context));
+    return note_stream(self) && succeeded(job(&self->rng, context));
   CuRand reserved = self->rng;
   const uint64_t start = reserved.position = reserve_positions(self, positions);
   PyThreadState *released = release_gil_for(positions, device);
@@ -18,7 +32,7 @@ bool run_job(State *self, Job *job, const void *context, uint64_t positions, int
 /* Its positions cannot be reserved ahead, so it runs again if another thread has taken any. */
 static bool run_unreserved(State *self, const Call *call) {
   if (self->rng.gpu_state)
-    return succeeded(run_call(&self->rng, call));
+    return note_stream(self) && succeeded(run_call(&self->rng, call));
   CuRand own = self->rng;
   uint64_t start = reserve_positions(self, 0);
   do {
@@ -56,13 +70,17 @@ static PyObject *state_new(PyTypeObject *type, PyObject *arguments, PyObject *Py
 }
 
 static void state_free(State *self) {
+  intptr_t previous = swap_stream(self->stream);
   cu_rand_free(&self->rng);
+  swap_stream(previous);
+  Py_XDECREF(self->stream_owner);
   free_object(&self->base);
 }
 
 static PyObject *state_skip(State *self, PyObject *elements) {
   unsigned long long count = PyLong_AsUnsignedLongLong(elements);
-  return none_if(!PyErr_Occurred() && succeeded(cu_rand_skip(&self->rng, count)));
+  return none_if(!PyErr_Occurred() && note_stream(self) &&
+                 succeeded(cu_rand_skip(&self->rng, count)));
 }
 
 /* The bytes of a CuRand for a user's kernel. One that is on a GPU cannot be advanced yet. */
@@ -78,13 +96,13 @@ static PyObject *state_reserve(State *self, PyObject *elements) {
 
 static bool take_over(State *self, const CuRand *from) {
   self->words.count = 0;
-  return succeeded(cu_rand_copy(&self->rng, from));
+  return note_stream(self) && succeeded(cu_rand_copy(&self->rng, from));
 }
 
 static PyObject *state_copy_from(State *self, PyObject *arguments) {
   State *other;
   return none_if(PyArg_ParseTuple(arguments, "O!", Py_TYPE((PyObject *)self), &other) &&
-                 take_over(self, &other->rng));
+                 note_stream(other) && take_over(self, &other->rng));
 }
 
 static PyObject *state_load(State *self, PyObject *arguments) {

@@ -16,6 +16,8 @@ typedef struct State {
   PyObject base;
   CuRand rng;
   Words words;
+  intptr_t stream;        /* of the latest work on a GPU's state, which is freed after that work */
+  PyObject *stream_owner; /* keeps that stream alive, or is NULL */
 } State;
 
 /* Moves an ordinary generator on, and gives the position that it had. NumPy's samplers run without

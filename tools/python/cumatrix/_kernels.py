@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cumatrix._arguments import unsigned
 from cumatrix._bit_generator import BitGenerator
 from cumatrix._drawing import Drawing
+from cumatrix._streams import is_capturing
 from cumatrix._view import HOST
 
 
@@ -29,6 +30,11 @@ class Kernels(Drawing):
         The kernel may draw at offsets below `elements`, and the generator advances that far.
         """
         count = unsigned("elements", elements, 64)
+        if self._state.device == HOST and is_capturing():
+            raise RuntimeError(
+                "the stream is being captured into a graph, and each replay would repeat the same "
+                "random numbers; capturable=True makes a generator that can be captured"
+            )
         with self._bits._writing():
             struct = self._state.reserve(count)
         yield np.frombuffer(struct, [("bytes", np.uint64, len(struct) // 8)])

@@ -25,6 +25,14 @@ def current_stream(device: int) -> tuple[int, Any]:
     return DEFAULT_STREAM, None
 
 
+def is_capturing() -> bool:
+    """Whether PyTorch's or CuPy's current stream is being captured into a graph."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+        return True
+    return bool(cupy and _core.gpu_count() and cupy.cuda.get_current_stream().is_capturing())
+
+
 def stream_for_result(device: int) -> tuple[int, Any]:
     """As current_stream, for a Matrix that any thread may use later."""
     stream, owner = current_stream(device)

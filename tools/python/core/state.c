@@ -1,4 +1,5 @@
 #include "state.h"
+#include "draw.h"
 #include "samplers.h"
 
 static bool note_stream(State *self) {

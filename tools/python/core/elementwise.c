@@ -99,6 +99,7 @@ static CuStatus call_library(CuRand *rng, const Fill *fill) {
   Py_UNREACHABLE();
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): one level for each axis
 static void convert_to_int64(const CuArray *x, int axis, double *data) {
   if (axis == x->axes)
     convert_doubles_to_int64(data, 1, 1);

@@ -14,14 +14,24 @@ static const char *const isa_names[] = {[BACKEND_SCALAR] = "scalar",
                                         [BACKEND_NEON] = "neon"};
 static atomic_int chosen_isa = UNCHOSEN;
 
+#if defined(__x86_64__) && !defined(NO_SIMD)
+#include <cpuid.h>
+
+/* Older versions of Clang's __builtin_cpu_supports do not know it. */
+static bool has_f16c(void) {
+  unsigned eax, ebx, ecx, edx;
+  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_F16C;
+}
+#endif
+
 static bool processor_supports(int isa) {
 #if defined(__x86_64__) && !defined(NO_SIMD)
   __builtin_cpu_init();
   if (isa == BACKEND_AVX2)
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c();
   if (isa == BACKEND_AVX512)
     return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-           __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+           __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && has_f16c();
 #elif defined(__aarch64__) && !defined(NO_SIMD)
   if (isa == BACKEND_NEON)
     return true;

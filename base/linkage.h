@@ -15,7 +15,14 @@
 #define SHARED_FN static inline
 #endif
 
-/* Likewise, and C++ may also call it at compile time. */
+/* Likewise, for one that is long until its constant arguments are known. */
+#ifdef __CUDACC__
+#define INLINE_FN SHARED_FN
+#else
+#define INLINE_FN static inline __attribute__((always_inline))
+#endif
+
+/* A SHARED_FN that C++ may also call at compile time. */
 #ifdef __cplusplus
 #define CONSTEXPR_FN SHARED_FN constexpr
 #else

@@ -112,11 +112,15 @@ void cu_matrix_free(CuMatrix *m) {
 }
 
 CuStatus bring_to_device(const CuMatrix *m, int device, CuMatrix *local) {
+  return bring_to_device_as(m, m->type, device, local);
+}
+
+CuStatus bring_to_device_as(const CuMatrix *m, CuType type, int device, CuMatrix *local) {
   *local = *m;
   local->owner = false;
-  if (m->device == device)
+  if (m->device == device && m->type == type)
     return CUMATRIX_OK;
-  TRY(cu_matrix_init_on(local, m->rows, m->cols, m->type, CUMATRIX_UNDEFINED | CUMATRIX_PACKED,
+  TRY(cu_matrix_init_on(local, m->rows, m->cols, type, CUMATRIX_UNDEFINED | CUMATRIX_PACKED,
                         device));
   CuStatus status = transfer(operand_of(local), device, operand_of(m), m->device);
   if (status != CUMATRIX_OK)

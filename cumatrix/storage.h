@@ -12,4 +12,7 @@ static inline CuVector vector_from_column(const CuMatrix *m) {
 /* Gives a view of m if it is on `device`, or else a packed copy there. Free it either way. */
 INTERNAL CuStatus bring_to_device(const CuMatrix *m, int device, CuMatrix *local);
 
+/* Likewise, but it is also copied if it is not of that type. */
+INTERNAL CuStatus bring_to_device_as(const CuMatrix *m, CuType type, int device, CuMatrix *local);
+
 #endif

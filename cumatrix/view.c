@@ -141,6 +141,20 @@ CuStatus check_real_matrix(const CuMatrix *m, const char *name) {
   return CUMATRIX_OK;
 }
 
+CuStatus check_real_or_half_matrix(const CuMatrix *m, const char *name) {
+  TRY(check_matrix(m, name));
+  REQUIRE(!is_integer_type(m->type), "%s is %s; it must be float or double, or a half", name,
+          type_name(m->type));
+  return CUMATRIX_OK;
+}
+
+CuStatus check_basic_matrix(const CuMatrix *m, const char *name) {
+  TRY(check_matrix(m, name));
+  REQUIRE(is_basic_type(m->type), "%s is %s; it must be float, double or int32", name,
+          type_name(m->type));
+  return CUMATRIX_OK;
+}
+
 CuStatus check_vector(const CuVector *v, const char *name, CuMatrix *column) {
   REQUIRE(v, "%s is NULL", name);
   *column = cu_vector_as_matrix(v);
@@ -149,6 +163,12 @@ CuStatus check_vector(const CuVector *v, const char *name, CuMatrix *column) {
 
 CuStatus check_type(CuType type, const char *name, CuType wanted) {
   REQUIRE(type == wanted, "%s is %s; it must be %s", name, type_name(type), type_name(wanted));
+  return CUMATRIX_OK;
+}
+
+CuStatus check_index_type(CuType type, const char *name) {
+  REQUIRE(type == CUMATRIX_INT32 || type == CUMATRIX_INT64, "%s is %s; it must be int32 or int64",
+          name, type_name(type));
   return CUMATRIX_OK;
 }
 

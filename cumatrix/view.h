@@ -48,10 +48,17 @@ INTERNAL CuStatus check_matrix(const CuMatrix *m, const char *name);
 /* Also refuses every type but float and double. */
 INTERNAL CuStatus check_real_matrix(const CuMatrix *m, const char *name);
 
+/* Also refuses the integer types. */
+INTERNAL CuStatus check_real_or_half_matrix(const CuMatrix *m, const char *name);
+
+/* Also refuses every type but float, double and int32. */
+INTERNAL CuStatus check_basic_matrix(const CuMatrix *m, const char *name);
+
 /* Checks a vector and gives it as a matrix of one column. */
 INTERNAL CuStatus check_vector(const CuVector *v, const char *name, CuMatrix *column);
 
 INTERNAL CuStatus check_type(CuType type, const char *name, CuType wanted);
+INTERNAL CuStatus check_index_type(CuType type, const char *name); /* int32 or int64 */
 INTERNAL CuStatus check_transpose(CuTranspose trans, const char *name);
 
 INTERNAL CuStatus check_same_device(const CuMatrix *a, const char *a_name, const CuMatrix *b,

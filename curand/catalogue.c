@@ -9,19 +9,18 @@
 #define ENUMERATOR(name) name##_index,
 enum { EACH_DISTRIBUTION(ENUMERATOR) DISTRIBUTION_COUNT };
 
-static double number_from_double(double x) {
-  return x;
+static CuArgument argument_from_double(double x) {
+  return (CuArgument){.number = x};
 }
 
-/* One that a double cannot hold must not round back into the valid range. */
-static double number_from_int64_t(int64_t x) {
+static CuArgument argument_from_int64_t(int64_t x) {
   const int64_t exact = INT64_C(1) << 53;
-  return x < -exact || x > exact ? nextafter((double)x, (double)x * 2) : (double)x;
+  return (CuArgument){.number = (double)x, .integer = x < -exact || x > exact ? x : 0};
 }
 
 #define AS_NUMBER(type, name, ...) , type name
 #define AS_MATRIX(type, name, ...) , const CuMatrix *name
-#define PASS_NUMBER(type, name, ...) {.number = number_from_##type(name)},
+#define PASS_NUMBER(type, name, ...) argument_from_##type(name),
 #define PASS_MATRIX(type, name, ...) {.matrix = (name)},
 #define REQUIRE_MATRIX(type, name, ...) REQUIRE_POINTER(name);
 
@@ -29,7 +28,8 @@ static double number_from_int64_t(int64_t x) {
 #define ON_DISTRIBUTION(name, kind, PARAMETERS, ...)                                               \
   DECLARE_CHOOSERS(name)                                                                           \
   DECLARE_CHOOSERS(name##_each)                                                                    \
-  static const CuMethods name##_methods = {name##_index, CHOOSERS(name), CHOOSERS(name##_each)};   \
+  static const CuMethods name##_methods = {name##_index, CHOOSERS(name), CHOOSERS(name##_each),    \
+                                           0};                                                     \
   static const CuExample name##_examples[] = {__VA_ARGS__};                                        \
   static const CuDistribution name##_descriptor = {#name,                                          \
                                                    (kind) == DISCRETE,                             \
@@ -55,6 +55,21 @@ static const CuDistribution *const descriptors[] = {EACH_DISTRIBUTION(DESCRIPTOR
 
 const CuDistribution *cu_distribution_at(int index) {
   return index >= 0 && index < DISTRIBUTION_COUNT ? descriptors[index] : NULL;
+}
+
+#define INTEGERS_WITH(flags)                                                                       \
+  {                                                                                                \
+    "integers", true, 2, {INTEGERS_PARAMETERS(DESCRIBE_PARAMETER)}, 0, NULL, &(const CuMethods) {  \
+      .index = LONG_INTEGERS, .integer_flags = (flags)                                             \
+    }                                                                                              \
+  }
+static const CuDistribution flagged_integers[] = {INTEGERS_WITH(1), INTEGERS_WITH(2),
+                                                  INTEGERS_WITH(3)};
+
+const CuDistribution *cu_distribution_integers(unsigned flags) {
+  if (flags > (CUMATRIX_INCLUSIVE | CUMATRIX_UNSIGNED))
+    return NULL;
+  return flags ? &flagged_integers[flags - 1] : &integers_descriptor;
 }
 
 const CuDistribution *cu_distribution_named(const char *name) {

@@ -1,7 +1,7 @@
 /* Refuses invalid parameters, with a message that names them. */
 #include "base/threads.h"
 #include "curand/catalogue.h"
-#include "curand/fill/validity.h"
+#include "curand/long_integers.h"
 #include "curand/part.h"
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,44 +12,77 @@ enum { CHUNK = 512, CHUNKS_WORTH_A_THREAD = 64 };
 static const ValidityKernel *const kernels[BACKEND_COUNT] = {WIDE_UNIT(
     BACKEND_SCALAR, scalar, validity_kernel) EACH_SIMD_BACKEND(WIDE_UNIT, validity_kernel)};
 
-static Inspection inspection_of(const CuDistribution *distribution, CuType type) {
-  return (Inspection){.distribution = distribution->methods->index,
-                      .type = type,
-                      .for_floats = !distribution->discrete && !computes_in_double(type)};
+/* Field by field: copying a struct that was just built would stall a small fill. */
+static void start_inspection(Inspection *inspection, const CuDistribution *distribution,
+                             CuType type) {
+  const bool is_long =
+      draws_integers(distribution) && (type == CUMATRIX_INT64 || type == CUMATRIX_UINT8);
+  inspection->distribution = is_long ? LONG_INTEGERS : distribution->methods->index;
+  inspection->type = type;
+  inspection->for_floats = !distribution->discrete && !computes_in_double(type);
+  inspection->output_is_empty = false;
+  inspection->unavailable = inspection->as_bits = 0;
+  inspection->integer_flags = distribution->methods->integer_flags;
+}
+
+/* Whether parameter i is an int64 that must stay exact. If so, it is to be passed as bits. */
+static bool takes_as_bits(Inspection *inspection, const CuDistribution *distribution, int i,
+                          bool is_int64) {
+  if (!is_int64 || !draws_integers(distribution))
+    return false;
+  inspection->distribution = LONG_INTEGERS;
+  inspection->as_bits |= 1U << i;
+  return true;
 }
 
 /* Appends "NAME is VALUE", with enough digits to tell the value from its neighbours. */
-static void describe(char *text, size_t size, const char *name, double value) {
+static void describe(char *text, size_t size, const char *name, double value, bool is_bits,
+                     bool is_unsigned) {
   char digits[32];
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
   (void)snprintf(digits, sizeof digits, "%.15g", value);
+  if (is_bits)
+    (void)snprintf(digits, sizeof digits, is_unsigned ? "%" PRIu64 : "%" PRId64, bits);
+  else if (strtod(digits, NULL) != value)
+    (void)snprintf(digits, sizeof digits, "%.17g", value);
   size_t length = strlen(text);
-  (void)snprintf(text + length, size - length, "%s%s is %.*g", length ? ", " : "", name,
-                 strtod(digits, NULL) == value ? 15 : 17, value);
+  (void)snprintf(text + length, size - length, "%s%s is %s", length ? ", " : "", name, digits);
 }
 
 static CuStatus check_values(const CuDistribution *distribution, const Inspection *inspection,
-                             const double *value) {
+                             const double *value, HalfBounds *bounds) {
   const double *each[CUMATRIX_MAX_PARAMETERS] = {value, value + 1, value + 2, value + 3};
   Violation violation = kernels[BACKEND_SCALAR]->inspect(inspection, each, 1);
+  *bounds = violation.bounds;
   if (violation.index < 0)
     return CUMATRIX_OK;
   char values[192] = "";
   for (int i = 0; i < distribution->parameter_count; i++)
     if (violation.parameter < 0 ? !(inspection->unavailable >> i & 1) : violation.parameter == i)
-      describe(values, sizeof values, distribution->parameters[i].name, value[i]);
+      describe(values, sizeof values, distribution->parameters[i].name, value[i],
+               inspection->as_bits >> i & 1, inspection->integer_flags & CUMATRIX_UNSIGNED);
   return FAIL(CUMATRIX_BAD_ARGUMENT, "%s; %s", values, violation.reason);
+}
+
+CuStatus inspect_numbers(const CuDistribution *distribution, const CuMatrix *x,
+                         const CuArgument *arguments, Inspection *inspection, HalfBounds *bounds) {
+  start_inspection(inspection, distribution, x->type);
+  inspection->output_is_empty = element_count(x) == 0;
+  double value[CUMATRIX_MAX_PARAMETERS] = {0};
+  for (int i = 0; i < distribution->parameter_count; i++) {
+    const bool is_bits = takes_as_bits(inspection, distribution, i, holds_int64(arguments[i]));
+    value[i] = arguments[i].matrix ? NAN
+               : is_bits           ? as_bits((uint64_t)arguments[i].integer)
+                                   : arguments[i].number;
+    inspection->unavailable |= (unsigned)(arguments[i].matrix != NULL) << i;
+  }
+  return check_values(distribution, inspection, value, bounds);
 }
 
 CuStatus check_numbers(const CuDistribution *distribution, const CuMatrix *x,
                        const CuArgument *arguments) {
-  Inspection inspection = inspection_of(distribution, x->type);
-  inspection.output_is_empty = element_count(x) == 0;
-  double value[CUMATRIX_MAX_PARAMETERS] = {0};
-  for (int i = 0; i < distribution->parameter_count; i++) {
-    value[i] = arguments[i].matrix ? NAN : arguments[i].number;
-    inspection.unavailable |= (unsigned)(arguments[i].matrix != NULL) << i;
-  }
-  return check_values(distribution, &inspection, value);
+  return inspect_numbers(distribution, x, arguments, &(Inspection){0}, &NO_BOUNDS);
 }
 
 /* A search for the first element whose parameters are invalid. */
@@ -103,6 +136,13 @@ static void search_chunks(const void *context, int64_t begin, int64_t end) {
 
 static const double unavailable = NAN; /* stands for a parameter that is on a GPU */
 
+static Operand number_operand(const double *number, const int64_t *integer,
+                              const CuDistribution *distribution) {
+  return *integer && draws_integers(distribution)
+             ? dense_operand((void *)integer, 1, 1, CUMATRIX_INT64)
+             : dense_operand((void *)number, 1, 1, CUMATRIX_DOUBLE);
+}
+
 /* Takes the arguments that are on the host, broadcast to their common shape. */
 static CuStatus gather_operands(Search *search, const CuDistribution *distribution,
                                 const CuArgument *arguments) {
@@ -110,8 +150,8 @@ static CuStatus gather_operands(Search *search, const CuDistribution *distributi
   for (int i = 0; i < search->parameters; i++) {
     const CuMatrix *m = arguments[i].matrix;
     const char *name = distribution->parameters[i].name;
-    search->operand[i] =
-        dense_operand((void *)(m ? &unavailable : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
+    search->operand[i] = number_operand(m ? &unavailable : &arguments[i].number,
+                                        &arguments[i].integer, distribution);
     if (!m)
       continue;
     TRY(check_matrix(m, name));
@@ -147,8 +187,8 @@ static CuStatus gather_arrays(Search *search, const CuDistribution *distribution
   const CuArray *on_host[CUMATRIX_MAX_PARAMETERS] = {NULL};
   for (int i = 0; i < search->parameters; i++) {
     const CuArray *array = arguments[i].array;
-    search->operand[i] =
-        dense_operand((void *)(array ? &unavailable : &arguments[i].number), 1, 1, CUMATRIX_DOUBLE);
+    search->operand[i] = number_operand(array ? &unavailable : &arguments[i].number,
+                                        &arguments[i].integer, distribution);
     if (!array)
       continue;
     TRY(check_array(array, distribution->parameters[i].name));
@@ -189,15 +229,19 @@ static CuStatus open_search(Search *search, const CuDistribution *distribution, 
   REQUIRE_POINTER(distribution);
   REQUIRE(type_name(type), "type is %d, which is not a CuType", (int)type);
   REQUIRE(distribution->discrete || !is_integer_type(type),
-          "type is %s; it must be float or double", type_name(type));
+          "type is %s; it must be float or double, or a half", type_name(type));
   Backend backend;
   TRY(backend_enter(CUMATRIX_HOST, &backend));
-  *search = (Search){kernels[backend], inspection_of(distribution, type),
-                     .parameters = distribution->parameter_count};
+  *search = (Search){kernels[backend], .parameters = distribution->parameter_count};
+  start_inspection(&search->inspection, distribution, type);
   return CUMATRIX_OK;
 }
 
 static CuStatus run_search(Search *search, const CuDistribution *distribution) {
+  for (int i = 0; i < search->parameters; i++)
+    if (takes_as_bits(&search->inspection, distribution, i,
+                      search->operand[i].type == CUMATRIX_INT64))
+      search->operand[i].type = CUMATRIX_DOUBLE;
   _Atomic int64_t first_invalid = search->count;
   search->first_invalid = &first_invalid;
   parallel_for(divide_up(search->count, CHUNK), CHUNKS_WORTH_A_THREAD, search_chunks, search);
@@ -208,7 +252,7 @@ static CuStatus run_search(Search *search, const CuDistribution *distribution) {
   double value[CUMATRIX_MAX_PARAMETERS] = {0};
   for (int i = 0; i < search->parameters; i++)
     value[i] = *pack_values(search, i, index, 1, &value[i]);
-  CuStatus status = check_values(distribution, &search->inspection, value);
+  CuStatus status = check_values(distribution, &search->inspection, value, &NO_BOUNDS);
   return search->count == 1 ? status
                             : FAIL(status, "at index %" PRId64 ", %s", index, message_text());
 }

@@ -156,7 +156,8 @@ static bool is_x_or_apart(const Part *part, int i) {
 CuStatus add_argument(Part *part, int i, const char *name, CuArrayArgument argument) {
   Axes *axes = &part->placement.axes;
   const CuArray *array = argument.array;
-  part->arguments[i] = (CuArgument){argument.number, array ? &part->matrix[i] : NULL};
+  part->arguments[i] =
+      (CuArgument){argument.number, array ? &part->matrix[i] : NULL, argument.integer};
   if (!array)
     return CUMATRIX_OK;
   TRY(check_array(array, name));

@@ -6,8 +6,9 @@
 static CuStatus element_by_element(FillJob *job) {
   CuArgument arguments[CUMATRIX_MAX_PARAMETERS];
   for (int i = 0; i < job->what.parameter_count; i++)
-    arguments[i] = (CuArgument){job->what.example.parameters[i],
-                                job->what.input == MATRIX_INPUTS ? &job->inputs[i] : NULL};
+    arguments[i] =
+        (CuArgument){job->what.example.parameters[i],
+                     .matrix = job->what.input == MATRIX_INPUTS ? &job->inputs[i] : NULL};
   return cu_rand_fill(&job->rng, &job->x, job->what.distribution, arguments);
 }
 

@@ -36,9 +36,17 @@ LANE_FN Mask word_equal(Word a, Word b) { return COMPARE_WORDS((__m512i)a, (__m5
 LANE_FN Mask has_bit(Word x, ScalarWord bit) { return TEST_WORDS((__m512i)x, (__m512i)splat_word(bit)); }
 LANE_FN Mask inverse(Mask which) { return (Mask)~which; }
 LANE_FN Real pick(Mask which, Real if_true, Real if_false) { return ON_REALS(mask_blend)(which, if_false, if_true); }
-LANE_FN uint32_t mask_bits(Mask which) { return which; }
 LANE_FN Word gather(const ScalarWord *table, Word index) { return (Word)GATHER_WORDS((__m512i)index, table, sizeof *table); }
 // clang-format on
+
+/* GCC 12 may spill a comparison's mask as a byte and reload it as a word,
+   unless the comparison is kept apart from the widening. */
+LANE_FN uint32_t mask_bits(Mask which) {
+#if !defined(__clang__) && __GNUC__ < 15
+  __asm__("" : "+k"(which));
+#endif
+  return which;
+}
 
 LANE_FN Word lane_numbers(void) {
   return BY_PRECISION(((Word){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}),

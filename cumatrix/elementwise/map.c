@@ -26,7 +26,26 @@ CuStatus map_run(int device, MapJob *job) {
   bool moves = job->formula == FORMULA_copy || job->formula == FORMULA_swap;
   if (moves && has_only_type(job, job->out.type))
     job->out.type = job->in[0].type = job->in[1].type = real_of_same_size(job->out.type);
-  return kernels[backend][!has_only_type(job, CUMATRIX_FLOAT)]->map(job);
+  bool in_float = job->formula == FORMULA_copy
+                      ? !computes_in_double(job->out.type) && !computes_in_double(job->in[0].type)
+                      : job->out.type == CUMATRIX_FLOAT;
+  return kernels[backend][!in_float]->map(job);
+}
+
+CuStatus check_movable_matrix(const CuMatrix *m, const char *name) {
+  TRY(check_matrix(m, name));
+  REQUIRE(element_bytes(m->type) >= 4, "%s is %s; it must be float, double, int32 or int64", name,
+          type_name(m->type));
+  return CUMATRIX_OK;
+}
+
+static CuStatus check_destination(Formula formula, Input dst) {
+  if (formula == FORMULA_set || formula == FORMULA_copy)
+    return check_matrix(dst.matrix, dst.name);
+  if (formula == FORMULA_swap)
+    return check_movable_matrix(dst.matrix, dst.name);
+  return (converts_elements(formula) ? check_basic_matrix : check_real_matrix)(dst.matrix,
+                                                                               dst.name);
 }
 
 static CuStatus place_matrix(const CuMatrix *dst, const char *dst_name, Input input,
@@ -100,8 +119,7 @@ static CuStatus add_input(MapJob *job, const CuMatrix *dst, const char *dst_name
 
 CuStatus map_apply(const Mapping *mapping) {
   const CuMatrix *dst = mapping->dst.matrix;
-  TRY((takes_any_type(mapping->formula) ? check_matrix : check_real_matrix)(dst,
-                                                                            mapping->dst.name));
+  TRY(check_destination(mapping->formula, mapping->dst));
   MapJob job;
   job.formula = mapping->formula;
   job.inputs = 0;

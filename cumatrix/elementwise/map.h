@@ -42,23 +42,23 @@ typedef enum Formula { EACH_FORMULA(FORMULA_ENUMERATOR) } Formula;
 
 enum { MAX_INPUTS = 3 };
 
-/* The other formulas take only float or double. */
-CONSTEXPR_FN bool takes_any_type(Formula formula) {
-  return formula == FORMULA_set || formula == FORMULA_copy || formula == FORMULA_swap ||
-         formula == FORMULA_add || formula == FORMULA_scale;
+/* Set and copy take any type, add and scale the basic types, and swap any of 4 or 8 bytes. The
+   other formulas take only float or double. */
+CONSTEXPR_FN bool converts_elements(Formula formula) {
+  return formula == FORMULA_set || formula == FORMULA_copy || formula == FORMULA_add ||
+         formula == FORMULA_scale;
 }
 
-/* Copies, swaps and gathers only move bits, so they use the float or double kernel of that size. */
+/* Copies, swaps and gathers only move bits, so they use the float or double kernel of that size.
+   Shorter types stay as they are. */
 static inline CuType real_of_same_size(CuType type) {
-  switch (type) {
-  case CUMATRIX_FLOAT:
-  case CUMATRIX_INT32:
-    return CUMATRIX_FLOAT;
-  case CUMATRIX_DOUBLE:
-    return CUMATRIX_DOUBLE;
-  }
-  __builtin_unreachable();
+  return element_bytes(type) == 8   ? CUMATRIX_DOUBLE
+         : element_bytes(type) == 4 ? CUMATRIX_FLOAT
+                                    : type;
 }
+
+/* As check_matrix, but refuses those shorter types. */
+INTERNAL CuStatus check_movable_matrix(const CuMatrix *m, const char *name);
 
 /* The operands have one shape, and only a copy mixes types. An input either is `out` itself or
    shares no element with it. */
@@ -79,7 +79,7 @@ static inline void transpose_job(MapJob *job) {
     job->in[i] = transposed(job->in[i]);
 }
 
-/* The double kernels also serve every other type, and mixed types. */
+/* The float kernels also copy halves, and the double ones serve all other types and mixtures. */
 typedef struct MapKernels {
   CuStatus (*map)(const MapJob *job);
 } MapKernels;

@@ -83,15 +83,8 @@ static CuStatus write_tagged(Output *out, int64_t value) {
 }
 
 /* Kaldi has no integer matrices, so those are written as double. */
-static char type_letter(CuType type) {
-  switch (type) {
-  case CUMATRIX_FLOAT:
-    return 'F';
-  case CUMATRIX_DOUBLE:
-  case CUMATRIX_INT32:
-    return 'D';
-  }
-  __builtin_unreachable();
+static char type_letter(CuType basic_type) {
+  return basic_type == CUMATRIX_FLOAT ? 'F' : 'D';
 }
 
 CuStatus kaldi_write_header(Output *out, const CuEntry *entry) {

@@ -17,15 +17,6 @@ Encoding find_encoding(int npy_kind, int bytes) {
   return (Encoding)i;
 }
 
-static double half_value(uint16_t bits) {
-  int field = bits >> 10 & 31, fraction = bits & 1023;
-  double size = field == 0   ? 0x1p-24 * fraction
-                : field < 31 ? 0x1p-25 * (1024 + fraction) * (1 << field)
-                : fraction   ? NAN
-                             : INFINITY;
-  return copysign(size, (int16_t)bits);
-}
-
 static bool is_exact_double(__int128 integer, double rounded) {
   return fabs(rounded) < 0x1p53 || (__int128)rounded == integer;
 }
@@ -46,7 +37,7 @@ CuStatus decode_elements(const Layout *layout, const Input *in, const void *stor
   bool valid = true;
   // clang-format off
   switch ((int)layout->encoding) {
-  case FLOAT16:       DECODE(uint16_t, half_value(x), true) break;
+  case FLOAT16:       DECODE(uint16_t, float_from_float16(x), true) break;
   case FLOAT32:       DECODE(float, x, true) break;
   case FLOAT64:       DECODE(double, x, true) break;
   case INT8:          DECODE(int8_t, x, true) break;
@@ -66,7 +57,8 @@ CuStatus decode_elements(const Layout *layout, const Input *in, const void *stor
     return CUMATRIX_OK;
   return input_error(in, layout->encoding == TAGGED_INT32
                              ? "an integer's size tag is not 4"
-                             : "a 64-bit integer is too large for a double to hold exactly");
+                             : "a 64-bit integer is too large for a double to hold exactly; an "
+                               "int64 can be read as int64");
 }
 
 /* The mix of float and double is Kaldi's, and decides the last bit. */
@@ -95,7 +87,8 @@ CuStatus store_elements(const Input *in, const double *values, int64_t count, vo
   if (i == count)
     return CUMATRIX_OK;
   return input_error(in,
-                     is_integer_type(type) ? "%.17g is not an %s"
-                                           : "%g is too large for a %s; read it as double",
+                     is_integer_type(type)
+                         ? type == CUMATRIX_UINT8 ? "%.17g is not a %s" : "%.17g is not an %s"
+                         : "%g is too large for a %s; read it as double",
                      values[i], type_name(type));
 }

@@ -54,15 +54,17 @@ INTERNAL const EncodingTraits encodings[ENCODING_COUNT];
 /* By NumPy's kind and size; ENCODING_COUNT if there is none. */
 INTERNAL Encoding find_encoding(int npy_kind, int bytes);
 
+/* ENCODING_COUNT if no format has the type. */
 static inline Encoding encoding_of(CuType type) {
-  return find_encoding(traits_of(type).npy_kind, traits_of(type).bytes);
+  TypeTraits traits = traits_of(type);
+  return traits.npy_kind ? find_encoding(traits.npy_kind, traits.bytes) : ENCODING_COUNT;
 }
 
 /* Stores the value. False if that made it overflow or, in an integer type, changed it. */
 static inline bool store_checked(void *elements, int64_t index, CuType type, double value) {
   store_element(elements, index, type, value);
   double stored = load_element(elements, index, type);
-  return is_integer_type(type) ? stored == value : !isinf(stored) || isinf(value);
+  return is_integer_type(type) ? stored == value && value < 0x1p63 : !isinf(stored) || isinf(value);
 }
 
 /* Decodes any encoding but QUARTILE_CODE8, in this machine's byte order. `in` is for messages. */

@@ -84,7 +84,7 @@ CuStatus npy_write_header(Output *out, const CuEntry *entry) {
   else
     (void)snprintf(shape, sizeof shape, "%" PRId64 ", %" PRId64, entry->rows, entry->cols);
   (void)snprintf(dictionary, sizeof dictionary,
-                 "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }", native_order,
-                 traits.npy_kind, traits.bytes, shape);
+                 "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }",
+                 traits.bytes == 1 ? '|' : native_order, traits.npy_kind, traits.bytes, shape);
   return output_print(out, "\x93NUMPY\1%c%c%c%-*s\n", 0, LENGTH, 0, LENGTH - 1, dictionary);
 }

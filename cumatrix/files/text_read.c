@@ -185,7 +185,8 @@ static CuStatus parse_rows(Parser *p) {
 }
 
 CuStatus text_read(Input *in, const CuTextOptions *table, int type, Spool *spool, Layout *layout) {
-  CuType spooled = type == CUMATRIX_AS_STORED ? CUMATRIX_DOUBLE : (CuType)type;
+  CuType spooled =
+      type == CUMATRIX_AS_STORED || !is_basic_type((CuType)type) ? CUMATRIX_DOUBLE : (CuType)type;
   *layout = (Layout){.encoding = encoding_of(spooled), .type = spooled};
   Values values = {in, spool, spooled, .all_integers = true};
   if (table) {

@@ -101,6 +101,11 @@ static CuStatus check_key(const char *key) {
 static CuStatus check_entry(const CuWriter *writer, const CuEntry *entry) {
   REQUIRE_POINTER(entry);
   REQUIRE(cu_type_size(entry->type), "the type is %d, which is not a CuType", (int)entry->type);
+  bool in_npy = traits_of(entry->type).npy_kind;
+  REQUIRE(is_basic_type(entry->type) || writer->format == CUMATRIX_RAW ||
+              (in_npy && writer->format == CUMATRIX_NPY),
+          "this format has no %s; write %s.raw, or convert it to %s", type_name(entry->type),
+          in_npy ? ".npy or " : "", type_name(traits_of(entry->type).computed_in));
   int64_t count;
   REQUIRE(entry->rows >= 0 && entry->cols >= 0 &&
               !__builtin_mul_overflow(entry->rows, entry->cols, &count),

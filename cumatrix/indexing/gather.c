@@ -17,14 +17,23 @@ static CuStatus place_indexes(const Gather *gather, const CuMatrix *indexes, Ope
   return place_input(gather->dst, "dst", input, placed);
 }
 
+static int64_t choices_of(const Gather *gather) {
+  return gather->by_rows ? gather->src->rows : gather->src->cols;
+}
+
 static CuStatus check_arguments(const Gather *gather) {
   const CuMatrix *dst = gather->dst, *src = gather->src;
-  TRY((gather->adds ? check_real_matrix : check_matrix)(dst, "dst"));
+  TRY((gather->adds ? check_real_matrix : check_movable_matrix)(dst, "dst"));
   TRY(check_matrix(src, "src"));
   TRY(check_matrix(gather->indexes, "indexes"));
   TRY(check_same_device(dst, "dst", src, "src"));
   TRY(check_same_type(dst, "dst", src, "src"));
-  TRY(check_type(gather->indexes->type, "indexes", CUMATRIX_INT32));
+  CuType index_type = gather->indexes->type;
+  REQUIRE(is_integer_type(index_type), "indexes is %s; it must be int32, int64 or uint8",
+          type_name(index_type));
+  REQUIRE(index_type != CUMATRIX_INT64 || choices_of(gather) <= INT32_MAX,
+          "src has %" PRId64 " %s; int64 indexes can choose from at most 2^31 - 1",
+          choices_of(gather), gather->by_rows ? "rows" : "columns");
   REQUIRE(gather->by_rows ? dst->cols == src->cols : dst->rows == src->rows,
           "dst is %" PRId64 " x %" PRId64 " but src is %" PRId64 " x %" PRId64
           "; they must have as many %s",
@@ -35,29 +44,26 @@ static CuStatus check_arguments(const Gather *gather) {
   return place_indexes(gather, gather->indexes, &placed);
 }
 
-static IndexList list_of(const Gather *gather, const CuMatrix *indexes) {
-  return (IndexList){indexes->data, element_count(indexes), line_step(indexes),
-                     gather->by_rows ? gather->src->rows : gather->src->cols};
-}
-
 static CuStatus report_bad_index(const Gather *gather) {
   CuMatrix on_host;
-  TRY(bring_to_device(gather->indexes, CUMATRIX_HOST, &on_host));
-  IndexList list = list_of(gather, &on_host);
+  TRY(bring_to_device_as(gather->indexes, CUMATRIX_INT64, CUMATRIX_HOST, &on_host));
+  const int64_t *indexes = on_host.data, step = line_step(&on_host), limit = choices_of(gather);
   int64_t position = 0;
-  while (position < list.count - 1 && !is_out_of_range(list.data[position * list.step], list.limit))
+  while (position < element_count(&on_host) - 1 &&
+         !is_out_of_range(indexes[position * step], limit))
     position++;
-  int32_t index = list.data[position * list.step];
+  int64_t index = indexes[position * step];
   cu_matrix_free(&on_host);
   return FAIL(CUMATRIX_BAD_ARGUMENT,
-              "indexes[%" PRId64 "] is %" PRId32 ", but src has %" PRId64 " %s", position, index,
-              list.limit, gather->by_rows ? "rows" : "columns");
+              "indexes[%" PRId64 "] is %" PRId64 ", but src has %" PRId64 " %s", position, index,
+              limit, gather->by_rows ? "rows" : "columns");
 }
 
 static CuStatus run_kernel(const Gather *gather, const CuMatrix *indexes, bool *refused) {
   const CuMatrix *dst = gather->dst;
-  GatherJob job = {operand_of(dst), operand_of(gather->src), .list = list_of(gather, indexes),
-                   .adds = gather->adds, .alpha = gather->alpha};
+  IndexList list = {indexes->data, element_count(indexes), line_step(indexes), choices_of(gather)};
+  GatherJob job = {operand_of(dst), operand_of(gather->src), .list = list, .adds = gather->adds,
+                   .alpha = gather->alpha};
   TRY(place_indexes(gather, indexes, &job.indexes));
   int64_t *indexed_step = gather->by_rows ? &job.src.row_step : &job.src.col_step;
   job.index_step = *indexed_step;
@@ -81,8 +87,8 @@ static CuStatus run_gather(Gather gather) {
   TRY(check_arguments(&gather));
   if (element_count(gather.dst) == 0)
     return CUMATRIX_OK;
-  CuMatrix indexes;
-  TRY(bring_to_device(gather.indexes, gather.dst->device, &indexes));
+  CuMatrix indexes; /* one that saturates stays out of range */
+  TRY(bring_to_device_as(gather.indexes, CUMATRIX_INT32, gather.dst->device, &indexes));
   bool refused = false;
   CuStatus status = run_kernel(&gather, &indexes, &refused);
   cu_matrix_free(&indexes);

@@ -11,7 +11,7 @@ typedef struct IndexList {
   int64_t count, step, limit;
 } IndexList;
 
-SHARED_FN bool is_out_of_range(int32_t index, int64_t limit) {
+SHARED_FN bool is_out_of_range(int64_t index, int64_t limit) {
   return index < -1 || index >= limit;
 }
 

@@ -102,7 +102,9 @@ CuStatus cu_nearest_rows(const CuVector *distance, const CuVector *index, const 
   PUBLIC_CALL();
   TRY(check_pairwise_inputs(a, b, metric));
   TRY(check_result(distance, "distance", a->type, a));
-  TRY(check_result(index, "index", CUMATRIX_INT32, a));
+  TRY(check_result(index, "index", index ? index->type : CUMATRIX_INT32, a));
+  if (index)
+    TRY(check_index_type(index->type, "index"));
   REQUIRE(!distance || !index || !views_overlap(CUMATRIX_ANY(distance), CUMATRIX_ANY(index)),
           "distance overlaps index");
   if (a->rows == 0)

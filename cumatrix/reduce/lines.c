@@ -30,9 +30,8 @@ static CuStatus attach_any(Reduction *job, int result, const CuVector *v, const 
 CuStatus attach_real(Reduction *job, int result, const CuVector *v, const char *name,
                      const CuMatrix *m, const char *m_name) {
   TRY(attach_any(job, result, v, name, m, m_name));
-  REQUIRE(!is_integer_type(v->type), "%s is %s; it must be float or double", name,
-          type_name(v->type));
-  return CUMATRIX_OK;
+  CuMatrix column = cu_vector_as_matrix(v);
+  return check_real_matrix(&column, name);
 }
 
 static CuStatus check_pair_apart(const CuVector *a, const char *a_name, const CuVector *b,
@@ -51,7 +50,7 @@ static CuStatus accumulate(Reduction *job, double alpha, double beta, int device
 
 static CuStatus add_lines(Reducer reducer, const CuVector *v, double alpha, const CuMatrix *m,
                           Direction direction, double beta) {
-  TRY(check_matrix(m, "m"));
+  TRY(check_basic_matrix(m, "m"));
   Reduction job = reduction_of(reducer, m, direction);
   TRY(attach_real(&job, 0, v, "v", m, "m"));
   return accumulate(&job, alpha, beta, m->device);
@@ -78,8 +77,8 @@ CuStatus cu_add_diag_mat_mat(const CuVector *v, double alpha, const CuMatrix *a,
                              CuTranspose a_trans, const CuMatrix *b, CuTranspose b_trans,
                              double beta) {
   PUBLIC_CALL();
-  TRY(check_matrix(a, "a"));
-  TRY(check_matrix(b, "b"));
+  TRY(check_basic_matrix(a, "a"));
+  TRY(check_basic_matrix(b, "b"));
   TRY(check_transpose(a_trans, "a_trans"));
   TRY(check_transpose(b_trans, "b_trans"));
   TRY(check_same_type(a, "a", b, "b"));
@@ -104,7 +103,7 @@ CuStatus cu_add_diag_mat_mat(const CuVector *v, double alpha, const CuMatrix *a,
 
 static CuStatus mean_var(const CuVector *mean, const CuVector *variance, const CuMatrix *m,
                          Direction direction) {
-  TRY(check_matrix(m, "m"));
+  TRY(check_basic_matrix(m, "m"));
   Reduction job = reduction_of(REDUCE_VARIANCE, m, direction);
   if (mean)
     TRY(attach_real(&job, 0, mean, "mean", m, "m"));
@@ -126,16 +125,16 @@ CuStatus cu_mean_var_per_col(const CuVector *mean, const CuVector *variance, con
 
 static CuStatus extremes(bool largest, const CuVector *value, const CuVector *index,
                          const CuMatrix *m, Direction direction) {
-  TRY(check_matrix(m, "m"));
+  TRY(check_basic_matrix(m, "m"));
   Reduction job = extreme_of(largest, m, direction);
   REQUIRE(job.length > 0 || job.lines == 0, "each %s of m is empty, so it has no %s",
           line_name(direction), largest ? "maximum" : "minimum");
   if (value)
-    TRY((is_integer_type(m->type) ? attach_any : attach_real)(&job, 0, value, "value", m, "m"));
+    TRY((value->type == m->type ? attach_any : attach_real)(&job, 0, value, "value", m, "m"));
   if (index) {
     TRY(attach_any(&job, 1, index, "index", m, "m"));
-    TRY(check_type(index->type, "index", CUMATRIX_INT32));
-    REQUIRE(job.length - 1 <= INT32_MAX,
+    TRY(check_index_type(index->type, "index"));
+    REQUIRE(index->type == CUMATRIX_INT64 || job.length - 1 <= INT32_MAX,
             "each %s of m has %" PRId64 " elements, too many for an int32 index",
             line_name(direction), job.length);
   }
@@ -170,7 +169,7 @@ CuStatus cu_find_row_max_id(const CuVector *index, const CuMatrix *m) {
 }
 
 static CuStatus norms(const CuVector *norm, const CuMatrix *m, double p, Direction direction) {
-  TRY(check_matrix(m, "m"));
+  TRY(check_basic_matrix(m, "m"));
   Reduction job;
   int result;
   TRY(norm_of(p, m, direction, &job, &result));

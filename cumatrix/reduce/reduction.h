@@ -37,6 +37,9 @@ SHARED_FN int operands_of(Reducer reducer) {
 /* Whether a call applies it to rows or columns; if not, those kernels are not compiled. */
 #define SERVES_LINES(reducer) ((reducer) != REDUCE_MOMENTS && (reducer) != REDUCE_DISTANCE)
 
+/* Whether a call applies it to the whole of a view that is not of a basic type. */
+#define SERVES_ANY_TYPE(reducer) ((reducer) == REDUCE_SUM || (reducer) == REDUCE_MOMENTS)
+
 /* data[line * stride] = alpha * result + beta * itself. Skipped if `data` is NULL. */
 typedef struct Output {
   void *data;
@@ -48,9 +51,13 @@ typedef struct Output {
 SHARED_FN void write_result(const Output *out, int64_t line, double result) {
   int64_t at = line * out->stride;
   double value = out->alpha * result;
-  if (out->beta != 0)
-    value += out->beta * load_element(out->data, at, out->type);
-  store_element(out->data, at, out->type, value);
+  if (out->beta != 0) /* then it is float or double */
+    value +=
+        out->beta * (out->type == CUMATRIX_FLOAT ? load_element(out->data, at, CUMATRIX_FLOAT)
+                                                 : load_element(out->data, at, CUMATRIX_DOUBLE));
+  WITH_BASIC_TYPE(T, out->type, store_element(out->data, at, T, value))
+  if (out->type == CUMATRIX_INT64) /* an index */
+    ((int64_t *)out->data)[at] = (int64_t)value;
 }
 
 typedef struct Settings {

@@ -52,7 +52,7 @@ CuMoments cu_moments_merge(CuMoments a, CuMoments b) {
 }
 
 static CuStatus find_extreme(bool largest, const CuMatrix *x, double *value, int64_t *index) {
-  TRY(check_matrix(x, "x"));
+  TRY(check_basic_matrix(x, "x"));
   REQUIRE(element_count(x) > 0, "x is empty, so it has no %s", largest ? "maximum" : "minimum");
   double position;
   Reduction job = extreme_of(largest, x, WHOLE);
@@ -76,7 +76,7 @@ CuStatus cu_max(const CuMatrix *x, double *value, int64_t *index) {
 
 CuStatus cu_norm(const CuMatrix *x, double p, double *norm) {
   PUBLIC_CALL();
-  TRY(check_matrix(x, "x"));
+  TRY(check_basic_matrix(x, "x"));
   REQUIRE_POINTER(norm);
   Reduction job;
   int result;
@@ -91,7 +91,7 @@ CuStatus cu_frobenius_norm(const CuMatrix *x, double *norm) {
 }
 
 static CuStatus check_pair(const CuMatrix *a, const CuMatrix *b) {
-  TRY(check_matrix(a, "a"));
+  TRY(check_basic_matrix(a, "a"));
   TRY(check_matrix(b, "b"));
   TRY(check_same_type(a, "a", b, "b"));
   return check_same_device(a, "a", b, "b");

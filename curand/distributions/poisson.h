@@ -11,11 +11,9 @@
 
 #define POISSON_PARAMETERS(X) X(double, lambda, 1, CUMATRIX_NOT_NEGATIVE)
 
-/* INT32_MAX is 10 standard deviations above the largest rate for int32. */
 LANE_FN void poisson_rules(Check *check, const Real *lambda) {
-  Mask in_int32 = less(check->limits->largest_count, splat(LARGEST_COUNT));
-  forbid(check, less(pick(in_int32, splat(2.147e9), splat(LARGEST_COUNT)), *lambda),
-         "it can be at most 1e15, or 2.147e9 for int32");
+  forbid(check, less(check->limits->largest_rate, *lambda),
+         "it can be at most 1e15, or 2.147e9 for int32, 62000 for float16, 100 for uint8");
 }
 
 DISTRIBUTION(poisson, DISCRETE, POISSON_PARAMETERS, poisson_rules, {{5.5}, 5.5, 2.34520788},

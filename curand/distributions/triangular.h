@@ -15,6 +15,9 @@ LANE_FN void triangular_rules(Check *check, const Real *parameter) {
   Real left = parameter[0], mode = parameter[1], right = parameter[2];
   forbid(check, less(mode, left) | less(right, mode) | less(right, left),
          "left, mode and right must be in that order");
+  left = as_stored(check, left);
+  right = as_stored(check, right);
+  keep_within(check, less(left, right), left, right);
 }
 
 DISTRIBUTION(triangular, CONTINUOUS, TRIANGULAR_PARAMETERS, triangular_rules,

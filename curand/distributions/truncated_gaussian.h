@@ -20,6 +20,7 @@ LANE_FN void truncated_gaussian_rules(Check *check, const Real *parameter) {
          "there is no float between lo and hi");
   forbid(check, less(largest, as_stored(check, lo)) | less(as_stored(check, hi), -largest),
          "the type has no finite number from lo to hi");
+  keep_within(check, less(lo, hi), lo, hi);
 }
 
 DISTRIBUTION(truncated_gaussian, CONTINUOUS, TRUNCATED_GAUSSIAN_PARAMETERS,

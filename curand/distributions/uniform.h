@@ -17,6 +17,13 @@ LANE_FN void uniform_rules(Check *check, const Real *parameter) {
          "lo cannot be above hi");
   forbid(check, less(lo, hi) & less_equal(as_stored(check, hi), round_for_output(check, lo, true)),
          "they are too close for a float");
+  if (!is_for_halves(check))
+    return;
+  Mask avoids_zero = equal(lo, splat(0)) & less_equal(splat(1), hi); /* as floats do on (0, 1) */
+  keep_within(
+      check, less(lo, hi),
+      pick(avoids_zero, check->limits->half.least_positive, round_for_output(check, lo, true)),
+      number_below(as_stored(check, hi)));
 }
 
 DISTRIBUTION(uniform, CONTINUOUS, UNIFORM_PARAMETERS, uniform_rules, {{0, 1}, 0.5, 0.2886751346},

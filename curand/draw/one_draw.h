@@ -125,7 +125,8 @@ LANE_FN void choose_a_table(const double *parameter, Choice *choice) {
 
 /* The fields of Limits. */
 #define DECLARE_LIMITS(fields, for_float)                                                          \
-  const double fields[] = {(for_float) ? 0x1p24 : 0x1p53, (for_float) ? FLT_MAX : DBL_MAX, NAN, 0}
+  const double fields[] = {                                                                        \
+      (for_float) ? 0x1p24 : 0x1p53, (for_float) ? FLT_MAX : DBL_MAX, NAN, 0, 0, 0, 0}
 
 #include "all_distributions.h"
 

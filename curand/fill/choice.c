@@ -37,7 +37,8 @@ static CuStatus build_table(const CuAliasTable *table, const CuMatrix *weights, 
                       builder == table->device ? table->data : (void *)(scratch + table->columns)};
   CuMatrix copy = cu_matrix_wrap(scratch, job.count, 1, 1, CUMATRIX_DOUBLE, builder);
   TRY(cu_copy(&copy, weights));
-  bool spares_a_wait = weights->device == CUMATRIX_HOST && builder != CUMATRIX_HOST;
+  bool spares_a_wait =
+      is_basic_type(weights->type) && weights->device == CUMATRIX_HOST && builder != CUMATRIX_HOST;
   TRY(inspect_weights(spares_a_wait ? weights : &copy, &job));
   const AliasKernels *kernels;
   TRY(enter_alias_kernels(builder, &kernels));

@@ -13,6 +13,20 @@
 #include "cumatrix/operand.h"
 #include "curand/fill/axes.h"
 #include "curand/generator.h"
+#include <math.h>
+
+/* What a value is kept between before it is rounded to half precision. A zero is -0 as the least
+   and +0 as the most, so that a GPU's minimum and maximum agree with kept_within. */
+typedef struct HalfBounds {
+  float least, most;
+} HalfBounds;
+
+#define NO_BOUNDS ((HalfBounds){-INFINITY, INFINITY})
+
+SHARED_FN float kept_within(HalfBounds bounds, float x) {
+  float not_below = x < bounds.least ? bounds.least : x;
+  return not_below > bounds.most ? bounds.most : not_below;
+}
 
 /* Every operand has the output's shape. In a strided fill, only their data and types count. */
 typedef struct Fill {
@@ -25,6 +39,7 @@ typedef struct Fill {
   uint64_t whole;    /* which its driver advances by this */
   CuType tile_type;  /* of the values, before any conversion to out.type */
   bool in_place;     /* an operand is `out`, so a value that is retried must not overwrite it */
+  HalfBounds bounds; /* if the output is half */
   const void *setup; /* the sampler's, for one lane */
   const void *table;
 } Fill;

@@ -37,7 +37,7 @@ static void add_operand(Fill *fill, int i, CuArgument argument, const CuMatrix *
   const CuMatrix *m = argument.matrix;
   CuType type = m ? m->type : CUMATRIX_DOUBLE;
   choice->has_double_operand |= type == CUMATRIX_DOUBLE;
-  choice->has_only_float_operands &= type == CUMATRIX_FLOAT;
+  choice->has_only_float_operands &= !computes_in_double(type);
   if (m &&
       !(is_host_number(m) && (!placement || is_constant(&placement->axes, FIRST_OPERAND + i)))) {
     fill->operand[i] = flattened(broadcast(operand_of(m), x->rows, x->cols));
@@ -140,6 +140,7 @@ CuStatus run_placed_fill(CuRand *rng, const CuMatrix *x, Placement *placement,
   fill.in_place = false;
   fill.setup = choice.setup;
   fill.table = request->table;
+  fill.bounds = request->bounds ? *request->bounds : NO_BOUNDS;
   for (int i = 0; i < request->operand_count; i++)
     add_operand(&fill, i, request->operand[i], x, placement, &choice);
 

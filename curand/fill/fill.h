@@ -32,7 +32,8 @@ typedef struct Request {
   const double *parameter; /* for the chooser */
   const CuArgument *operand;
   int operand_count;
-  const void *table; /* on x's device */
+  const void *table;        /* on x's device */
+  const HalfBounds *bounds; /* or NULL */
 } Request;
 
 /* Where the elements of a fill of arrays lie, in memory and in their whole. */
@@ -51,7 +52,7 @@ static inline CuStatus run_fill(CuRand *rng, const CuMatrix *x, const Request *r
   return run_placed_fill(rng, x, NULL, request);
 }
 
-/* For any fill that cuRAND's engines cannot serve. `real` refuses an x of an integer type. */
+/* For any fill that cuRAND's engines cannot serve. `real` refuses all but float and double. */
 INTERNAL CuStatus check_fill(const CuRand *rng, const CuMatrix *x, bool real);
 
 /* A matrix of parameters must broadcast to x's shape, and may overlap x only by being x. */

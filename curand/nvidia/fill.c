@@ -169,6 +169,9 @@ static CuStatus fill_through_scratch(EngineFill *fill, uint64_t position, const 
 
 CuStatus run_nvidia_fill(CuRand *rng, const CuMatrix *x, const CuDistribution *distribution,
                          const double *parameter) {
+  if (!is_basic_type(x->type))
+    return FAIL(CUMATRIX_UNSUPPORTED, "x is %s; cuRAND's engines fill only float, double and int32",
+                type_name(x->type));
   NvidiaDraw draw = {nvidia_index(distribution), distribution->discrete ? CUMATRIX_INT32 : x->type,
                      parameter[0], parameter[1]};
   EngineFill fill = {.engine = rng->engine, .draw = draw};

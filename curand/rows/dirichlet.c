@@ -20,10 +20,7 @@ static CuStatus draw_shares(CuRand *rng, const CuMatrix *x, const Request *gamma
   return CUMATRIX_OK;
 }
 
-static CuStatus draw_dirichlet(CuRand *rng, const CuMatrix *x, const Request *gammas) {
-  if (element_count(x) == 0)
-    return CUMATRIX_OK;
-  TRY(check_generator(rng, x->device));
+static CuStatus draw_with_tree(CuRand *rng, const CuMatrix *x, const Request *gammas) {
   SumTree tree;
   TRY(open_sum_tree(&tree, x, x->rows, ENCODED_GAMMAS));
   CuStatus status = draw_shares(rng, x, gammas, &tree);
@@ -31,8 +28,21 @@ static CuStatus draw_dirichlet(CuRand *rng, const CuMatrix *x, const Request *ga
   return status;
 }
 
+static CuStatus draw_dirichlet(CuRand *rng, const CuMatrix *x, const Request *gammas) {
+  if (element_count(x) == 0)
+    return CUMATRIX_OK;
+  TRY(check_generator(rng, x->device));
+  if (!is_half_type(x->type))
+    return draw_with_tree(rng, x, gammas);
+  __attribute__((cleanup(cu_matrix_free))) CuMatrix floats = {0};
+  TRY(cu_matrix_init_on(&floats, x->rows, x->cols, CUMATRIX_FLOAT, CUMATRIX_UNDEFINED, x->device));
+  TRY(draw_with_tree(rng, &floats, gammas));
+  return cu_copy(x, &floats);
+}
+
 static CuStatus check_dirichlet(const CuRand *rng, const CuMatrix *x) {
-  TRY(check_fill(rng, x, true));
+  TRY(check_fill(rng, x, false));
+  TRY(check_real_or_half_matrix(x, "x"));
   REQUIRE(x->cols <= INT32_MAX, "x has %" PRId64 " columns; it can have at most %d", x->cols,
           INT32_MAX);
   return CUMATRIX_OK;
@@ -43,7 +53,8 @@ CuStatus cu_rand_dirichlet_each(CuRand *rng, const CuMatrix *x, const CuMatrix *
   TRY(check_dirichlet(rng, x));
   TRY(check_operand(x, "alpha", alpha));
   return draw_dirichlet(
-      rng, x, &(Request){CHOOSERS(dirichlet_each), NULL, &(CuArgument){.matrix = alpha}, 1, NULL});
+      rng, x,
+      &(Request){CHOOSERS(dirichlet_each), NULL, &(CuArgument){.matrix = alpha}, 1, .table = NULL});
 }
 
 /* Each alpha is a gamma's shape, under its own name. */
@@ -75,7 +86,8 @@ static CuStatus draw_with_alphas(CuRand *rng, const CuMatrix *x, const CuMatrix 
     return cu_rand_dirichlet_each(rng, x, &uploaded);
   }
   __attribute__((cleanup(cu_matrix_free))) CuMatrix on_device = {0};
-  TRY(cu_matrix_init_on(&on_device, 1, x->cols, x->type, CUMATRIX_UNDEFINED, x->device));
+  TRY(cu_matrix_init_on(&on_device, 1, x->cols, traits_of(x->type).computed_in, CUMATRIX_UNDEFINED,
+                        x->device));
   TRY(cu_copy(&on_device, alpha->device == x->device ? alpha : &on_host));
   return cu_rand_dirichlet_each(rng, x, &on_device);
 }

@@ -67,7 +67,7 @@ static CuStatus draw_rows(CuRand *rng, const CuMatrix *x, const Urn *urn, CuArgu
                   .weights = operand_of(weights),
                   .same_trials = trials.number,
                   .most_trials = most_trials(x->type),
-                  .invalid_value = is_integer_type(x->type) ? -1 : NAN};
+                  .invalid_value = invalid_value_of(x->type)};
   if (trials.matrix && trials.matrix->device == x->device)
     job.trials = broadcast(operand_of(trials.matrix), x->rows, 1);
   else if (trials.matrix)

@@ -229,7 +229,7 @@ __global__ void store_earliest(const __grid_constant__ Race race, const Rank *ra
   const Verdict verdict = race.selection->verdict;
   const bool valid = !verdict.invalid && race.weights.rows - verdict.zeros >= race.wanted;
   if (own < race.wanted && (valid || writes_invalid))
-    store_item(x, own, valid ? (uint32_t)ranks[own] : is_integer_type(x.type) ? -1 : (double)NAN);
+    store_item(x, own, valid ? (uint32_t)ranks[own] : invalid_value_of(x.type));
 }
 
 } // namespace

@@ -55,7 +55,9 @@ NUMPY: dict[str, Draw] = {
     "rademacher": lambda p: affine(
         p.rng.integers(0, 2, p.shape, bool).astype(p.x.dtype), -p.a, 2 * p.a
     ),
-    "integers": lambda p: p.rng.integers(p.a, p.b, p.shape, np.int32),
+    "integers": lambda p: p.rng.integers(
+        p.a, p.b, p.shape, np.uint8 if p.x.dtype == np.uint8 else np.int32
+    ),
     "choice": lambda p: p.rng.choice(len(p.a), p.shape, p=p.a),
     "add-noise": lambda p: np.add(
         p.x, affine(p.rng.standard_normal(p.shape, p.x.dtype), 0, p.b), out=p.x

@@ -41,8 +41,10 @@ def as_array(view: CuMatrix) -> Any:
 def as_tensor(view: CuMatrix) -> Any:
     torch = torch_for(view.device)
     if view.device == HOST:
-        return torch.from_numpy(as_array(view))
-    return torch.as_tensor(Exported(view), device=f"cuda:{view.device}")
+        tensor = torch.from_numpy(as_array(view))
+    else:
+        tensor = torch.as_tensor(Exported(view), device=f"cuda:{view.device}")
+    return tensor.view(torch.bfloat16) if tensor.dtype == torch.int16 else tensor
 
 
 @cache

@@ -18,6 +18,10 @@ TYPES: dict[str, np.dtype[Any]] = {
     "float": np.dtype("f4"),
     "double": np.dtype("f8"),
     "int32": np.dtype("i4"),
+    "float16": np.dtype("f2"),
+    "bfloat16": np.dtype("i2"),  # NumPy has none, so it sees the bits
+    "int64": np.dtype("i8"),
+    "uint8": np.dtype("u1"),
 }
 SAMPLE_ELEMENTS = 16384
 
@@ -148,7 +152,7 @@ class Exported:
 def corner_of_array(array: Any, rows: int, cols: int) -> Array:
     """The last rows and columns, which a short fill would miss, of an array or a tensor."""
     part = array.reshape(rows, cols)[-max(1, SAMPLE_ELEMENTS // cols) :, -SAMPLE_ELEMENTS:]
-    return np.array(part.cpu().numpy() if hasattr(part, "cpu") else part, float)
+    return np.array(part.cpu().double().numpy() if hasattr(part, "cpu") else part, float)
 
 
 def corner_of_view(view: CuMatrix) -> Array:

@@ -55,6 +55,8 @@ def gpu() -> Iterator[Row]:
     yield row("gaussian", IN_CACHE, CURAND, KALDI, LAUNCH)
     yield row("gaussian", Layout(249, 1001, gap=23), CURAND, KALDI, LAUNCH)
     yield row("add-noise", Layout(1, 1 << 26), MEMORY)
+    for work in ("uniform", "gaussian", "add-noise", "dropout"):
+        yield row(work, Layout(1, 1 << 28), MEMORY, dtype="bfloat16")
     yield row("sum", Layout(1 << 14, 1 << 14), MEMORY)
     yield row("moments", Layout(1 << 14, 1 << 14), MEMORY)
     yield row("sum", Layout(1, 65536))
@@ -82,6 +84,8 @@ def graphs_and_parts() -> Iterator[Row]:
 def cpu() -> Iterator[Row]:
     for work, dtype in [*PUBLISHED_FILLS[:6], ("gamma(0.3)", "float"), *PUBLISHED_FILLS[6:]]:
         yield Row(Task(work, dtype, IN_CACHE), (MKL, MKL_PHILOX, NUMPY, TORCH))
+    yield Row(Task("gaussian", "bfloat16", IN_CACHE), (TORCH,))
+    yield Row(Task("integers", "uint8", IN_CACHE, parameters=(0, 200)))
     for work in ("sum", "moments"):
         yield Row(Task(work, "float", IN_CACHE), (NUMPY, TORCH, MEMORY))
     for dtype in DTYPES:

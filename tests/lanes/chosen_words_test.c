@@ -89,7 +89,7 @@ static Trial trial_of(ProbeChooser chooser, const double *parameter, bool by_ele
   Trial trial = {chooser + by_element, .parameter = {0x1p53, DBL_MAX, NAN, 0}};
   memcpy(trial.operand, parameter, sizeof trial.operand);
   if (!by_element)
-    memcpy(trial.parameter, parameter, sizeof trial.parameter);
+    memcpy(trial.parameter, parameter, sizeof trial.operand);
   return trial;
 }
 

@@ -19,7 +19,7 @@ typedef enum LaneFunction {
   MODERATE_QUOTIENT /* x / (x + 2), as the logarithm uses it */
 } LaneFunction;
 
-enum { PROBE_WORDS = 8, PROBE_VALUES = 4, PROBE_ALIGNMENT = 16 };
+enum { PROBE_FIELDS = 7, PROBE_WORDS = 8, PROBE_VALUES = 4, PROBE_ALIGNMENT = 16 };
 
 #define BOTH_FORMS(name) PROBE_##name, PROBE_##name##_each,
 #define OTHER_CHOOSERS(X) X(alias) X(dirichlet) X(dropout) X(noise)
@@ -29,7 +29,7 @@ typedef enum ProbeChooser { EACH_DISTRIBUTION(BOTH_FORMS) OTHER_CHOOSERS(ONE_FOR
 /* One attempt of the sampler that a chooser picks. Words are cut to the lanes' width. */
 typedef struct Trial {
   ProbeChooser chooser;
-  double parameter[CUMATRIX_MAX_PARAMETERS], operand[CUMATRIX_MAX_PARAMETERS];
+  double parameter[PROBE_FIELDS], operand[CUMATRIX_MAX_PARAMETERS];
   const void *table;
   bool full_test;
   uint64_t word[PROBE_WORDS];

@@ -59,7 +59,7 @@ static void a_failed_init_leaves_the_struct_empty(void **state) {
   CuMatrix m = {.data = &m, .rows = 1, .owner = true};
   assert_refused(cu_matrix_init(&m, -1, 2, type, 0), "-1 x 2");
   assert_empty(&m);
-  assert_refused(cu_matrix_init(&m, 1, 2, (CuType)3, 0), "type is 3");
+  assert_refused(cu_matrix_init(&m, 1, 2, (CuType)7, 0), "type is 7");
   assert_refused(cu_matrix_init(&m, 1, 2, type, CUMATRIX_COPY_DATA), "flags is 4");
   assert_refused(cu_matrix_init_on(&m, 1, 2, type, 0, -2), "device is -2");
   assert_fails(cu_matrix_init(&m, INT64_MAX, INT64_MAX, type, 0), CUMATRIX_OUT_OF_MEMORY, "larger");

@@ -106,7 +106,7 @@ def test_a_failed_fill_leaves_out_alone():
         (Foreign(np.frombuffer(bytes(16))), {}, (ValueError, BufferError), "read-?only"),
         (np.lib.stride_tricks.as_strided(np.zeros(4), (2, 3), (8, 8)), {}, ValueError, "overlap"),
         (np.zeros(17, np.uint8)[1:].view(np.float64), {}, ValueError, "aligned"),
-        (np.zeros(2, np.float16), {}, TypeError, "float16"),
+        (np.zeros(2, np.int16), {}, TypeError, "int16"),
         (np.zeros(2, ">f8"), {}, TypeError, ">f8"),
         (np.zeros(4, object)[::2], {}, TypeError, "object"),
         (Foreign(np.zeros(2, complex)), {}, TypeError, "not supported"),
@@ -235,15 +235,12 @@ def test_a_larger_matrix_compares_by_element_and_has_no_truth_value(device):
         lambda n: Foreign(np.array([n])),
     ],
 )
-def test_an_integer_that_a_double_would_round_is_refused(form):
+def test_an_integer_that_a_double_would_round_is_kept_or_refused(form):
     rng, edge = Generator(1), 2**53
-    for call in (
-        lambda: rng.integers(edge - 1, form(edge + 1)),
-        lambda: rng.integers(form(-edge - 1), 1),
-        lambda: rng.integers(form(edge - 1), edge + 1),
-        lambda: Matrix(form(edge + 1), "cpu"),
-    ):
+    assert int(np.ravel(rng.integers(form(edge + 1), edge + 2))[-1]) == edge + 1
+    if isinstance(form(0), list):
         with pytest.raises(ValueError, match=r"within 2\*\*53"):
-            call()
-    assert rng.position == 0
+            Matrix(form(edge + 1), "cpu")
+    else:
+        assert Matrix(form(edge + 1), "cpu").item() == edge + 1
     assert set(rng.integers([edge - 2], [edge], 50)) == {edge - 2, edge - 1}

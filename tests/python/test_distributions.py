@@ -173,7 +173,7 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.standard_t([1, 0]), ValueError, "df is 0"),
         (lambda g: g.gamma([0.5, 2, 3], [3e37, 1, 4e37], dtype="f"), ValueError, "overflow"),
         (lambda g: g.standard_exponential(method="polar"), ValueError, "method is 'polar'"),
-        (lambda g: g.bernoulli(dtype=bool, device="cuda"), TypeError, "on the host"),
+        (lambda g: g.integers(5, dtype="int8", device="cuda"), TypeError, "on the host"),
         (lambda g: g.normal([1, 2], size=3), ValueError, "broadcast"),
         (lambda g: g.normal([[1, 2]], size=2), ValueError, "can broadcast to"),
         (lambda g: g.normal("1"), TypeError, "real numbers"),
@@ -183,7 +183,7 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.normal(size=(-2, -2), device="cuda"), ValueError, "negative"),
         (lambda g: g.normal(size=1.5), TypeError, "integer"),
         (lambda g: g.normal(size=(1,) * 100), ValueError, "dimension"),
-        (lambda g: g.normal(size=2, dtype="float16"), TypeError, "dtype is float16"),
+        (lambda g: g.normal(size=2, dtype="complex64"), TypeError, "dtype is complex64"),
         (lambda g: g.normal(size=2, dtype=int), TypeError, "continuous"),
         (lambda g: g.normal(size=2, dtype=">f8"), TypeError, "dtype is >f8"),
         (lambda g: g.normal(size=2, device="tpu"), ValueError, 'device is "tpu"'),
@@ -191,14 +191,14 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.binomial(2.5, 0.5), ValueError, "must be an integer"),
         (lambda g: g.binomial([2, np.nan], 0.5), ValueError, "n is nan"),
         (lambda g: g.integers(0, np.float32([3, 2.5])), ValueError, "high is 2.5"),
-        (lambda g: g.integers([3, 2**60]), ValueError, r"2\^53"),
+        (lambda g: g.integers([3, 2**60], dtype="f8"), ValueError, r"2\^53"),
         (lambda g: g.integers([3, 257], dtype=np.uint8), ValueError, "uint8 cannot hold"),
         (lambda g: g.binomial(np.inf, 0.5), ValueError, "n is inf"),
         (lambda g: g.integers(0.5, 3), ValueError, "must be an integer"),
-        (lambda g: g.integers(3, 3), ValueError, "lo must be less than hi"),
+        (lambda g: g.integers(3, 3), ValueError, "low >= high"),
         (lambda g: g.integers([0, 4, 8], [1, 4, 9]), ValueError, "low is 4, high is 4"),
-        (lambda g: g.integers([1, 2**32], dtype=np.int32), ValueError, "for int32"),
-        (lambda g: g.integers(2**60), ValueError, r"2\*\*53"),
+        (lambda g: g.integers([1, 2**32], dtype=np.int32), ValueError, "int32 cannot"),
+        (lambda g: g.integers(2**63 + 1), ValueError, "int64 cannot"),
         (lambda g: g.integers(257, dtype=np.uint8), ValueError, "uint8 cannot hold"),
     ],
 )
@@ -267,10 +267,9 @@ def test_integers_cover_their_range_in_any_integer_type():
     assert rng.integers([1, 127], [1, 127], endpoint=True, dtype=np.int8).tolist() == [1, 127]
 
 
-def test_an_endpoint_that_a_double_would_drop_is_refused():
+def test_an_endpoint_that_a_double_would_drop_is_kept():
     for high in 2**53, [2**53]:
-        with pytest.raises(ValueError, match=r"2\*\*53"):
-            Generator(1).integers(2**53 - 1, high, endpoint=True)
+        assert set(Generator(1).integers(2**53 - 1, high, 50, endpoint=True)) == {2**53 - 1, 2**53}
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -16,9 +16,10 @@ static CuStatus fill_case(const Case *c, const CuMatrix *x, bool by_element) {
   CuRand rng = cu_rand_seed(1);
   CuMatrix first = matrix_of(1, 1, CUMATRIX_DOUBLE, c->p);
   cu_rand_skip(&rng, 3);
-  return cu_rand_fill(
-      &rng, x, cu_distribution_named(c->name),
-      (CuArgument[]){{c->p[0], by_element ? &first : NULL}, {c->p[1], NULL}, {c->p[2], NULL}});
+  return cu_rand_fill(&rng, x, cu_distribution_named(c->name),
+                      (CuArgument[]){{c->p[0], .matrix = by_element ? &first : NULL},
+                                     {.number = c->p[1]},
+                                     {.number = c->p[2]}});
 }
 
 static void edges_give_the_limit_and_huge_counts_stop(void **state) {

@@ -39,7 +39,8 @@ static void every_example_has_its_moments(void **state) {
       CuRand rng = cu_rand_seed(1);
       CuMoments moments;
       assert_ok(cu_rand_fill(
-          &rng, &x, d, (CuArgument[]){{p[0], NULL}, {p[1], NULL}, {p[2], NULL}, {p[3], NULL}}));
+          &rng, &x, d,
+          (CuArgument[]){{.number = p[0]}, {.number = p[1]}, {.number = p[2]}, {.number = p[3]}}));
       if (isinf(e->stddev)) {
         assert_near(share_below(&x, e->mean), 0.5, 2.5 / sqrt(COUNT));
         continue;
@@ -109,14 +110,19 @@ static void a_check_names_the_first_invalid_element_on_the_host(void **state) {
   CuMatrix lo = cu_matrix_wrap(los, 1, 3, 3, CUMATRIX_DOUBLE, CUMATRIX_HOST);
   CuMatrix hi = cu_matrix_wrap(his, 2, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
   CuMatrix two = cu_matrix_range(&lo, 0, 1, 0, 2), near = matrix_of(2, 1, CUMATRIX_DOUBLE, his);
-  assert_refused(cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{0, &lo}, {0, &hi}}),
-                 "at index 5, lo is 2, hi is 1.5; lo cannot be above hi");
-  assert_ok(cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{0, &two}, {0, &hi}}));
-  assert_refused(cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{0, &two}, {0, &lo}}),
-                 "does not broadcast");
-  assert_refused(cu_rand_check(uniform, CUMATRIX_INT32, (CuArgument[]){{0, NULL}, {1, NULL}}),
-                 "type is int32");
-  CuStatus status = cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{0, &lo}, {0, &near}});
+  assert_refused(
+      cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{.matrix = &lo}, {.matrix = &hi}}),
+      "at index 5, lo is 2, hi is 1.5; lo cannot be above hi");
+  assert_ok(
+      cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{.matrix = &two}, {.matrix = &hi}}));
+  assert_refused(
+      cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{.matrix = &two}, {.matrix = &lo}}),
+      "does not broadcast");
+  assert_refused(
+      cu_rand_check(uniform, CUMATRIX_INT32, (CuArgument[]){{.number = 0}, {.number = 1}}),
+      "type is int32");
+  CuStatus status =
+      cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{.matrix = &lo}, {.matrix = &near}});
   assert_int_equal(status == CUMATRIX_OK, test_device() != CUMATRIX_HOST);
 }
 

@@ -112,7 +112,8 @@ static void compare_example(const CuDistribution *distribution, const CuExample 
   for (int i = 0; i < distribution->parameter_count; i++) {
     matrices[i] = new_matrix(i % 2 ? 1 : ROWS, COLS, random_real_type());
     assert_ok(cu_set(&matrices[i], example->parameters[i]));
-    fill.arguments[i] = (CuArgument){example->parameters[i], by_element ? &matrices[i] : NULL};
+    fill.arguments[i] =
+        (CuArgument){example->parameters[i], .matrix = by_element ? &matrices[i] : NULL};
   }
   compare_replays(distribution->name, &x, draw_whole, &fill);
   compare_replays(distribution->name, &x, draw_block, &fill);

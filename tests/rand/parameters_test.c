@@ -135,7 +135,7 @@ static void check_limit(const char *name, const double *p, double limit) {
       for (int i = 0; i < d->parameter_count; i++) {
         matrices[i] = new_matrix(7, 301, form == 2 ? type : CUMATRIX_DOUBLE);
         assert_ok(cu_set(&matrices[i], p[i]));
-        arguments[i] = (CuArgument){p[i], form ? &matrices[i] : NULL};
+        arguments[i] = (CuArgument){p[i], .matrix = form ? &matrices[i] : NULL};
       }
       assert_constant(cu_rand_fill(&rng, &x, d, arguments),
                       type == CUMATRIX_FLOAT ? (float)limit : limit);

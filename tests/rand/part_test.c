@@ -156,8 +156,9 @@ static void try_distribution(const CuDistribution *distribution, const CuExample
     const bool varies = by_element && (i == chosen || random_below(2));
     if (varies)
       matrices[i] = vary_parameter(&stored[i], &trial.cut, example->parameters[i]);
-    plain[i] = (CuArgument){example->parameters[i], varies ? &matrices[i] : NULL};
-    arguments[i] = (CuArrayArgument){example->parameters[i], varies ? &stored[i].array : NULL};
+    plain[i] = (CuArgument){example->parameters[i], .matrix = varies ? &matrices[i] : NULL};
+    arguments[i] =
+        (CuArrayArgument){example->parameters[i], .array = varies ? &stored[i].array : NULL};
   }
   assert_ok(cu_rand_fill(&trial.plain, &trial.whole, distribution, plain));
   assert_ok(

@@ -30,7 +30,8 @@ static Parameters wild_parameters(const CuMatrix *x, CuType type) {
 /* With no distribution, Dirichlet. */
 static void fill_by_element(const CuDistribution *d, const CuMatrix *x, const CuMatrix *m) {
   CuRand rng = cu_rand_seed(1);
-  const CuArgument arguments[] = {{0, m}, {0, m + 1}, {0, m + 2}, {0, m + 3}};
+  const CuArgument arguments[] = {
+      {.matrix = m}, {.matrix = m + 1}, {.matrix = m + 2}, {.matrix = m + 3}};
   assert_ok(d ? cu_rand_fill(&rng, x, d, arguments) : cu_rand_dirichlet_each(&rng, x, m));
 }
 
@@ -74,8 +75,10 @@ static int64_t compare_with_numbers(const CuDistribution *d, const CuMatrix *x,
     given[i] = values_of(&parameters->on_host[i]);
   int64_t first_refused = -1;
   for (int64_t k = x->cols - 1; k >= 0; k--) {
-    const CuArgument numbers[] = {
-        {given[0][k], NULL}, {given[1][k], NULL}, {given[2][k], NULL}, {given[3][k], NULL}};
+    const CuArgument numbers[] = {{.number = given[0][k]},
+                                  {.number = given[1][k]},
+                                  {.number = given[2][k]},
+                                  {.number = given[3][k]}};
     double room;
     CuMatrix one = cu_matrix_wrap(&room, 1, 1, 1, x->type, CUMATRIX_HOST);
     CuRand rng = cu_rand_seed(1);
@@ -104,9 +107,12 @@ static void an_element_is_nan_where_the_plain_call_fails_and_else_its_value(void
       char words[32];
       snprintf(words, sizeof words, "at index %d,", (int)first_refused);
       const CuMatrix *m = parameters.on_host;
-      assert_refused(
-          cu_rand_check(d, type, (CuArgument[]){{0, m}, {0, m + 1}, {0, m + 2}, {0, m + 3}}),
-          words);
+      assert_refused(cu_rand_check(d, type,
+                                   (CuArgument[]){{.matrix = m},
+                                                  {.matrix = m + 1},
+                                                  {.matrix = m + 2},
+                                                  {.matrix = m + 3}}),
+                     words);
       release_scratch();
     }
   }

@@ -166,8 +166,8 @@ static CuStatus fill_examples(const TestFill *fill, CuRand *rng, const CuMatrix 
   CuMatrix matrices[CUMATRIX_MAX_PARAMETERS];
   CuArgument arguments[CUMATRIX_MAX_PARAMETERS];
   for (int i = 0; i < d->parameter_count; i++) {
-    arguments[i] =
-        (CuArgument){d->examples[0].parameters[i], fill->by_element ? &matrices[i] : NULL};
+    arguments[i] = (CuArgument){d->examples[0].parameters[i],
+                                .matrix = fill->by_element ? &matrices[i] : NULL};
     double *values = scratch(x->rows * x->cols, sizeof *values);
     for (int64_t k = 0; fill->by_element && k < x->rows * x->cols; k++) {
       int multiple = multiple_at(rng->position + (uint64_t)k, 0);

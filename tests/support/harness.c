@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GUARD = -77777, NAME_BYTES = 128 };
+enum { GUARD = -77777, SMALL_GUARD = 177, NAME_BYTES = 128 };
 
 static const char *const instruction_sets[] = {"scalar", "avx2", "avx512", "neon"};
 static const char *best_isa;
@@ -176,13 +176,17 @@ double *values_of(const CuMatrix *m) {
   return values;
 }
 
+static double guard_of(CuType type) {
+  return type > CUMATRIX_INT32 ? SMALL_GUARD : GUARD;
+}
+
 Guarded guarded_view(int64_t rows, int64_t cols, CuType type) {
   /* One in four is contiguous, since drivers have a path of their own for that. */
   bool contiguous = random_below(4) == 0;
   Guarded guarded = {.row = 1 + random_below(2), .col = contiguous ? 0 : random_below(5)};
   int64_t whole_cols = guarded.col + cols + (contiguous ? 0 : random_below(5));
   guarded.whole = keep(guarded.row + rows + 1, whole_cols, type, CUMATRIX_PACKED, device);
-  assert_ok(cu_set(&guarded.whole, GUARD));
+  assert_ok(cu_set(&guarded.whole, guard_of(type)));
   guarded.view = cu_matrix_range(&guarded.whole, guarded.row, rows, guarded.col, cols);
   return guarded;
 }
@@ -193,7 +197,7 @@ void assert_guards_intact(const Guarded *guarded) {
     bool view_row = r >= guarded->row && r < guarded->row + guarded->view.rows;
     for (int64_t c = 0; c < guarded->whole.cols; c++) {
       bool inside = view_row && c >= guarded->col && c < guarded->col + guarded->view.cols;
-      if (!inside && values[r * guarded->whole.cols + c] != GUARD)
+      if (!inside && values[r * guarded->whole.cols + c] != guard_of(guarded->whole.type))
         fail_msg("the guard at (%lld, %lld) was overwritten", (long long)r, (long long)c);
     }
   }

@@ -100,10 +100,13 @@ int option_choice(const Arguments *arguments, const char *name, const Choice *ch
 }
 
 int option_type(const Arguments *arguments) {
-  static const Choice types[] = {{"float", CUMATRIX_FLOAT},   {"float32", CUMATRIX_FLOAT},
-                                 {"double", CUMATRIX_DOUBLE}, {"float64", CUMATRIX_DOUBLE},
-                                 {"int32", CUMATRIX_INT32},   {0}};
-  return option_choice(arguments, "type", types, CUMATRIX_AS_STORED, "float, double or int32");
+  static const Choice types[] = {{"float", CUMATRIX_FLOAT},       {"float32", CUMATRIX_FLOAT},
+                                 {"double", CUMATRIX_DOUBLE},     {"float64", CUMATRIX_DOUBLE},
+                                 {"int32", CUMATRIX_INT32},       {"float16", CUMATRIX_FLOAT16},
+                                 {"bfloat16", CUMATRIX_BFLOAT16}, {"int64", CUMATRIX_INT64},
+                                 {"uint8", CUMATRIX_UINT8},       {0}};
+  return option_choice(arguments, "type", types, CUMATRIX_AS_STORED,
+                       "float, double or int32, or float16, bfloat16, int64 or uint8");
 }
 
 static int64_t option_count_or_none(const Arguments *arguments, const char *name) {

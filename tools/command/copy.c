@@ -6,7 +6,8 @@
 static const char usage[] =
     "Usage: cumatrix copy IN OUT [OPTION...]\n"
     "Converts a file.\n" SOURCE_HELP "\n" FORMAT_HELP
-    "  --type TYPE        float, double or int32; by default as stored, and text is double\n"
+    "  --type TYPE        float, double or int32; by default as stored, and text is double;\n"
+    "                     also float16, int64 or uint8 in .npy and .raw, and bfloat16 in .raw\n"
     "  --key KEY          the entry to take from an archive, or to put in one\n" TEXT_HELP;
 
 /* An archive stays one, unless an entry is picked or OUT's name asks for one binary matrix. */

@@ -174,13 +174,11 @@ static void check_list(const Sampler *sampler) {
     misuse("--%s holds NaN or infinity, or a row with nothing finite", sampler->list_option);
 }
 
-static double read_number(const CuParameter *parameter, const char *option, const char *text) {
+static CuArgument read_number(const CuParameter *parameter, const char *option, const char *text) {
   if (!is_integer(parameter))
-    return parse_real(option, text);
+    return (CuArgument){.number = parse_real(option, text)};
   int64_t value = parse_integer(option, text);
-  if (value < -(INT64_C(1) << 53) || value > INT64_C(1) << 53)
-    misuse("--%s is %s; it must be within 2^53 of 0", option, text);
-  return (double)value;
+  return (CuArgument){.number = (double)value, .integer = value};
 }
 
 Sampler open_sampler(const Arguments *arguments) {
@@ -197,7 +195,8 @@ Sampler open_sampler(const Arguments *arguments) {
     if (!text && (!p || isnan(p->default_value)))
       misuse("%s needs --%s", name, option);
     if (p) {
-      sampler.numbers[i].number = text ? read_number(p, option, text) : p->default_value;
+      sampler.numbers[i] =
+          text ? read_number(p, option, text) : (CuArgument){.number = p->default_value};
     } else if (option == sampler.count_option) {
       sampler.count = parse_integer(option, text);
     } else {
@@ -234,8 +233,9 @@ CuType choose_type(Sampler *sampler, int asked) {
   else if (asked == CUMATRIX_AS_STORED)
     type =
         check_parameters(sampler, CUMATRIX_INT32) == CUMATRIX_OK ? CUMATRIX_INT32 : CUMATRIX_DOUBLE;
-  if (!sampler->discrete && type == CUMATRIX_INT32)
-    misuse("--type is int32; it must be float or double");
+  if (!sampler->discrete &&
+      (type == CUMATRIX_INT32 || type == CUMATRIX_INT64 || type == CUMATRIX_UINT8))
+    misuse("--type is an integer type; it must be float or double, or a half");
   if (sampler->fill == fill_bits && type != CUMATRIX_INT32)
     misuse("--type must be int32 for bits");
   check(check_parameters(sampler, type));

@@ -188,8 +188,9 @@ static void run_packed(const Tiling *tiling, MapJob *tile, Buffers *buffers) {
 
 static void run_tile(const Tiling *tiling, MapJob *tile, Buffers *buffers) {
   /* A buffer serves better for a narrow row that repeats, as it is packed only once. */
-  bool copies_directly =
-      tile->formula == FORMULA_copy && !(tiling->joins_rows && tile->in[0].row_step == 0);
+  bool is_buffered = tiling->joins_rows && tile->in[0].row_step == 0 &&
+                     (tile->in[0].type == UNIT_TYPE || tile->out.type == UNIT_TYPE);
+  bool copies_directly = tile->formula == FORMULA_copy && !is_buffered;
   if (tile->formula == FORMULA_swap) {
     swap_block(tile->out, tile->in[0]);
   } else if (copies_directly) {

@@ -1,5 +1,4 @@
-/* Element-wise operations on the GPU. A kernel with ANY_TYPE converts its operands to and from
-   Real; the others take only Reals. */
+/* Element-wise operations on the GPU. */
 #include "cumatrix/elementwise/kernels/formulas.h"
 #include "cumatrix/elementwise/map.h"
 #include "cumatrix/kernels/grid.cuh"
@@ -16,38 +15,57 @@ namespace {
   };
 EACH_FORMULA(DEFINE_FUNCTOR)
 
-/* For each i where has(i), loads from the address element(i). The branch on the type stands outside
-   the loop, so that all of the loads are in flight together. */
-template <bool ANY_TYPE, int N, class Element, class Has>
-LANE_FN void load_batch(Real (&values)[N], CuType type, Element element, Has has) {
-  auto load_each = [&](CuType constant) {
-    UNROLL
-    for (int i = 0; i < N; i++) {
-      const Real *address = (const Real *)element(i);
-      values[i] = !has(i) ? 1 : ANY_TYPE ? (Real)load_element(address, 0, constant) : *address;
-    }
-  };
-  WITH_CONSTANT_TYPE(T, ANY_TYPE ? type : UNIT_TYPE, load_each(T))
+/* How a kernel's elements become Reals and back. A copy between halves of one type only carries
+   their bits, which keeps those of NaN. */
+enum Access { REALS, CONVERTED, HALF_BITS };
+
+/* Calls use(type) with a constant, so that the branch on the type stands outside its loop and all
+   of the loads are in flight together. */
+template <Access ACCESS, class Use> LANE_FN void with_type(CuType type, Use use) {
+  if constexpr (ACCESS == CONVERTED) {
+    WITH_CONSTANT_TYPE(T, type, if (LANE_BITS == 64 || !computes_in_double(T)) use(T))
+  } else {
+    use(UNIT_TYPE);
+  }
 }
 
-template <bool ANY_TYPE, int N, class Element, class Has, class Value>
-LANE_FN void store_batch(CuType type, Element element, Has has, Value value) {
-  auto store_each = [&](CuType constant) {
+/* For each i where has(i), loads from the address element(i). */
+template <Access ACCESS, int N, class Element, class Has>
+LANE_FN void load_batch(Real (&values)[N], CuType type, CuType out_type, Element element, Has has) {
+  with_type<ACCESS>(type, [&](CuType constant) {
     UNROLL
     for (int i = 0; i < N; i++) {
-      Real *address = (Real *)element(i), result = value(i);
-      if (has(i))
-        ANY_TYPE ? store_element(address, 0, constant, result) : store(address, result);
+      const void *address = element(i);
+      values[i] = !has(i) ? 1
+                  : ACCESS == HALF_BITS
+                      ? real_from_bits(*(const uint16_t *)address)
+                      : BY_PRECISION(load_float(address, constant),
+                                     load_for_storing(address, constant, out_type));
     }
-  };
-  WITH_CONSTANT_TYPE(T, ANY_TYPE ? type : UNIT_TYPE, store_each(T))
+  });
+}
+
+template <Access ACCESS, int N, class Element, class Has, class Value>
+LANE_FN void store_batch(CuType type, Element element, Has has, Value value) {
+  with_type<ACCESS>(type, [&](CuType constant) {
+    UNROLL
+    for (int i = 0; i < N; i++) {
+      void *address = element(i);
+      Real result = value(i);
+      if (has(i) && ACCESS == HALF_BITS)
+        *(uint16_t *)address = (uint16_t)bits_of(result);
+      else if (has(i))
+        BY_PRECISION(store_float(address, constant, result),
+                     store_element(address, 0, constant, result));
+    }
+  });
 }
 
 struct Walks {
   Walk out, in[MAX_INPUTS];
 };
 
-template <class Apply, bool ANY_TYPE>
+template <class Apply, Access ACCESS>
 __global__ void __launch_bounds__(BLOCK_THREADS)
     map_kernel(Grid grid, Walks walks, Real alpha, Real beta) {
   ThreadStart start(grid);
@@ -60,7 +78,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
   Real in[MAX_INPUTS][STEPS] = {};
   UNROLL
   for (int k = 0; k != Apply::inputs; k++)
-    load_batch<ANY_TYPE>(in[k], walks.in[k].type, elements_of(walks.in[k]), has);
+    load_batch<ACCESS>(in[k], walks.in[k].type, walks.out.type, elements_of(walks.in[k]), has);
   auto out = elements_of(walks.out);
   if constexpr (Apply::formula == FORMULA_swap) {
     auto other = elements_of(walks.in[0]);
@@ -74,7 +92,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
       }
     }
   } else {
-    store_batch<ANY_TYPE, STEPS>(walks.out.type, out, has, [&](int i) {
+    store_batch<ACCESS, STEPS>(walks.out.type, out, has, [&](int i) {
       return Apply::to({in[0][i], in[1][i], in[2][i], alpha, beta, nullptr});
     });
   }
@@ -84,14 +102,14 @@ constexpr int TILE = 64, TILE_STEP = BLOCK_THREADS / TILE, TILE_STEPS = TILE / T
 
 /* For a transposed first input, whose tile is transposed in shared memory so that both the reads
    and the writes coalesce. */
-template <class Apply, bool ANY_TYPE>
+template <class Apply, Access ACCESS>
 __global__ void __launch_bounds__(BLOCK_THREADS) transposing_kernel(MapJob job, unsigned across) {
   __shared__ Real tile[TILE][TILE + 1];
   int64_t row = (int64_t)(blockIdx.x / across) * TILE, col = (int64_t)(blockIdx.x % across) * TILE;
   int rows = (int)smaller(job.out.rows - row, TILE), cols = (int)smaller(job.out.cols - col, TILE);
   int x = threadIdx.x, y = threadIdx.y;
   auto elements_of = [&](Operand operand, int64_t top, int64_t left) {
-    operand.type = ANY_TYPE ? operand.type : UNIT_TYPE;
+    operand.type = ACCESS == REALS ? UNIT_TYPE : operand.type;
     char *first = (char *)address_at(operand, top + y, left + x);
     int64_t step = TILE_STEP * operand.row_step * element_bytes(operand.type);
     return [=](int i) { return first + i * step; };
@@ -99,19 +117,19 @@ __global__ void __launch_bounds__(BLOCK_THREADS) transposing_kernel(MapJob job, 
   auto inside = [&](int i) { return y + i * TILE_STEP < rows && x < cols; };
   auto inside_transpose = [&](int i) { return y + i * TILE_STEP < cols && x < rows; };
   Real first[TILE_STEPS], second[TILE_STEPS] = {};
-  load_batch<ANY_TYPE>(first, job.in[0].type, elements_of(transposed(job.in[0]), col, row),
-                       inside_transpose);
+  load_batch<ACCESS>(first, job.in[0].type, job.out.type,
+                     elements_of(transposed(job.in[0]), col, row), inside_transpose);
   if constexpr (Apply::inputs > 1)
-    load_batch<ANY_TYPE>(second, job.in[1].type, elements_of(job.in[1], row, col), inside);
+    load_batch<ACCESS>(second, job.in[1].type, job.out.type, elements_of(job.in[1], row, col),
+                       inside);
   UNROLL
   for (int i = 0; i < TILE_STEPS; i++)
     tile[x][y + i * TILE_STEP] = first[i];
   __syncthreads();
-  store_batch<ANY_TYPE, TILE_STEPS>(job.out.type, elements_of(job.out, row, col), inside,
-                                    [&](int i) {
-                                      return Apply::to({tile[y + i * TILE_STEP][x], second[i], 0,
-                                                        (Real)job.alpha, (Real)job.beta, nullptr});
-                                    });
+  store_batch<ACCESS, TILE_STEPS>(job.out.type, elements_of(job.out, row, col), inside, [&](int i) {
+    return Apply::to(
+        {tile[y + i * TILE_STEP][x], second[i], 0, (Real)job.alpha, (Real)job.beta, nullptr});
+  });
 }
 
 /* A thin transposed input would leave most of a tile empty, and the caches serve it well. */
@@ -120,12 +138,12 @@ bool wants_transposing(const MapJob *job) {
          smaller(job->out.rows, job->out.cols) >= 12;
 }
 
-template <class Apply, bool ANY_TYPE = false> CuStatus launch(const MapJob *job) {
+template <class Apply, Access ACCESS = REALS> CuStatus launch(const MapJob *job) {
   if constexpr (Apply::formula == FORMULA_copy || Apply::formula == FORMULA_blend) {
     if (wants_transposing(job)) {
       auto across = (unsigned)divide_up(job->out.cols, TILE),
            down = (unsigned)divide_up(job->out.rows, TILE);
-      transposing_kernel<Apply, ANY_TYPE>
+      transposing_kernel<Apply, ACCESS>
           <<<across * down, dim3(TILE, TILE_STEP), 0, gpu_stream()>>>(*job, across);
       return gpu_launched();
     }
@@ -134,15 +152,19 @@ template <class Apply, bool ANY_TYPE = false> CuStatus launch(const MapJob *job)
   Walks walks = {plan_walk(job->out, grid), {}};
   for (int i = 0; i != Apply::inputs; i++)
     walks.in[i] = plan_walk(job->in[i], grid);
-  map_kernel<Apply, ANY_TYPE><<<grid.blocks, grid.threads, 0, gpu_stream()>>>(
+  map_kernel<Apply, ACCESS><<<grid.blocks, grid.threads, 0, gpu_stream()>>>(
       grid, walks, (Real)job->alpha, (Real)job->beta);
   return gpu_launched();
 }
 
 template <class Apply> CuStatus launch_for_types(const MapJob *job) {
-  if constexpr (LANE_BITS == 64 && takes_any_type(Apply::formula) && Apply::formula != FORMULA_swap)
+  constexpr bool COPIES = Apply::formula == FORMULA_copy;
+  if constexpr (LANE_BITS == 32 && COPIES)
+    if (is_half_type(job->out.type) && has_only_type(job, job->out.type))
+      return launch<Apply, HALF_BITS>(job);
+  if constexpr (BY_PRECISION(COPIES, converts_elements(Apply::formula)))
     if (!has_only_type(job, UNIT_TYPE))
-      return launch<Apply, true>(job);
+      return launch<Apply, CONVERTED>(job);
   return launch<Apply>(job);
 }
 

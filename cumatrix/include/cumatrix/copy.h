@@ -1,5 +1,5 @@
-/* Moving data. A real becomes an int32 by rounding toward zero; one beyond the range gives the
-   nearer end of the range, and NaN gives 0. */
+/* Moving data. A number becomes a real by rounding once, to nearest. It becomes an integer by
+   rounding toward zero; one beyond the range gives the nearer end of the range, and NaN gives 0. */
 #ifndef CUMATRIX_COPY_H
 #define CUMATRIX_COPY_H
 
@@ -25,8 +25,8 @@ CUMATRIX_API CuStatus cu_copy_rows_from_mat(const CuMatrix *v, const CuMatrix *s
 CUMATRIX_API CuStatus cu_set(const CuMatrix *x, double value);
 
 /* Row r of dst becomes, or gains alpha times, row indexes[r] of src; and so for columns. An index
-   of -1 stands for zeros. `indexes` is an int32 vector on any device. With dst or `indexes` on a
-   GPU, the call waits until they are checked. */
+   of -1 stands for zeros. `indexes` is an integer vector on any device. With dst or `indexes` on a
+   GPU, the call waits until they are checked. Halves and uint8 are refused as dst. */
 CUMATRIX_API CuStatus cu_copy_rows(const CuMatrix *dst, const CuMatrix *src,
                                    const CuMatrix *indexes);
 CUMATRIX_API CuStatus cu_copy_cols(const CuMatrix *dst, const CuMatrix *src,
@@ -36,14 +36,14 @@ CUMATRIX_API CuStatus cu_add_rows(const CuMatrix *dst, double alpha, const CuMat
 CUMATRIX_API CuStatus cu_add_cols(const CuMatrix *dst, const CuMatrix *src,
                                   const CuMatrix *indexes);
 
-/* Exchanges the elements of two views of one shape, type and device. */
+/* Exchanges the elements of two views of one shape, type and device; not halves or uint8. */
 CUMATRIX_API CuStatus cu_swap_elements(const CuMatrix *a, const CuMatrix *b);
 
 /* Exchanges two structs, with their shapes and ownership. No element moves. */
 CUMATRIX_API CuStatus cu_matrix_swap(CuMatrix *a, CuMatrix *b);
 CUMATRIX_API CuStatus cu_vector_swap(CuVector *a, CuVector *b);
 
-/* One element. Getting one from a GPU waits for it. */
+/* One element. Getting one from a GPU waits for it. An int64 gives the nearest double. */
 CUMATRIX_API CuStatus cu_matrix_get(const CuMatrix *m, int64_t row, int64_t col, double *value);
 CUMATRIX_API CuStatus cu_matrix_set(const CuMatrix *m, int64_t row, int64_t col, double value);
 CUMATRIX_API CuStatus cu_vector_get(const CuVector *v, int64_t index, double *value);

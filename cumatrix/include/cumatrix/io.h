@@ -22,7 +22,8 @@ typedef enum CuFormat {
 /* Gives CUMATRIX_BY_NAME if the name does not tell. */
 CUMATRIX_API CuFormat cu_format_from_name(const char *path);
 
-/* In place of a CuType: the type that holds the file's values exactly. For text that is double. */
+/* In place of a CuType: whichever of float, double and int32 holds the file's values exactly. For
+   text that is double. */
 #define CUMATRIX_AS_STORED (-1)
 
 /* Make a new matrix or vector on the selected device from a file that holds just one. They do not

@@ -5,7 +5,17 @@
 #include <cumatrix/device.h>
 #include <stddef.h>
 
-typedef enum CuType { CUMATRIX_FLOAT, CUMATRIX_DOUBLE, CUMATRIX_INT32 } CuType;
+/* The last four are for fills and their parameters, indexes, copies, sums, moments and files. Other
+   calls refuse them. */
+typedef enum CuType {
+  CUMATRIX_FLOAT,
+  CUMATRIX_DOUBLE,
+  CUMATRIX_INT32,
+  CUMATRIX_FLOAT16,  /* IEEE 754's binary16 */
+  CUMATRIX_BFLOAT16, /* the upper half of a float */
+  CUMATRIX_INT64,
+  CUMATRIX_UINT8
+} CuType;
 
 typedef enum CuTranspose { CUMATRIX_NO_TRANS, CUMATRIX_TRANS } CuTranspose;
 
@@ -73,7 +83,8 @@ CUMATRIX_API CuVector cu_matrix_col(const CuMatrix *m, int64_t col);
 CUMATRIX_API CuVector cu_matrix_diag(const CuMatrix *m);
 
 /* While on, new matrices get strides that vary, and their padding and unset elements hold NaN
-   (-1 in int32). This shows up code that ignores the stride or reads what it never wrote. */
+   (all ones in an integer). This shows up code that ignores the stride or reads what it never
+   wrote. */
 CUMATRIX_API void cu_debug_strides(bool on);
 
 /* Views a vector as a matrix of one column. */

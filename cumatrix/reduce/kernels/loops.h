@@ -33,6 +33,10 @@ static CuType packed_type(const Operand *x) {
   return traits_of(x->type).computed_in;
 }
 
+static __attribute__((noinline)) double load_any_element(const void *element, CuType type) {
+  return load_element(element, 0, type);
+}
+
 LANE_FN Real lane_indexes(void) {
   return load((const double[]){0, 1, 2, 3, 4, 5, 6, 7});
 }
@@ -182,7 +186,9 @@ LANE_FN State reduce_chunks(Reducer reducer, bool from_float, bool dense, const 
       const void *first =
           dense ? pack_chunk(true, from_float, NULL, job, &job->x, chunks[i])
                 : address_of_index(job->x, chunks[i].line * job->length + chunks[i].begin);
-      s = start_state(reducer, &settings, from_float, splat(load_element(first, 0, job->x.type)));
+      double value = dense ? load_element(first, 0, from_float ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE)
+                           : load_any_element(first, job->x.type);
+      s = start_state(reducer, &settings, from_float, splat(value));
       /* Merging a copy lets the accumulators stay in registers. */
       State accumulators[ACCUMULATOR_VECTORS], tree[ACCUMULATOR_VECTORS];
       UNROLL_ACCUMULATORS

@@ -249,7 +249,9 @@ struct Kernels {
 };
 
 template <Reducer R, CuType T> constexpr Kernels kernels_of() {
-  if constexpr (SERVES_LINES(R))
+  if constexpr (!is_basic_type(T) && !SERVES_ANY_TYPE(R))
+    return {};
+  else if constexpr (is_basic_type(T) && SERVES_LINES(R))
     return {reduce_parts<R, T>, reduce_short_lines<R, T>, merge_parts<R>,
             reduce_rows_by_columns<T>};
   else

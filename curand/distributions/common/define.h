@@ -76,7 +76,8 @@ enum { CONTINUOUS, DISCRETE };
     if (name##_each_shape.retry != NO_RETRY)                                                       \
       UNROLLED_FOR (i, name##_parameter_count)                                                     \
         parameter[i] = pick(check.valid, parameter[i], valid_value(name##_parameter(i)));          \
-    return pick(check.valid, sample(parameter, attempt, slot), limits->invalid_value);             \
+    return pick(check.valid, within_bounds(&check, sample(parameter, attempt, slot)),              \
+                limits->invalid_value);                                                            \
   }                                                                                                \
   ON_SAMPLER(name##_each) CHOOSER_FOR_MATRICES(name)
 
@@ -88,7 +89,7 @@ enum { CONTINUOUS, DISCRETE };
 
 #define CHOOSER_FOR_MATRICES(name)                                                                 \
   LANE_FN void name##_choose_each(const double *limits, Choice *choice) {                          \
-    USE(choice, name##_each, limits_from(limits));                                                 \
+    USE(choice, name##_each, limits_with_half_from(limits));                                       \
   }                                                                                                \
   ON_CHOOSER(name##_each, name##_choose_each)
 
@@ -130,7 +131,7 @@ LANE_FN Real real_of(double number) {
 }
 
 LANE_FN Check start_check(const Limits *limits) {
-  Check check = {all_lanes(), limits, NULL, -1, 0, false, false};
+  Check check = {splat(0), splat(0), all_lanes(), limits, NULL, -1, 0, false, false, false};
   return check;
 }
 

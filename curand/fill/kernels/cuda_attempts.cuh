@@ -26,6 +26,7 @@ struct Launch {
   int lead, tile_length, warp_bytes;
   uint32_t stream;
   CuType tile_type;
+  HalfBounds bounds;
   const ScalarWord *table;
 };
 
@@ -59,12 +60,12 @@ template <class S, class Use> LANE_FN void with_flat_operand(const Tile &tile, i
   const bool is_lower_bound = S::shape.takes_lower_bound && i == 0;
   if (!source.walk.data)
     return use([&](int) { return as_operand(source.number, is_lower_bound); });
-  WITH_CONSTANT_TYPE(T, source.walk.type, use([&](int element) {
-                       uint32_t inside = min(max(element, tile.begin), tile.end - 1);
-                       const char *data = (const char *)tile.operand[i].data;
-                       data += inside * (uint32_t)source.walk.col_bytes;
-                       return as_operand(load_element(data, 0, T), is_lower_bound);
-                     }))
+  WITH_BASIC_TYPE(T, source.walk.type, use([&](int element) {
+                    uint32_t inside = min(max(element, tile.begin), tile.end - 1);
+                    const char *data = (const char *)tile.operand[i].data;
+                    data += inside * (uint32_t)source.walk.col_bytes;
+                    return as_operand(load_element(data, 0, T), is_lower_bound);
+                  }))
 }
 
 /* Operand i of one group in each of STEPS steps. */

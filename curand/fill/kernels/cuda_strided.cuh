@@ -23,6 +23,7 @@ struct StridedLaunch {
   bool staggered;   /* a warp runs down the rows, whose groups start at different columns */
   CuType tile_type;
   const ScalarWord *table;
+  HalfBounds bounds;
 };
 
 LANE_FN Scalar *slot_address(const Items &items, const Item &item, int s, int slot) {
@@ -65,13 +66,22 @@ template <class S> LANE_FN void read_item(const Items &items, const Item &item, 
   }
 }
 
+static __device__ __noinline__ void store_other_slot(void *address, CuType type, CuType tile_type,
+                                                     Scalar value) {
+  store_other(address, type, tile_type, NO_BOUNDS, value);
+}
+
 template <class S>
 LANE_FN void write_at(const StridedLaunch &launch, Scalar *address, Scalar value) {
   const CuType type = launch.items.type[OUTPUT];
-  if (S::shape.arithmetic == IN_OUTPUT_TYPE || type == launch.tile_type)
+  if (!may_convert(S::shape.arithmetic) || type == launch.tile_type)
     *address = value;
+  else if (LANE_BITS == 32 && (S::shape.arithmetic == IN_OUTPUT_TYPE || is_half_type(type)))
+    store_half(address, type, launch.bounds, (float)value);
+  else if (is_basic_type(type))
+    store_basic(address, type, exact_value<S::shape.arithmetic>(value));
   else
-    store_converted(address, type, exact_value<S::shape.arithmetic>(value));
+    store_other_slot(address, type, launch.tile_type, value);
 }
 
 /* Writes whole items that are neighbours, or else returns false. Those that one vector access
@@ -191,6 +201,7 @@ CuStatus launch_strided(const void *kernel, SamplerShape shape, const Fill *fill
                          items.col_bytes[OUTPUT] == sizeof(Scalar);
     launch.staggered = items.spread == 0 && items.axis[0].step[POSITION] % shape.values != 0;
     launch.tile_type = fill->tile_type;
+    launch.bounds = fill->bounds;
     launch.table = (const ScalarWord *)fill->table;
     /* Finding a first item, and above all retrying, are worth spreading over more steps. */
     const int64_t warps = busy_warps() / (shape.retry == NO_RETRY ? 2 : 4);

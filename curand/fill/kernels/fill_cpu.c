@@ -208,6 +208,17 @@ static int tile_length(SamplerShape shape) {
   return shape.retry != NO_RETRY && shape.operands == 0 && !shape.tie_words ? LONG_TILE : TILE;
 }
 
+/* Before the values are rounded to half precision. */
+static void apply_bounds(const Fill *fill, Scalar *values, int padded_end) {
+  if (LANE_BITS == 64 || (isinf(fill->bounds.least) && isinf(fill->bounds.most)))
+    return;
+  const Real least = splat(fill->bounds.least), most = splat(fill->bounds.most);
+  for (int i = 0; i < padded_end; i += LANES) {
+    const Real x = load(values + i);
+    store(values + i, pick(less(x, least), least, pick(less(most, x), most, x)));
+  }
+}
+
 /* Fills elements from `start`, up to `stop` or the end of their tile, and returns how many. */
 static int fill_tile(const Job *job, int64_t start, int64_t stop) {
   _Alignas(Real) Scalar buffer[BUFFERED_ELEMENTS];
@@ -231,6 +242,7 @@ static int fill_tile(const Job *job, int64_t start, int64_t stop) {
   tile.out = direct ? direct : buffer;
   tile.destination = is_worth_prefetching(fill) ? address_of_index(fill->out, start) : NULL;
   draw_tile(job, &tile, padded_end);
+  apply_bounds(job->fill, tile.out, padded_end);
   if (!direct)
     unpack_run(&fill->out, start, count, buffer + tile.begin, fill->tile_type);
   return count;
@@ -315,6 +327,7 @@ static void fill_block(const void *context, const FillBlock *block) {
       copy_block(staged, block->operand[i]);
   }
   draw_tile(job, &tile, padded_end);
+  apply_bounds(job->fill, tile.out, padded_end);
   staged.data = tile.out + layout.begin;
   staged.type = job->fill->tile_type;
   if (block->out.row_step == 1)

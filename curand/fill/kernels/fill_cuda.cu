@@ -53,8 +53,8 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
     for (int j = lane; !is_complete && j < length; j += WARP)
       buffer[j] = 0;
     __syncwarp();
-    read_tile(tile.source[i], shape.takes_lower_bound && i == 0, origin + tile.begin, count,
-              buffer + tile.begin, lane);
+    read_tile<shape.operands>(tile.source[i], shape.takes_lower_bound && i == 0,
+                              origin + tile.begin, count, buffer + tile.begin, lane);
     __syncwarp();
     tile.operand[i] = {buffer, true};
     buffer += length;
@@ -68,16 +68,17 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
   if (!direct) {
     __syncwarp();
     write_tile<shape.arithmetic>(launch.out, origin + tile.begin, count, staged + tile.begin,
-                                 launch.tile_type, lane);
+                                 launch.tile_type, launch.bounds, lane);
   }
 }
 
 /* Long tiles spread a warp's set-up and retries, but their shared memory limits the warps. Samplers
-   that read operands and seldom retry are bound by memory, which serves short tiles faster. */
+   that read operands and seldom retry are bound by memory, which serves short tiles faster;
+   but halves need long ones to keep enough bytes in flight. */
 int choose_tile_length(SamplerShape shape, const Launch &launch, int shared_bytes_per_element) {
   int most_bytes = shape.retry != NO_RETRY ? 10240 : 8192;
   int length = shape.retry == NO_RETRY ? LONGEST_TILE : 32 * WARP; /* one mask bit a value */
-  if (shape.operands && (shape.retry == NO_RETRY || shape.values == 4))
+  if (shape.operands && !launch.out.half_rows && (shape.retry == NO_RETRY || shape.values == 4))
     length = 8 * WARP;
   const int64_t warps = busy_warps();
   while (length > steps_unrolled(shape) * WARP * shape.values &&
@@ -108,6 +109,7 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
   launch.warp_bytes = launch.tile_length * element_bytes;
   launch.stream = fill->origin.stream;
   launch.tile_type = fill->tile_type;
+  launch.bounds = fill->bounds;
   launch.table = (const ScalarWord *)fill->table;
 
   void *arguments[] = {&launch, (void *)fill->setup, &operands};

@@ -2,6 +2,7 @@
 #ifndef CUMATRIX_CURAND_FILL_KERNELS_ONE_BY_ONE_H
 #define CUMATRIX_CURAND_FILL_KERNELS_ONE_BY_ONE_H
 
+#include "cumatrix/half.h"
 #include "curand/distributions/common/define.h"
 #include "curand/fill/kernels/words.h"
 
@@ -37,14 +38,15 @@ LANE_FN void start_attempt(Attempt *attempt, const Choice *element, SamplerShape
 #define DEFINE_DRAW_ONE(function, name, choose)                                                    \
   LANE_FN Real function(const Limits *limits, const double *parameter, Choice *element) {          \
     Real rounded[name##_parameter_count];                                                          \
-    UNROLLED_FOR (i, name##_parameter_count)                                                       \
-      rounded[i] = real_of(parameter[i]);                                                          \
     Check check = start_check(limits);                                                             \
+    UNROLLED_FOR (i, name##_parameter_count) /* a bound must not cross a half as it is rounded */  \
+      rounded[i] =                                                                                 \
+          is_for_halves(&check) ? float_rounded_to_odd(parameter[i]) : real_of(parameter[i]);      \
     name##_check(&check, rounded);                                                                 \
     element->value = limits->invalid_value;                                                        \
     if (check.valid)                                                                               \
       choose(parameter, element);                                                                  \
-    return element->value;                                                                         \
+    return within_bounds(&check, element->value);                                                  \
   }
 
 #endif

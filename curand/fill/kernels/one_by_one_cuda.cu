@@ -24,7 +24,11 @@ __global__ void __launch_bounds__(THREADS)
   RoundKeys keys;
   set_round_keys(&keys, as_two_words(origin.seed));
   Choice element = {&keys, as_two_words(item.at[POSITION]), origin.stream, 0};
-  *(Scalar *)item.at[OUTPUT] = Distribution::draw(&limits, parameter, &element);
+  const Scalar value = Distribution::draw(&limits, parameter, &element);
+  if (LANE_BITS == 32)
+    store_float((void *)item.at[OUTPUT], items.type[OUTPUT], (float)value);
+  else
+    *(Scalar *)item.at[OUTPUT] = value;
 }
 
 template <class Distribution> CuStatus launch_one_by_one(const Fill *fill) {

@@ -48,4 +48,14 @@ CUMATRIX_API const CuDistribution *cu_distribution_at(int index);
 /* NULL if there is none of that name. */
 CUMATRIX_API const CuDistribution *cu_distribution_named(const char *name);
 
+/* Flags of cu_distribution_integers. */
+enum {
+  CUMATRIX_INCLUSIVE = 1, /* hi can be drawn too */
+  CUMATRIX_UNSIGNED = 2   /* an int64 holds the bits of a uint64, in x and in the bounds */
+};
+
+/* The distribution "integers", or a variant with the same values for the same range. NULL for
+   unknown flags. */
+CUMATRIX_API const CuDistribution *cu_distribution_integers(unsigned flags);
+
 #endif

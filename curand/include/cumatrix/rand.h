@@ -20,10 +20,12 @@ CUMATRIX_API CuStatus cu_rand_skip(CuRand *rng, uint64_t elements);
 
    A matrix is of any type and on x's device. It is x's shape, one row, one column (as a vector is)
    or 1 x 1; a 1 x 1 may also be on the host. It may be x itself. An invalid number is an error,
-   but an invalid element of a matrix gives NaN in its place, or -1 in int32. */
+   but an invalid element of a matrix gives NaN in its place, or an integer of all ones. */
 typedef struct CuArgument {
   double number;
   const CuMatrix *matrix;
+  int64_t
+      integer; /* unless 0, it stands for `number` as a bound of integers, which it keeps exact */
 } CuArgument;
 
 /* Fills x from any distribution, with one argument for each of its parameters. With numbers alone
@@ -39,7 +41,8 @@ CUMATRIX_API CuStatus cu_rand_check(const CuDistribution *distribution, CuType t
 /* The raw Philox4x32-10 words, into int32. */
 CUMATRIX_API CuStatus cu_rand_bits(CuRand *rng, const CuMatrix *x);
 
-/* Continuous distributions, into float or double. */
+/* Continuous distributions, into any real type. A half is the float fill's value rounded to the
+   nearest that lies within the distribution's bounds. */
 
 /* lo <= x < hi, unless they are equal; on (0, 1), never 0 either. */
 CUMATRIX_API CuStatus cu_rand_uniform(CuRand *rng, const CuMatrix *x, double lo, double hi);
@@ -83,7 +86,7 @@ CUMATRIX_API CuStatus cu_rand_von_mises(CuRand *rng, const CuMatrix *x, double m
 /* scale or -scale, with equal chances. */
 CUMATRIX_API CuStatus cu_rand_rademacher(CuRand *rng, const CuMatrix *x, double scale);
 
-/* Discrete distributions. They give the same numbers in float, double and int32. */
+/* Discrete distributions. They give the same numbers in every type that holds them. */
 
 CUMATRIX_API CuStatus cu_rand_poisson(CuRand *rng, const CuMatrix *x, double lambda);
 CUMATRIX_API CuStatus cu_rand_bernoulli(CuRand *rng, const CuMatrix *x, double p);
@@ -102,6 +105,10 @@ CUMATRIX_API CuStatus cu_rand_zipf(CuRand *rng, const CuMatrix *x, double a);
 
 /* lo <= x < hi. The type must hold every one of those integers. */
 CUMATRIX_API CuStatus cu_rand_integers(CuRand *rng, const CuMatrix *x, int64_t lo, int64_t hi);
+
+/* first <= x <= last, which reaches all of int64, or of uint64 in the bits of an int64 matrix. */
+CUMATRIX_API CuStatus cu_rand_int64(CuRand *rng, const CuMatrix *x, int64_t first, int64_t last);
+CUMATRIX_API CuStatus cu_rand_uint64(CuRand *rng, const CuMatrix *x, uint64_t first, uint64_t last);
 
 /* Indices into `weights`, each drawn in proportion to its weight. */
 CUMATRIX_API CuStatus cu_rand_choice(CuRand *rng, const CuMatrix *x, const CuVector *weights);
@@ -189,6 +196,10 @@ CUMATRIX_API CuStatus cu_rand_add_gauss_noise(CuRand *rng, const CuMatrix *x, do
    generator, taken before the call, applies the same mask again. */
 CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 
+/* Copies floats to float16 or bfloat16 on their device, rounding each up or down at random so that
+   its expected value is kept. src broadcasts as a parameter does. */
+CUMATRIX_API CuStatus cu_rand_round(CuRand *rng, const CuMatrix *x, const CuMatrix *src);
+
 #ifndef CUMATRIX_NO_GENERICS
 /* These apply CUMATRIX_ANY to x, and to so many matrices after it. */
 #define CUMATRIX_FILL(f, rng, x, ...) f(rng, CUMATRIX_ANY(x), __VA_ARGS__)
@@ -205,6 +216,9 @@ CUMATRIX_API CuStatus cu_rand_dropout(CuRand *rng, const CuMatrix *x, double p);
 #define cu_rand_choice_from(...) CUMATRIX_FILL(cu_rand_choice_from, __VA_ARGS__)
 #define cu_rand_add_gauss_noise(...) CUMATRIX_FILL(cu_rand_add_gauss_noise, __VA_ARGS__)
 #define cu_rand_dropout(...) CUMATRIX_FILL(cu_rand_dropout, __VA_ARGS__)
+#define cu_rand_round(...) CUMATRIX_FILL_1(cu_rand_round, __VA_ARGS__)
+#define cu_rand_int64(...) CUMATRIX_FILL(cu_rand_int64, __VA_ARGS__)
+#define cu_rand_uint64(...) CUMATRIX_FILL(cu_rand_uint64, __VA_ARGS__)
 #define cu_rand_binarize_probs(...) CUMATRIX_FILL_1(cu_rand_binarize_probs, __VA_ARGS__)
 #define cu_rand_uniform(...) CUMATRIX_FILL(cu_rand_uniform, __VA_ARGS__)
 #define cu_rand_uniform_each(...) CUMATRIX_FILL_2(cu_rand_uniform_each, __VA_ARGS__)

@@ -38,6 +38,7 @@ typedef struct CuSlice {
 typedef struct CuArrayArgument {
   double number;
   const CuArray *array;
+  int64_t integer; /* as in CuArgument */
 } CuArrayArgument;
 
 /* Each of these is the call of rand.h that its name starts with. `part` has a slice for each axis

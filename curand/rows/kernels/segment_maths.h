@@ -69,16 +69,20 @@ LANE_FN int32_t chosen_segment(const SegmentJob *job, int64_t row) {
   return job->level.cols > SEGMENT ? job->choices.index[row] : 0;
 }
 
+/* NaN is spelled out, as a GPU's conversion would give it other bits than a CPU's. */
+LANE_FN void store_index(const CuMatrix *out, int64_t row, int32_t index){
+    WITH_CONSTANT_TYPE(T, out->type,
+                       index >= 0
+                           ? store_element(out->data, row * out->stride, T, index)
+                           : store_element(out->data, row * out->stride, T, invalid_value_of(T)))}
+
 LANE_FN void record_choice(const SegmentJob *job, int64_t row, int32_t index, double uniform) {
   const Choices *choices = &job->choices;
-  int64_t at = row * choices->out.stride;
   if (job->level.masses) {
     choices->index[row] = index;
     choices->uniform[row] = uniform;
-  } else if (index >= 0 || is_integer_type(choices->out.type)) {
-    store_element(choices->out.data, at, choices->out.type, index);
   } else {
-    store_element(choices->out.data, at, choices->out.type, NAN);
+    store_index(&choices->out, row, index);
   }
 }
 

@@ -15,7 +15,8 @@ static bool read_ndarray(PyArrayObject *from, Array *array) {
   npy_intp size = PyArray_ITEMSIZE(from);
   if (!PyArray_ISALIGNED(from) || size == 0)
     return false;
-  set_to_element(array, PyArray_DATA(from), PyArray_DESCR(from));
+  set_to_element(array, PyArray_DATA(from),
+                 is_bfloat16(PyArray_DESCR(from)) ? bfloat16_dtype : PyArray_DESCR(from));
   array->shape.ndim = PyArray_NDIM(from);
   array->writable = PyArray_ISWRITEABLE(from);
   for (int axis = 0; axis < array->shape.ndim; axis++) {
@@ -119,10 +120,12 @@ PyObject *library_values(PyObject *Py_UNUSED(module), PyObject *values) {
                               values != Py_None; /* such as fractions */
   if (PyArray_ISBOOL(array) || PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array) ||
       holds_others_numbers) {
-    CuType unused;
-    int type = library_type(PyArray_DESCR(array), &unused) ? PyArray_TYPE(array) : NPY_FLOAT64;
+    int type = PyArray_ISNOTSWAPPED(array) ? PyArray_TYPE(array) : NPY_FLOAT64;
+    type = type == NPY_FLOAT32 || type == NPY_INT32 ? type : NPY_FLOAT64;
     result = PyArray_FromArray(array, PyArray_DescrFromType(type),
                                NPY_ARRAY_ALIGNED | NPY_ARRAY_FORCECAST);
+  } else if (PyDataType_ISUSERDEF(PyArray_DESCR(array)) && is_bfloat16(PyArray_DESCR(array))) {
+    result = PyArray_FromArray(array, PyArray_DescrFromType(NPY_FLOAT32), NPY_ARRAY_FORCECAST);
   } else {
     result = PyErr_Format(PyExc_TypeError, "real numbers are needed, so they must not be %S",
                           PyArray_DESCR(array));

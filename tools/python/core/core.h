@@ -20,14 +20,23 @@
 #define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
 #endif
 
-/* Elements as the library sees them. It has no int64, so those are viewed as doubles. */
+/* Elements as the library sees them. A uint64 lies in an int64, and a bool in a uint8. */
 typedef struct Block {
   CuMatrix matrix;
   const PyArray_Descr *dtype;
-  bool is_int64;
 } Block;
 
-/* Whether the library has that type. */
+/* NumPy has no bfloat16, so a record of one field stands for it. */
+extern PyArray_Descr *bfloat16_dtype;
+
+/* That one, or the one of the package ml_dtypes. */
+bool is_bfloat16(const PyArray_Descr *dtype);
+
+static inline bool is_uint64(const PyArray_Descr *dtype) {
+  return dtype->type_num == NPY_ULONG || dtype->type_num == NPY_ULONGLONG;
+}
+
+/* Whether the library reads that type's values rightly, which it does not a uint64's. */
 bool library_type(const PyArray_Descr *dtype, CuType *type);
 
 /* Below, functions that return bool or a pointer set a Python exception when they fail. */
@@ -41,9 +50,8 @@ bool succeeded(CuStatus status);
 bool make_block(Block *block, void *data, int64_t rows, int64_t cols, int64_t stride,
                 const PyArray_Descr *dtype, int device);
 
+/* Refuses an integer dtype for a continuous distribution, and bool and uint64 for any. */
 bool check_result_type(bool discrete, const PyArray_Descr *dtype);
-
-void convert_doubles_to_int64(double *values, int64_t count, int64_t stride);
 
 /* A converter for PyArg_ParseTuple, from _core.pyi's Block, or from a packed NumPy array, whose
    last axis gives the columns. */

@@ -34,13 +34,20 @@ static bool read_number(Parameter *parameter, PyObject *value) {
   return parameter->number != -1 || !PyErr_Occurred();
 }
 
-/* An array on the host with no axes counts as a number. */
-static bool read_parameter(Parameter *parameter, PyObject *value) {
+/* An array on the host with no axes counts as a number. Bounds of integers stay exact. */
+static bool read_parameter(Parameter *parameter, PyObject *value, bool is_bound) {
+  int overflows = 0;
+  if (is_bound && PyLong_Check(value)) {
+    const long long integer = PyLong_AsLongLongAndOverflow(value, &overflows);
+    parameter->integer = overflows ? 0 : integer;
+  }
   if (PyFloat_CheckExact(value) || is_number(value))
     return read_number(parameter, value);
   Array *array = &parameter->array;
   CuType type;
   bool for_numpy = PyArray_Check(value) || PyList_Check(value) || PyTuple_Check(value);
+  if (is_bound && PyArray_Check(value) && PyArray_TYPE((PyArrayObject *)value) == NPY_INT64)
+    for_numpy = false;
   parameter->owner = for_numpy ? library_values(NULL, value) : Py_NewRef(value);
   if (!parameter->owner ||
       (!(read_array(parameter->owner, array) && library_type(array->dtype, &type)) &&
@@ -69,7 +76,7 @@ static bool read_parameters(Draw *draw, PyObject *const *values) {
   for (int i = 0; i < draw->count; i++) {
     Parameter *parameter = &draw->parameters[i];
     const CuParameter *described = &distribution->parameters[i];
-    if (!read_parameter(parameter, values[i]))
+    if (!read_parameter(parameter, values[i], draws_integers(draw->sampler)))
       return false;
     draw->any_array |= parameter->is_array;
     if (parameter->is_array && draw->sampler->operation != DISTRIBUTION)
@@ -123,7 +130,10 @@ static const Shape *find_shape(Draw *draw, PyObject *const *given, const Shape *
 
 /* Gives a new reference, or NULL for None. */
 static bool read_dtype(PyObject *given, PyArray_Descr **dtype) {
-  if (PyArray_DescrConverter2(given, dtype))
+  /* NumPy knows that name only once ml_dtypes has been imported. */
+  bool names_bfloat16 =
+      PyUnicode_Check(given) && PyUnicode_CompareWithASCIIString(given, "bfloat16") == 0;
+  if (!names_bfloat16 && PyArray_DescrConverter2(given, dtype))
     return true;
   PyErr_Clear();
   *dtype = (PyArray_Descr *)CALL_PYTHON("dtype_of", "(O)", given);
@@ -182,24 +192,27 @@ static PyObject *draw_into_out(Draw *draw, PyObject *const *given) {
 
 static PyObject *draw_number(Draw *draw, PyArray_Descr *dtype) {
   union {
-    float float32;
-    double float64;
-    int32_t int32;
-    int64_t int64;
-  } value = {.int64 = 0};
+    double real;
+    int64_t integer;
+  } value = {0};
   set_to_element(&draw->target, &value, dtype);
   if (!launch(draw))
     return NULL;
-  switch (dtype->type_num) {
-  case NPY_FLOAT32:
-    return PyFloat_FromDouble(value.float32);
-  case NPY_FLOAT64:
-    return PyFloat_FromDouble(value.float64);
-  case NPY_INT32:
-    return PyLong_FromLong(value.int32);
-  default:
-    return PyLong_FromLongLong(value.int64);
-  }
+  if (dtype->type_num == NPY_FLOAT64)
+    return PyFloat_FromDouble(value.real);
+  if (is_uint64(dtype))
+    return PyLong_FromUnsignedLongLong((uint64_t)value.integer);
+  CuType type;
+  library_type(dtype, &type);
+  if (type == CUMATRIX_INT64)
+    return PyLong_FromLongLong(value.integer);
+  double number;
+  const CuMatrix element = cu_matrix_wrap(&value, 1, 1, 1, type, CUMATRIX_HOST);
+  if (!succeeded(cu_matrix_get(&element, 0, 0, &number)))
+    return NULL;
+  if (PyDataType_ISBOOL(dtype))
+    return PyBool_FromLong(number != 0);
+  return PyDataType_ISINTEGER(dtype) ? PyLong_FromDouble(number) : PyFloat_FromDouble(number);
 }
 
 static PyObject *new_host_array(Draw *draw, const Shape *shape, PyArray_Descr *dtype) {
@@ -217,16 +230,18 @@ static PyObject *new_matrix(Draw *draw, const Shape *shape, PyArray_Descr *dtype
   bool on_current_stream = draw->state->rng.gpu_state != NULL;
   for (const Parameter *p = draw->parameters; p < draw->parameters + draw->count; p++)
     on_current_stream |= p->is_array && p->array.stream > 0;
-  PyObject *matrix = CALL_PYTHON("new_array", "NOiN", tuple_of(shape->ndim, shape->lengths), dtype,
-                                 device, PyBool_FromLong(on_current_stream));
+  PyObject *matrix =
+      CALL_PYTHON("new_array", "NOiN", tuple_of(shape->ndim, shape->lengths), dtype, device,
+                  PyBool_FromLong(on_current_stream && device != CUMATRIX_HOST));
   if (matrix)
     read_array(matrix, &draw->target);
   return matrix;
 }
 
 static PyObject *draw_array(Draw *draw, const Shape *shape, PyArray_Descr *dtype, int device) {
-  PyObject *array = device == CUMATRIX_HOST ? new_host_array(draw, shape, dtype)
-                                            : new_matrix(draw, shape, dtype, device);
+  PyObject *array = device == CUMATRIX_HOST && dtype != bfloat16_dtype
+                        ? new_host_array(draw, shape, dtype)
+                        : new_matrix(draw, shape, dtype, device);
   if (array && !launch(draw))
     Py_CLEAR(array);
   return array;
@@ -279,6 +294,7 @@ PyObject *state_draw(State *self, PyObject *const *arguments, Py_ssize_t count) 
   for (Parameter *p = draw.parameters; p < draw.parameters + draw.count; p++) {
     p->is_array = false;
     p->number = 0;
+    p->integer = 0;
     p->owner = NULL;
   }
   PyObject *result = NULL;

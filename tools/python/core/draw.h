@@ -9,6 +9,7 @@
 typedef struct Parameter {
   bool is_array;
   double number;
+  int64_t integer; /* as in a CuArgument */
   Array array;
   PyObject *owner; /* a reference that keeps the array's elements alive, or NULL */
 } Parameter;

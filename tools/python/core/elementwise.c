@@ -33,8 +33,15 @@ static bool set_up(ElementwiseSampler *self, PyObject *arguments) {
     self->weights = cu_matrix_row(&weights.matrix, 0);
     return true;
   }
-  if (!PyArg_ParseTuple(arguments, "s|ssss", &name, names, names + 1, names + 2, names + 3))
+  if (draws_integers(self)) { /* its flags may follow its names */
+    if (!PyArg_ParseTuple(arguments, "s|ssI", &name, names, names + 1, &self->integer_flags))
+      return false;
+    self->integer_flags &= CUMATRIX_INCLUSIVE | CUMATRIX_UNSIGNED;
+    self->distribution = *cu_distribution_integers(self->integer_flags);
+  } else if (!PyArg_ParseTuple(arguments, "s|ssss", &name, names, names + 1, names + 2,
+                               names + 3)) {
     return false;
+  }
   for (int i = 0; i < CUMATRIX_MAX_PARAMETERS && names[i]; i++)
     self->distribution.parameters[i].name = names[i];
   return true;
@@ -67,7 +74,8 @@ static CuStatus fill_packed(CuRand *rng, const Fill *fill) {
   CuMatrix row = {fill->x.data, 1, count, count, fill->x.type, fill->x.device, false, NULL};
   CuArgument numbers[CUMATRIX_MAX_PARAMETERS];
   for (int i = 0; i < distribution->parameter_count; i++)
-    numbers[i] = (CuArgument){.number = fill->arguments[i].number};
+    numbers[i] =
+        (CuArgument){.number = fill->arguments[i].number, .integer = fill->arguments[i].integer};
   return cu_rand_fill(rng, &row, distribution, numbers);
 }
 
@@ -99,21 +107,6 @@ static CuStatus call_library(CuRand *rng, const Fill *fill) {
   Py_UNREACHABLE();
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): one level for each axis
-static void convert_to_int64(const CuArray *x, int axis, double *data) {
-  if (axis == x->axes)
-    convert_doubles_to_int64(data, 1, 1);
-  else if (axis == x->axes - 1)
-    convert_doubles_to_int64(data, x->shape[axis], x->strides[axis]);
-  else
-    for (int64_t i = 0; i < x->shape[axis]; i++)
-      convert_to_int64(x, axis + 1, data + i * x->strides[axis]);
-}
-
 CuStatus run_fill(CuRand *rng, const void *context) {
-  const Fill *fill = context;
-  CuStatus status = call_library(rng, fill);
-  if (status == CUMATRIX_OK && fill->is_int64)
-    convert_to_int64(&fill->x, 0, fill->x.data);
-  return status;
+  return call_library(rng, context);
 }

@@ -12,7 +12,12 @@ typedef struct ElementwiseSampler {
   CuDistribution distribution; /* a copy, whose parameters have Python's names */
   CuVector weights;            /* of a choice */
   PyObject *arguments;         /* the constructor's, which keep the names and weights alive */
+  unsigned integer_flags;      /* of cu_distribution_integers */
 } ElementwiseSampler;
+
+static inline bool draws_integers(const ElementwiseSampler *sampler) {
+  return sampler->distribution.parameters[0].constraint == CUMATRIX_INTEGER;
+}
 
 typedef struct Fill {
   const ElementwiseSampler *sampler;
@@ -20,7 +25,6 @@ typedef struct Fill {
   const CuSlice *part;
   CuArrayArgument arguments[CUMATRIX_MAX_PARAMETERS];
   int64_t packed_count; /* x's elements if it is packed and whole, with no array argument; or 0 */
-  bool is_int64;
 } Fill;
 
 /* A Job, for a Fill. */

@@ -35,22 +35,24 @@ typedef struct ExchangeTable {
 
 enum { READ_ONLY = 1, IS_COPY = 2 };
 enum { CPU = 1, CUDA = 2, CUDA_PINNED = 3, CUDA_MANAGED = 13 };
-enum { SIGNED = 0, UNSIGNED = 1, FLOATING = 2, BOOLEAN = 6 };
+enum { SIGNED = 0, UNSIGNED = 1, FLOATING = 2, BRAIN_FLOATING = 4, BOOLEAN = 6 };
 
 static const struct {
   int number;
   uint8_t code, bits;
-} types[] = {{NPY_FLOAT32, FLOATING, 32}, {NPY_FLOAT64, FLOATING, 64}, {NPY_FLOAT16, FLOATING, 16},
-             {NPY_INT32, SIGNED, 32},     {NPY_INT64, SIGNED, 64},     {NPY_INT16, SIGNED, 16},
-             {NPY_INT8, SIGNED, 8},       {NPY_UINT32, UNSIGNED, 32},  {NPY_UINT64, UNSIGNED, 64},
-             {NPY_UINT16, UNSIGNED, 16},  {NPY_UINT8, UNSIGNED, 8},    {NPY_BOOL, BOOLEAN, 8}};
+} types[] = {
+    {NPY_FLOAT32, FLOATING, 32}, {NPY_FLOAT64, FLOATING, 64},   {NPY_FLOAT16, FLOATING, 16},
+    {NPY_INT32, SIGNED, 32},     {NPY_INT64, SIGNED, 64},       {NPY_INT16, SIGNED, 16},
+    {NPY_INT8, SIGNED, 8},       {NPY_UINT32, UNSIGNED, 32},    {NPY_UINT64, UNSIGNED, 64},
+    {NPY_UINT16, UNSIGNED, 16},  {NPY_UINT8, UNSIGNED, 8},      {NPY_BOOL, BOOLEAN, 8},
+    {NPY_LONGLONG, SIGNED, 64},  {NPY_ULONGLONG, UNSIGNED, 64}, {NPY_VOID, BRAIN_FLOATING, 16}};
 
 static const char unversioned_name[] = "dltensor", versioned_name[] = "dltensor_versioned";
 
 static PyArray_Descr *dtype_of(const Tensor *tensor) {
   for (size_t i = 0; i < Py_ARRAY_LENGTH(types) && tensor->type_lanes == 1; i++)
     if (types[i].code == tensor->type_code && types[i].bits == tensor->type_bits)
-      return builtin_dtype(types[i].number);
+      return types[i].number == NPY_VOID ? bfloat16_dtype : builtin_dtype(types[i].number);
   return NULL;
 }
 

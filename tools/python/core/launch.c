@@ -1,23 +1,37 @@
 /* Brings a draw's parameters to its target's device and stream, and fills the target. */
 #include "draw.h"
 
-static bool describe_array(const Array *array, CuArray *described, bool *is_int64) {
+static bool describe_array(const Array *array, CuArray *described) {
   Block block;
   if (!make_block(&block, NULL, 0, 0, 0, array->dtype, array->device))
     return false;
-  *is_int64 = block.is_int64;
   *described = (CuArray){array->data,    array->shape.ndim, array->shape.lengths,
                          array->strides, block.matrix.type, array->device};
   return true;
 }
 
+static bool is_unsigned(const Draw *draw) {
+  return draw->sampler->integer_flags & CUMATRIX_UNSIGNED;
+}
+
+/* Generator.integers sees to it that the bounds of bools are from 0 to 1. */
+static bool check_target_type(const Draw *draw, const PyArray_Descr *dtype) {
+  const CuDistribution *distribution = &draw->sampler->distribution;
+  if (PyDataType_ISBOOL(dtype) &&
+      (draws_integers(draw->sampler) || strcmp(distribution->name, "bernoulli") == 0))
+    return true;
+  return is_unsigned(draw) || check_result_type(distribution->discrete, dtype);
+}
+
 static bool describe_parameters(const Draw *draw, Fill *fill, CuArray *arrays) {
-  bool unused;
   for (int i = 0; i < draw->count; i++) {
     const Parameter *parameter = &draw->parameters[i];
     fill->arguments[i] = (CuArrayArgument){.number = parameter->number,
-                                           .array = parameter->is_array ? &arrays[i] : NULL};
-    if (parameter->is_array && !describe_array(&parameter->array, &arrays[i], &unused))
+                                           .array = parameter->is_array ? &arrays[i] : NULL,
+                                           .integer = parameter->integer};
+    if (parameter->is_array && is_uint64(parameter->array.dtype) && !is_unsigned(draw))
+      return RAISE(PyExc_TypeError, "on a GPU, uint64 serves only as bounds of uint64 integers");
+    if (parameter->is_array && !describe_array(&parameter->array, &arrays[i]))
       return false;
   }
   return true;
@@ -77,8 +91,7 @@ static bool fill_target(Draw *draw) {
   fill.part = draw->has_part ? draw->part.slices : NULL;
   fill.packed_count =
       draw->has_part || draw->any_array || !is_packed(target) ? 0 : (int64_t)positions;
-  return describe_array(target, &fill.x, &fill.is_int64) &&
-         check_result_type(draw->sampler->distribution.discrete, target->dtype) &&
+  return describe_array(target, &fill.x) && check_target_type(draw, target->dtype) &&
          describe_parameters(draw, &fill, arrays) &&
          (!draw->any_array || prepare_arrays(draw, &fill, arrays, positions)) &&
          run_job(draw->state, run_fill, &fill, positions, target->device);

@@ -17,32 +17,60 @@ bool succeeded(CuStatus status) {
   return RAISE(kind, "%s", after_function ? after_function + 2 : message);
 }
 
+PyArray_Descr *bfloat16_dtype;
+
+bool is_bfloat16(const PyArray_Descr *dtype) {
+  if (!PyDataType_ISUSERDEF(dtype))
+    return dtype == bfloat16_dtype;
+  static PyObject *key;
+  PyObject *name = attribute((PyObject *)dtype->typeobj, "__name__", &key);
+  bool found = name && PyUnicode_CompareWithASCIIString(name, "bfloat16") == 0;
+  Py_XDECREF(name);
+  return found;
+}
+
+static bool storage_type(const PyArray_Descr *dtype, CuType *type) {
+  static const struct {
+    int number;
+    CuType type;
+  } types[] = {{NPY_FLOAT64, CUMATRIX_DOUBLE},  {NPY_FLOAT32, CUMATRIX_FLOAT},
+               {NPY_LONG, CUMATRIX_INT64},      {NPY_INT32, CUMATRIX_INT32},
+               {NPY_FLOAT16, CUMATRIX_FLOAT16}, {NPY_UINT8, CUMATRIX_UINT8},
+               {NPY_BOOL, CUMATRIX_UINT8},      {NPY_LONGLONG, CUMATRIX_INT64},
+               {NPY_ULONG, CUMATRIX_INT64},     {NPY_ULONGLONG, CUMATRIX_INT64}};
+  *type = CUMATRIX_BFLOAT16;
+  if (!dtype || !PyDataType_ISNOTSWAPPED(dtype))
+    return false;
+  for (size_t i = 0; i < Py_ARRAY_LENGTH(types); i++)
+    if (types[i].number == dtype->type_num) {
+      *type = types[i].type;
+      return true;
+    }
+  return is_bfloat16(dtype);
+}
+
 bool library_type(const PyArray_Descr *dtype, CuType *type) {
-  int number = dtype && PyDataType_ISNOTSWAPPED(dtype) ? dtype->type_num : NPY_NOTYPE;
-  *type = number == NPY_FLOAT32 ? CUMATRIX_FLOAT
-          : number == NPY_INT32 ? CUMATRIX_INT32
-                                : CUMATRIX_DOUBLE;
-  return *type != CUMATRIX_DOUBLE || number == NPY_FLOAT64;
+  return storage_type(dtype, type) && !is_uint64(dtype);
 }
 
 bool make_block(Block *block, void *data, int64_t rows, int64_t cols, int64_t stride,
                 const PyArray_Descr *dtype, int device) {
   CuType type;
-  block->is_int64 = (dtype->type_num == NPY_INT64 || dtype->type_num == NPY_LONGLONG) &&
-                    PyDataType_ISNOTSWAPPED(dtype) && device == CUMATRIX_HOST;
-  if (!library_type(dtype, &type) && !block->is_int64) {
-    PyErr_Format(PyExc_TypeError,
-                 "the dtype is %S; it must be float32, float64, int32 or, on the host, int64",
-                 dtype);
-    return false;
-  }
+  if (!storage_type(dtype, &type))
+    return RAISE(
+        PyExc_TypeError,
+        "the dtype is %S; it must be float32, float64, float16, bfloat16, int32, int64 or uint8",
+        dtype);
   block->dtype = dtype;
   block->matrix = cu_matrix_wrap(data, rows, cols, stride, type, device);
   return true;
 }
 
 bool check_result_type(bool discrete, const PyArray_Descr *dtype) {
-  return discrete || !(PyDataType_ISINTEGER(dtype) || PyDataType_ISBOOL(dtype)) ||
+  if (PyDataType_ISBOOL(dtype) || is_uint64(dtype))
+    return RAISE(PyExc_TypeError, "the dtype is %S, which is only for integers%s", dtype,
+                 is_uint64(dtype) ? "" : " and bernoulli");
+  return discrete || !PyDataType_ISINTEGER(dtype) ||
          RAISE(PyExc_TypeError, "a continuous distribution needs a floating-point dtype");
 }
 
@@ -205,6 +233,13 @@ static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec) {
   return added ? type : NULL;
 }
 
+static bool add_bfloat16(PyObject *module) {
+  PyObject *fields = Py_BuildValue("[(ss)]", "bfloat16", "u2");
+  bool made = fields && PyArray_DescrConverter(fields, &bfloat16_dtype);
+  Py_XDECREF(fields);
+  return made && PyModule_AddObjectRef(module, "bfloat16", (PyObject *)bfloat16_dtype) == 0;
+}
+
 PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void) {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "cumatrix._core", .m_size = -1,
@@ -213,7 +248,7 @@ PyMODINIT_FUNC PyInit__core(void) {
   PyObject *module = PyModule_Create(&definition);
   sampler_type = module ? add_type(module, &sampler_spec) : NULL;
   if (sampler_type && add_type(module, &memory_spec) && add_type(module, &state_spec) &&
-      PyModule_AddStringConstant(module, "version", cu_version()) == 0)
+      add_bfloat16(module) && PyModule_AddStringConstant(module, "version", cu_version()) == 0)
     return module;
   Py_XDECREF(module);
   return NULL;

@@ -1,5 +1,4 @@
 #include "samplers.h"
-#include <math.h>
 
 static CuStatus permutation(CuRand *rng, const CuMatrix *x, const CuArgument *Py_UNUSED(none)) {
   return cu_rand_permutation(rng, x);
@@ -86,20 +85,7 @@ bool parse_call(PyObject *const *arguments, Py_ssize_t count, Call *call) {
          check_result_type(call->sampler.discrete, call->target.dtype);
 }
 
-void convert_doubles_to_int64(double *values, int64_t count, int64_t stride) {
-  for (int64_t i = 0; i < count; i++) {
-    int64_t value = isnan(values[i * stride])     ? -1
-                    : values[i * stride] < 0x1p63 ? (int64_t)values[i * stride]
-                                                  : INT64_MAX;
-    memcpy(&values[i * stride], &value, sizeof value);
-  }
-}
-
 CuStatus run_call(CuRand *rng, const void *context) {
   const Call *call = context;
-  const CuMatrix *x = &call->target.matrix;
-  CuStatus status = call->sampler.call(rng, x, call->arguments);
-  if (status == CUMATRIX_OK && call->target.is_int64)
-    convert_doubles_to_int64(x->data, x->rows * x->cols, 1);
-  return status;
+  return call->sampler.call(rng, &call->target.matrix, call->arguments);
 }

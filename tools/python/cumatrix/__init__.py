@@ -2,7 +2,7 @@
 
 from cumatrix import _core, _nvidia
 from cumatrix._bit_generator import BitGenerator
-from cumatrix._core import gpu_count, set_threads, synchronize, trim
+from cumatrix._core import bfloat16, gpu_count, set_threads, synchronize, trim
 from cumatrix._generator import Generator, default_rng
 from cumatrix._kernels import get_include
 from cumatrix._matrix import Matrix, Moments
@@ -12,6 +12,7 @@ __all__ = [
     "Generator",
     "Matrix",
     "Moments",
+    "bfloat16",
     "default_rng",
     "get_include",
     "gpu_count",

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from cumatrix._view import Block, View
 
 version: str
+bfloat16: np.dtype[Any]
 
 class Memory:
     address: int

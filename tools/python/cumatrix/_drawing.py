@@ -63,6 +63,7 @@ def moved(parameter: tuple[Any, ...], device: int) -> View:
 
 
 def new_array(shape: Shape, dtype: np.dtype[Any], device: int, on_current_stream: bool) -> Any:
+    dtype = dtype_of(dtype)
     if not on_current_stream:
         return matrix_of(new_view(shape, dtype, device))
     stream, owner = stream_for_result(device)
@@ -117,7 +118,9 @@ class Drawing:
     def _new_result(self, shape: Shape, dtype: Any, device: int, arrays: Sequence[Any]) -> Any:
         """It holds indices if the dtype is None. On a GPU, it shares its inputs' stream."""
         if device == HOST:
-            return np.empty(shape, np.int64 if dtype is None else dtype_of(dtype))
+            dtype = dtype_of(np.int64 if dtype is None else dtype)
+            is_ours = dtype is _core.bfloat16
+            return new_array(shape, dtype, HOST, False) if is_ours else np.empty(shape, dtype)
         follows = self._state.device != HOST or any(
             view_of(a).stream > DEFAULT_STREAM for a in arrays
         )
@@ -132,7 +135,7 @@ class Drawing:
         """
         index, home = self._choose_device(device, arrays), self._state.device
         result = self._new_result(shape, float if dtype is None and cols else dtype, index, arrays)
-        if index == home == HOST and View not in map(type, arrays):
+        if home == HOST and isinstance(result, np.ndarray) and View not in map(type, arrays):
             self._state.fill(sampler, result.reshape(-1, cols or 1), *arrays)
             return result
         target, *views = map(view_of, (result, *arrays))

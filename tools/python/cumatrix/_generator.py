@@ -19,7 +19,8 @@ class Generator(Distributions, Rows, Arrangements, Kernels, NumpyGenerator):  # 
     Parameters are numbers, or arrays that broadcast. The distributions also take:
 
     size    the result's shape; by default that of the parameters, so numbers give a number
-    dtype   float64 or float32; if discrete, also int64 (the default) or int32 (that on a GPU)
+    dtype   float64, float32, float16 or "bfloat16"; if discrete, also int64 (the default),
+            int32 (that on a GPU) or uint8
     out     a NumPy, PyTorch or CuPy array, or a Matrix, to fill in place and return
     device  "cpu" for a NumPy array; "cuda" or such as "cuda:1" for a Matrix
     part    such as numpy.s_[:, 8:16], to draw only that part of a result of shape size

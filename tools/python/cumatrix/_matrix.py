@@ -10,7 +10,9 @@ from numpy.typing import DTypeLike, NDArray
 from cumatrix import _core, _dlpack
 from cumatrix._streams import between_waits, in_order_with
 from cumatrix._transfer import (
+    BASIC_DTYPES,
     LIBRARY_DTYPES,
+    converted_copy,
     packed_copy,
     view_of_values,
 )
@@ -25,6 +27,7 @@ from cumatrix._view import (
     dtype_of,
     new_view,
     shape_of,
+    view_of_ndarray,
 )
 
 LARGEST_INTEGER = 2**53  # up to which a double holds them all
@@ -48,7 +51,7 @@ def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[["Matrix", Any],
 
 
 class Matrix:
-    """A packed array of float32, float64 or int32, of any dimension, on a GPU or the host.
+    """A packed array, of any dimension, on a GPU or the host.
 
     torch.from_dlpack and cupy.from_dlpack take it without a copy.
     """
@@ -58,9 +61,13 @@ class Matrix:
 
     def __init__(self, values: Any, device: Any = "cuda") -> None:
         """Copies an array of any framework. Types that the library lacks become float64."""
-        source = view_of_input(values)
-        if source.device == HOST and getattr(values, "dtype", None) != np.float64:
-            check_exact_integers("values", values, source.ndarray())
+        source = _view_in_own_type(values)
+        if (
+            source.dtype == np.float64
+            and source.device == HOST
+            and getattr(values, "dtype", None) != np.float64
+        ):
+            _check_exact_integers("values", values, source.ndarray())
         with between_waits(source):
             self._view = expanded_copy(source, source.shape, device_index(str(device)))
 
@@ -69,7 +76,10 @@ class Matrix:
         """A matrix whose elements are not yet set."""
         dtype = dtype_of(dtype)
         if dtype not in LIBRARY_DTYPES:
-            raise TypeError(f"dtype is {dtype}; it must be float32, float64 or int32")
+            raise TypeError(
+                f"dtype is {dtype}; it must be float32, float64, float16, bfloat16, int32, "
+                "int64, uint64, uint8 or bool"
+            )
         return matrix_of(new_view(shape_of(shape), dtype, device_index(str(device))))
 
     @property
@@ -95,16 +105,22 @@ class Matrix:
     def sum(self) -> float:
         """The sum of all elements, accumulated in double."""
         with in_order_with(self._view):
-            return _core.sum(self._view.flat_block())
+            view = self._summable()
+            return _core.sum(view.flat_block())
 
     def moments(self) -> Moments:
         with in_order_with(self._view):
-            return Moments(*_core.moments(self._view.flat_block()))
+            view = self._summable()
+            return Moments(*_core.moments(view.flat_block()))
+
+    def _summable(self) -> View:
+        """The library would take uint64 for int64."""
+        return view_of_values(self.numpy()) if self.dtype == np.uint64 else self._view
 
     def numpy(self) -> NDArray[Any]:
-        """A copy on the host."""
+        """A copy on the host. NumPy has no bfloat16, so that becomes float32."""
         with in_order_with(self._view):
-            return packed_copy(self._view, HOST).ndarray()
+            return _values_on_host(packed_copy(self._view, HOST))
 
     def item(self) -> Any:
         """The only element, as a Python number."""
@@ -122,8 +138,8 @@ class Matrix:
         return int(self.item())
 
     def __index__(self) -> int:
-        if self.shape or self.dtype != np.int32:
-            raise TypeError("only an int32 Matrix with no axes is an index")
+        if self.shape or self.dtype.kind not in "iu":
+            raise TypeError("only an integer Matrix with no axes is an index")
         return int(self)
 
     __eq__ = _comparison(operator.eq)
@@ -163,10 +179,12 @@ class Matrix:
         return capsule
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Matrix, (self.numpy(), self.device)
+        with in_order_with(self._view):
+            return Matrix, (packed_copy(self._view, HOST).ndarray(), self.device)
 
     def __repr__(self) -> str:
-        return f"cumatrix.Matrix(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
+        dtype = "bfloat16" if self.dtype == _core.bfloat16 else self.dtype
+        return f"cumatrix.Matrix(shape={self.shape}, dtype={dtype}, device={self.device!r})"
 
 
 def matrix_of(view: View) -> Matrix:
@@ -179,13 +197,36 @@ def _is_for_numpy(values: Any) -> bool:
     return isinstance(values, (np.ndarray, np.generic)) or not hasattr(values, "__dlpack__")
 
 
-def view_of_input(values: Any) -> View:
+def _values_on_host(view: View) -> NDArray[Any]:
+    return (converted_copy(view, np.float32) if view.dtype == _core.bfloat16 else view).ndarray()
+
+
+def _view_in_own_type(values: Any) -> View:
+    """Numbers and lists, which have no type of their own, count as float64."""
     if isinstance(values, Matrix):
         return values._view
+    if not _is_for_numpy(values):
+        view = _dlpack.borrow(values)
+        if view.device != HOST or view.dtype in LIBRARY_DTYPES:
+            return view
+        values = view.ndarray()
+    elif (
+        isinstance(values, (np.ndarray, np.generic))
+        and (dtype := dtype_of(values.dtype)) in LIBRARY_DTYPES
+    ):
+        dtype = LIBRARY_DTYPES[LIBRARY_DTYPES.index(dtype)]  # an unpickled record is only equal
+        return view_of_ndarray(np.require(values, requirements="AE"))._replace(dtype=dtype)
+    return view_of_values(values)
+
+
+def view_of_input(values: Any) -> View:
+    """On the host it is float32, float64 or int32."""
     if _is_for_numpy(values):
         return view_of_values(values)
-    view = _dlpack.borrow(values)
-    return view_of_values(view.ndarray()) if view.device == HOST else view
+    view = values._view if isinstance(values, Matrix) else _dlpack.borrow(values)
+    if view.device != HOST or (isinstance(values, Matrix) and view.dtype in BASIC_DTYPES):
+        return view
+    return view_of_values(_values_on_host(view))
 
 
 def device_of_input(values: Any) -> int:
@@ -200,10 +241,8 @@ def device_of_input(values: Any) -> int:
     return int(index) if kind in (_dlpack.CUDA, _dlpack.CUDA_MANAGED) else HOST
 
 
-def check_exact_integers(name: str, values: Any, converted: NDArray[Any]) -> None:
+def _check_exact_integers(name: str, values: Any, converted: NDArray[Any]) -> None:
     """Refuses integers that were rounded when `values` became `converted`."""
-    if converted.dtype != np.float64 or device_of_input(values) != HOST:
-        return
     large = np.abs(converted) >= LARGEST_INTEGER
     if large.any():
         given = values if _is_for_numpy(values) else _dlpack.borrow(values).ndarray()
@@ -221,12 +260,14 @@ def expanded_copy(view: View, shape: Shape, device: int) -> View:
 
 
 def host_values(values: Any) -> NDArray[Any]:
+    """As float32, float64 or int32."""
     if _is_for_numpy(values):
         return _core.library_values(values)
     view = view_of_input(values)
-    return view.ndarray() if view.device == HOST else Matrix(values, "cpu").numpy()
+    return view.ndarray() if view.device == HOST else _core.library_values(host_array(values))
 
 
 def host_array(values: Any) -> NDArray[Any]:
     """As numpy.asanyarray, which keeps the type, but from a GPU too."""
-    return np.asanyarray(values) if device_of_input(values) == HOST else host_values(values)
+    on_host = device_of_input(values) == HOST
+    return np.asanyarray(values) if on_host else Matrix(values, "cpu").numpy()

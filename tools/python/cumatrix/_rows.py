@@ -13,6 +13,7 @@ from cumatrix._distributions import EXPONENTIAL
 from cumatrix._drawing import Drawing, check_options, rows_of, rows_on, view_of, view_of_out
 from cumatrix._matrix import Matrix, device_of_input, host_values, view_of_input
 from cumatrix._streams import in_order_with
+from cumatrix._transfer import converted_copy
 from cumatrix._view import HOST, Shape, Size, View, device_name, dtype_of, shape_of, view_of_ndarray
 
 _MOST_LOGITS_TO_REPEAT = 1 << 22  # on the host, where that is quicker than many calls
@@ -20,7 +21,7 @@ _MOST_LOGITS_TO_REPEAT = 1 << 22  # on the host, where that is quicker than many
 
 def _check_alphas(alpha: NDArray[Any], dtype: np.dtype[Any]) -> None:
     with np.errstate(over="ignore"):
-        held = alpha.astype(np.result_type(dtype, np.float32), copy=False)
+        held = alpha.astype(np.float64 if dtype == np.float64 else np.float32, copy=False)
     valid = np.isfinite(held) & ((held > 0) | (alpha == 0))
     check_elements("alpha", alpha, valid, f"it must be 0, or positive and finite as {held.dtype}")
     if not held.any(axis=-1).all():
@@ -38,6 +39,12 @@ def _checked_logits(logits: Any) -> View:
         check_elements("logits", values, values < np.inf, "it must not be NaN or +inf")
         raise ValueError("logits has a row with no finite entry")
     return view_of_ndarray(values.astype(np.float64)) if values.dtype.kind in "biu" else rows
+
+
+def _logits_on(logits: View, device: int) -> View:
+    """float16 becomes float64, as view_of_input makes it on the host."""
+    rows = rows_on(logits, device)
+    return converted_copy(rows, np.float64) if rows.dtype == np.float16 else rows
 
 
 def _axes_outside_one_call(rows: View) -> int:
@@ -92,6 +99,8 @@ class Rows(Drawing):
         check_option("method", method, "cholesky", "eigh", "svd")
         device = device_name(self._choose_device(device, (mean, cov)))
         dtype = np.float64 if dtype is None else dtype_of(dtype)
+        if dtype not in (np.float32, np.float64):
+            raise TypeError(f"dtype is {dtype}; it must be float32 or float64")
         mean, cov = host_values(mean), host_values(cov)
         if mean.ndim != 1 or mean.size == 0 or cov.shape != 2 * mean.shape:
             raise ValueError(f"mean has shape {mean.shape}, and cov {cov.shape}; they must match")
@@ -170,11 +179,12 @@ class Rows(Drawing):
             return
         with in_order_with(target, logits, generator=self._state.device):
             if logits.shape == shape and 0 not in logits.strides:
-                rows = rows_on(logits, target.device)
+                rows = _logits_on(logits, target.device)
                 self._state.fill("categorical", target.row_block(1), rows_of(rows))
                 return
             distinct = (*logits.without_broadcasts().shape[:-1], shape[-1])
-            rows = rows_on(logits._replace(shape=distinct), target.device).broadcast_to(shape)
+            rows = _logits_on(logits._replace(shape=distinct), target.device)
+            rows = rows.broadcast_to(shape)
             outer = _axes_outside_one_call(rows)
             if outer and rows.device == HOST and rows.size <= _MOST_LOGITS_TO_REPEAT:
                 rows, outer = rows_on(rows, HOST), 0

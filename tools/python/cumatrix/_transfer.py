@@ -8,7 +8,12 @@ import numpy as np
 from cumatrix import _core
 from cumatrix._view import HOST, View, new_view, view_of_ndarray
 
-LIBRARY_DTYPES = (np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32))
+BASIC_DTYPES = tuple(map(np.dtype, ("float32", "float64", "int32")))
+LIBRARY_DTYPES = (
+    *BASIC_DTYPES,
+    *map(np.dtype, ("float16", "int64", "uint64", "uint8", "bool")),
+    _core.bfloat16,
+)
 
 
 def library_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -18,6 +23,14 @@ def library_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
 def packed_copy(view: View, device: int) -> View:
     result = new_view(view.shape, library_dtype(view.dtype), device)
     copy(result, view)
+    return result
+
+
+def converted_copy(view: View, dtype: type) -> View:
+    """A packed copy on the same device."""
+    packed = view if view.is_packed() else packed_copy(view, view.device)
+    result = new_view(view.shape, np.dtype(dtype), view.device)
+    copy(result, packed)
     return result
 
 

@@ -119,10 +119,13 @@ def view_of_ndarray(array: NDArray[Any]) -> View:
 
 
 def dtype_of(dtype: Any) -> np.dtype[Any]:
-    """As numpy.dtype, but it takes PyTorch's too."""
-    is_torchs = type(dtype).__module__ == "torch"
-    found: np.dtype[Any] = np.dtype(str(dtype).removeprefix("torch.") if is_torchs else dtype)
-    return found
+    """As numpy.dtype, but it takes PyTorch's too, and gives our own for any bfloat16."""
+    if type(dtype).__module__ == "torch":
+        dtype = str(dtype).removeprefix("torch.")
+    if isinstance(dtype, str) and dtype == "bfloat16":
+        return _core.bfloat16
+    found: np.dtype[Any] = np.dtype(dtype)
+    return _core.bfloat16 if found.type.__name__ == "bfloat16" else found
 
 
 def shape_of(size: Any) -> Shape:

@@ -85,7 +85,7 @@ void input_take_line_end(Input *in) {
 }
 
 void input_skip_to_line_end(Input *in) {
-  while (!ends_line(input_peek(in)))
+  while (!ends_line_or_input(input_peek(in)))
     in->cursor++;
 }
 

@@ -52,7 +52,7 @@ static inline bool is_line_end(int byte) {
   return byte == '\n' || byte == '\r';
 }
 
-static inline bool ends_line(int byte) {
+static inline bool ends_line_or_input(int byte) {
   return is_line_end(byte) || byte == END_OF_INPUT;
 }
 

@@ -170,7 +170,7 @@ static CuStatus take_punctuation(Parser *p, int byte) {
 static CuStatus parse_rows(Parser *p) {
   Input *in = p->values->in;
   bool bracketed = p->depth > 0;
-  for (int byte; byte = input_peek(in), bracketed ? p->depth > 0 : !ends_line(byte);) {
+  for (int byte; byte = input_peek(in), bracketed ? p->depth > 0 : !ends_line_or_input(byte);) {
     if (byte == END_OF_INPUT)
       return input_error(in, "the file ends before the closing ]");
     if (ends_word(byte))

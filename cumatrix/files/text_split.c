@@ -21,8 +21,8 @@ Comment comment_ahead(Input *in, int64_t ahead) {
     return input_sees_at(in, ahead, "```") ? COMMENT : NO_COMMENT;
   int first = input_peek_at(in, ahead + 1), last = '#', byte;
   bool capitals = true, several_words = false, has_number = false;
-  for (int64_t at = ahead + 1; !ends_line(byte = input_peek_at(in, at)) && !is_separator(byte);
-       at++) {
+  for (int64_t at = ahead + 1;
+       !ends_line_or_input(byte = input_peek_at(in, at)) && !is_separator(byte); at++) {
     if (at > ahead + LONGEST_ERROR)
       return COMMENT;
     several_words |= last == ' ' && (is_lower(byte) || is_upper(byte));
@@ -37,7 +37,7 @@ Comment comment_ahead(Input *in, int64_t ahead) {
     return is_separator(byte) ? NO_COMMENT : COMMENT_OR_ERROR;
   if (!is_upper(first) || !capitals || (several_words && !is_separator(byte)))
     return COMMENT;
-  return ends_line(byte) && !has_number ? COMMENT_OR_ERROR : NO_COMMENT;
+  return ends_line_or_input(byte) && !has_number ? COMMENT_OR_ERROR : NO_COMMENT;
 }
 
 static bool is_blank(const Splitter *s, int byte) {
@@ -56,7 +56,8 @@ static void skip_comment(Splitter *s, bool after_separator) {
 
 static bool at_cell_end(const Splitter *s) {
   int byte = input_peek(s->in);
-  return ends_line(byte) || byte == s->separator || (s->separator == ' ' && is_blank(s, byte));
+  return ends_line_or_input(byte) || byte == s->separator ||
+         (s->separator == ' ' && is_blank(s, byte));
 }
 
 static void take_quoted(Splitter *s, Cell *cell) {
@@ -90,7 +91,7 @@ static void take_unquoted(Splitter *s, Cell *cell) {
   while (!at_cell_end(s)) {
     if (*in->cursor == '#' && comment_ahead(in, 0) == COMMENT && is_number_then_space(cell))
       input_skip_to_line_end(in);
-    else if (*in->cursor == ';' && s->separator == ' ' && ends_line(input_peek_at(in, 1)))
+    else if (*in->cursor == ';' && s->separator == ' ' && ends_line_or_input(input_peek_at(in, 1)))
       in->cursor++; /* as MATLAB ends a row */
     else
       cell_append(cell, *in->cursor++);
@@ -104,7 +105,7 @@ bool split_cell(Splitter *s, Cell *cell) {
   while (is_blank(s, input_peek(in)))
     in->cursor++;
   skip_comment(s, s->after_separator && s->separator != '\t');
-  if (ends_line(input_peek(in)) && !s->after_separator) {
+  if (ends_line_or_input(input_peek(in)) && !s->after_separator) {
     if (input_sees(in, "\r\r\n")) /* Python's csv module writes this on Windows */
       in->cursor++;
     input_take_line_end(in);
@@ -118,8 +119,8 @@ bool split_cell(Splitter *s, Cell *cell) {
   cell_classify(cell, s->separator == ',');
   s->after_separator = s->separator != ' ' && input_peek(in) == s->separator;
   in->cursor += s->after_separator;
-  if (s->cells++ == 0 && cell->kind == CELL_EMPTY && cell->quoted && ends_line(input_peek(in)) &&
-      !s->after_separator)
+  if (s->cells++ == 0 && cell->kind == CELL_EMPTY && cell->quoted &&
+      ends_line_or_input(input_peek(in)) && !s->after_separator)
     cell->kind = CELL_MISSING; /* pandas' NaN in a table of one column */
   return true;
 }

@@ -27,7 +27,7 @@ static CuStatus rewind_table(Table *t) {
 /* Excel may name the separator in a first line such as "sep=;". */
 static char take_separator_line(Input *in) {
   int separator = input_sees(in, "sep=") ? input_peek_at(in, 4) : END_OF_INPUT;
-  if (ends_line(separator) || !ends_line(input_peek_at(in, 5)))
+  if (ends_line_or_input(separator) || !ends_line_or_input(input_peek_at(in, 5)))
     return 0;
   input_skip_to_line_end(in);
   input_take_line_end(in);

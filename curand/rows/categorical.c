@@ -8,7 +8,7 @@
 static CuStatus draw_columns(CuRand *rng, const CuMatrix *out, const CuMatrix *log_weights,
                              SumTree *tree) {
   CuRand advanced = *rng;
-  Choices *choices = &tree->job.choices;
+  RowDraws *choices = &tree->job.choices;
   for (int64_t row = 0; row < out->rows; row += tree->batch_rows) {
     TRY(build_levels(tree, log_weights, row, out->rows));
     choices->out = cu_matrix_range(out, row, tree->job.rows, 0, 1);

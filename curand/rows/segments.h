@@ -34,18 +34,18 @@ typedef enum SegmentTask {
 } SegmentTask;
 
 /* A categorical draw on its way down the levels. */
-typedef struct Choices {
+typedef struct RowDraws {
   double *uniform; /* what is left of each row's uniform variate */
   int32_t *index;  /* unset above the top level; -1 for a bad row */
   CuMatrix out;    /* a column, which takes the lowest level's choices */
-} Choices;
+} RowDraws;
 
 typedef struct SegmentJob {
   SegmentTask task;
   Encoding encoding;
   int64_t rows;
   Level level, above;
-  Choices choices;
+  RowDraws choices;
 } SegmentJob;
 
 SHARED_FN int64_t segments_in_row(const Level *level) {

@@ -49,7 +49,7 @@ CuStatus open_sum_tree(SumTree *tree, const CuMatrix *weights, int64_t rows, Enc
     level->masses = next + level->cols * column_bytes;
     next += 2 * level->cols * column_bytes;
   }
-  tree->job.choices = (Choices){.uniform = tree->scratch, .index = (int32_t *)next};
+  tree->job.choices = (RowDraws){.uniform = tree->scratch, .index = (int32_t *)next};
   return CUMATRIX_OK;
 }
 

@@ -14,7 +14,7 @@ import sections
 import sweep
 from measure import measure_row
 
-MANUAL_PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+MANUAL = Path(__file__).resolve().parents[2] / "docs"
 
 
 def read_options() -> argparse.Namespace:
@@ -73,7 +73,8 @@ def main() -> str | None:
     """Returns what went wrong."""
     options = read_options()
     if options.page:
-        report.update_page(MANUAL_PAGE, options.page)
+        for page in MANUAL.glob("*.md"):
+            report.update_page(page, options.page)
         return None
     np.seterr(all="ignore")  # the sweep's parameters overflow on purpose
     described = machine.describe()

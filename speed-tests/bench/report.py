@@ -75,4 +75,5 @@ def update_page(page: Path, files: list[Path]) -> None:
     tables = {name: text for file in files for name, text in read_tables(file).items()}
     old = page.read_text(encoding="utf-8")
     new = MARKED.sub(lambda m: m[1] + tables[m[2]] + m[3] if m[2] in tables else m[0], old)
-    page.write_text(new, encoding="utf-8")
+    if new != old:
+        page.write_text(new, encoding="utf-8")

@@ -88,7 +88,7 @@ uint64_t option_unsigned(const Arguments *arguments, const char *name, uint64_t 
   return text ? (uint64_t)parse_in_range(name, text, 0, most) : otherwise;
 }
 
-int option_choice(const Arguments *arguments, const char *name, const Choice *choices,
+int option_choice(const Arguments *arguments, const char *name, const Keyword *choices,
                   int otherwise, const char *wanted) {
   const char *text = option_text(arguments, name);
   if (!text)
@@ -100,11 +100,11 @@ int option_choice(const Arguments *arguments, const char *name, const Choice *ch
 }
 
 int option_type(const Arguments *arguments) {
-  static const Choice types[] = {{"float", CUMATRIX_FLOAT},       {"float32", CUMATRIX_FLOAT},
-                                 {"double", CUMATRIX_DOUBLE},     {"float64", CUMATRIX_DOUBLE},
-                                 {"int32", CUMATRIX_INT32},       {"float16", CUMATRIX_FLOAT16},
-                                 {"bfloat16", CUMATRIX_BFLOAT16}, {"int64", CUMATRIX_INT64},
-                                 {"uint8", CUMATRIX_UINT8},       {0}};
+  static const Keyword types[] = {{"float", CUMATRIX_FLOAT},       {"float32", CUMATRIX_FLOAT},
+                                  {"double", CUMATRIX_DOUBLE},     {"float64", CUMATRIX_DOUBLE},
+                                  {"int32", CUMATRIX_INT32},       {"float16", CUMATRIX_FLOAT16},
+                                  {"bfloat16", CUMATRIX_BFLOAT16}, {"int64", CUMATRIX_INT64},
+                                  {"uint8", CUMATRIX_UINT8},       {0}};
   return option_choice(arguments, "type", types, CUMATRIX_AS_STORED,
                        "float, double or int32, or float16, bfloat16, int64 or uint8");
 }
@@ -118,12 +118,13 @@ static int64_t option_count_or_none(const Arguments *arguments, const char *name
 }
 
 CuTextOptions text_options(const Arguments *arguments) {
-  static const Choice separators[] = {
+  static const Keyword separators[] = {
       {"comma", ','}, {",", ','},     {"semicolon", ';'}, {";", ';'}, {"tab", '\t'},
       {"\t", '\t'},   {"\\t", '\t'},  {"bar", '|'},       {"|", '|'}, {"colon", ':'},
       {":", ':'},     {"space", ' '}, {" ", ' '},         {0}};
-  static const Choice marks[] = {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}, {0}};
-  static const Choice empties[] = {{"skip", CUMATRIX_EMPTY_SKIP}, {"nan", CUMATRIX_EMPTY_NAN}, {0}};
+  static const Keyword marks[] = {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}, {0}};
+  static const Keyword empties[] = {
+      {"skip", CUMATRIX_EMPTY_SKIP}, {"nan", CUMATRIX_EMPTY_NAN}, {0}};
   return (CuTextOptions){
       .header = option_count_or_none(arguments, "header"),
       .labels = option_count_or_none(arguments, "labels"),

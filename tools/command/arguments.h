@@ -26,13 +26,13 @@ uint64_t option_unsigned(const Arguments *arguments, const char *name, uint64_t 
                          uint64_t most);
 
 /* One word that an option may be. A list of them ends with a NULL name. */
-typedef struct Choice {
+typedef struct Keyword {
   const char *name;
   int value;
-} Choice;
+} Keyword;
 
 /* `wanted` lists the choices, for a message. */
-int option_choice(const Arguments *arguments, const char *name, const Choice *choices,
+int option_choice(const Arguments *arguments, const char *name, const Keyword *choices,
                   int otherwise, const char *wanted);
 
 /* --type, or CUMATRIX_AS_STORED. */

@@ -11,15 +11,15 @@ CuFormat as_archive(CuFormat format) {
 }
 
 CuFormat choose_format(const Arguments *arguments, const char *path) {
-  static const Choice formats[] = {{"binary", CUMATRIX_KALDI_BINARY},
-                                   {"text", CUMATRIX_KALDI_TEXT},
-                                   {"ark", CUMATRIX_ARCHIVE},
-                                   {"text-ark", CUMATRIX_TEXT_ARCHIVE},
-                                   {"npy", CUMATRIX_NPY},
-                                   {"csv", CUMATRIX_CSV},
-                                   {"tsv", CUMATRIX_TSV},
-                                   {"raw", CUMATRIX_RAW},
-                                   {0}};
+  static const Keyword formats[] = {{"binary", CUMATRIX_KALDI_BINARY},
+                                    {"text", CUMATRIX_KALDI_TEXT},
+                                    {"ark", CUMATRIX_ARCHIVE},
+                                    {"text-ark", CUMATRIX_TEXT_ARCHIVE},
+                                    {"npy", CUMATRIX_NPY},
+                                    {"csv", CUMATRIX_CSV},
+                                    {"tsv", CUMATRIX_TSV},
+                                    {"raw", CUMATRIX_RAW},
+                                    {0}};
   CuFormat named = cu_format_from_name(path);
   CuFormat format = (CuFormat)option_choice(arguments, "format", formats, (int)named,
                                             "npy, binary, text, ark, text-ark, csv, tsv or raw");

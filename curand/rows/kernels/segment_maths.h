@@ -77,7 +77,7 @@ LANE_FN void store_index(const CuMatrix *out, int64_t row, int32_t index){
                            : store_element(out->data, row * out->stride, T, invalid_value_of(T)))}
 
 LANE_FN void record_choice(const SegmentJob *job, int64_t row, int32_t index, double uniform) {
-  const Choices *choices = &job->choices;
+  const RowDraws *choices = &job->choices;
   if (job->level.masses) {
     choices->index[row] = index;
     choices->uniform[row] = uniform;

@@ -11,7 +11,7 @@
 /* The radius is larger than the value, and must not overflow. */
 LANE_FN void gaussian_rules(Check *check, const Real *parameter) {
   forbid(check, less(largest_stored(check) * splat(0.125), parameter[1]),
-         "stddev can be at most an eighth of the type's largest number, or values would overflow");
+         "a std-dev over an eighth of the type's largest number would overflow");
 }
 
 DISTRIBUTION(gaussian, CONTINUOUS, GAUSSIAN_PARAMETERS, gaussian_rules, {{0, 1}, 0, 1})

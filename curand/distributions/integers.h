@@ -8,7 +8,7 @@
 #define INTEGERS_PARAMETERS(X)                                                                     \
   X(int64_t, lo, 0, CUMATRIX_INTEGER) X(int64_t, hi, NO_DEFAULT, CUMATRIX_INTEGER)
 
-#define LO_NOT_BELOW_HI "lo must be less than hi"
+#define LO_NOT_BELOW_HI "the lower bound must be less than the upper"
 
 LANE_FN void integers_rules(Check *check, const Real *parameter) {
   if (!check->output_is_empty)

@@ -15,11 +15,11 @@
 LANE_FN void truncated_gaussian_rules(Check *check, const Real *parameter) {
   Real lo = parameter[2], hi = parameter[3], largest = largest_stored(check);
   gaussian_rules(check, parameter);
-  forbid(check, less(hi, lo), "lo cannot be above hi");
+  forbid(check, less(hi, lo), "the bounds are in the wrong order");
   forbid(check, less(lo, hi) & less(hi, round_for_output(check, lo, true)),
-         "there is no float between lo and hi");
+         "there is no float between the bounds");
   forbid(check, less(largest, as_stored(check, lo)) | less(as_stored(check, hi), -largest),
-         "the type has no finite number from lo to hi");
+         "the type has no finite number within the bounds");
   keep_within(check, less(lo, hi), lo, hi);
 }
 

@@ -14,7 +14,7 @@ LANE_FN void uniform_rules(Check *check, const Real *parameter) {
   Real lo = parameter[0], hi = parameter[1];
   Mask rounded_up = less(splat(0), check->limits->bound_rounded_up);
   forbid(check, less(hi, lo) & inverse(rounded_up & equal(hi, number_below(lo))),
-         "lo cannot be above hi");
+         "the bounds are in the wrong order");
   forbid(check, less(lo, hi) & less_equal(as_stored(check, hi), round_for_output(check, lo, true)),
          "they are too close for a float");
   if (!is_for_halves(check))

@@ -188,3 +188,16 @@ def test_results_and_errors_are_of_numpys_kinds(call):
         return type(result), np.shape(result), np.asarray(result).dtype
 
     assert outcome(Generator(1)) == outcome(np.random.default_rng(1))
+
+
+@pytest.mark.parametrize(
+    ("name", "others"), [("vonmises", [0]), ("noncentral_chisquare", [2]), ("noncentral_f", [2, 3])]
+)
+def test_nan_passes_where_numpy_promises_it(name, others, device):
+    def draw(last):
+        return np.asarray(getattr(Generator(1, device=device), name)(*others, last))
+
+    assert np.isnan(draw(np.nan))
+    assert_array_equal(draw([np.nan, 2]), [np.nan, draw([1, 2])[1]])
+    with pytest.raises(ValueError, match="at index 1"):
+        draw([np.nan, -2])

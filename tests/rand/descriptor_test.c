@@ -112,7 +112,7 @@ static void a_check_names_the_first_invalid_element_on_the_host(void **state) {
   CuMatrix two = cu_matrix_range(&lo, 0, 1, 0, 2), near = matrix_of(2, 1, CUMATRIX_DOUBLE, his);
   assert_refused(
       cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{.matrix = &lo}, {.matrix = &hi}}),
-      "at index 5, lo is 2, hi is 1.5; lo cannot be above hi");
+      "at index 5, lo is 2, hi is 1.5; the bounds are in the wrong order");
   assert_ok(
       cu_rand_check(uniform, CUMATRIX_FLOAT, (CuArgument[]){{.matrix = &two}, {.matrix = &hi}}));
   assert_refused(

@@ -52,14 +52,14 @@ static void bad_parameters_change_nothing(void **state) {
                  "shape is 1e+30, scale is 1e+30; shape * scale");
   assert_refused(cu_rand_beta(&rng, &x, 0, 0), "cannot both be 0");
   assert_refused(cu_rand_gaussian(&rng, &x, NAN, 1), "mean is");
-  assert_refused(cu_rand_uniform(&rng, &x, 1, 1 - 1e-12), "lo cannot be above hi");
+  assert_refused(cu_rand_uniform(&rng, &x, 1, 1 - 1e-12), "the bounds are in the wrong order");
   assert_refused(cu_rand_uniform(&rng, &x, 1, 1 + 1e-12), "too close");
   assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 1, NAN, 1), "lo is");
   assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 1, 1e39, 1e40), "no float between");
   assert_refused(cu_rand_truncated_gaussian(&rng, &x, 0, 1, INFINITY, INFINITY),
                  "no finite number");
   assert_refused(cu_rand_binomial(&rng, &x, -1, 0.5), "trials is -1");
-  assert_refused(cu_rand_integers(&rng, &x, 3, 3), "lo must be less than hi");
+  assert_refused(cu_rand_integers(&rng, &x, 3, 3), "the lower bound must be less than the upper");
   assert_refused(cu_rand_integers(&rng, &x, 0, (1 << 24) + 1), "2^24");
   assert_refused(cu_rand_bits(&rng, &x), "must be int32");
   assert_refused(cu_rand_uniform(NULL, &x, 0, 1), "rng is NULL");

@@ -119,7 +119,7 @@ static void bad_bounds_are_refused_or_marked(void **state) {
   CuMatrix x = new_matrix(1, 6, CUMATRIX_INT64), bytes = new_matrix(1, 6, CUMATRIX_UINT8);
   CuMatrix doubles = new_matrix(1, 6, CUMATRIX_DOUBLE), empty = new_matrix(0, 6, CUMATRIX_UINT8);
   assert_refused(cu_rand_integers(&rng, &x, INT64_MAX, INT64_MAX), "lo is 9223372036854775807");
-  assert_refused(cu_rand_integers(&rng, &x, INT64_MIN, INT64_MIN), "less than hi");
+  assert_refused(cu_rand_integers(&rng, &x, INT64_MIN, INT64_MIN), "less than the upper");
   assert_refused(cu_rand_uint64(&rng, &x, UINT64_MAX, 1), "lo is 18446744073709551615");
   assert_refused(cu_rand_integers(&rng, &bytes, -1, 5), "must hold");
   assert_refused(cu_rand_integers(&rng, &bytes, 0, 257), "must hold");

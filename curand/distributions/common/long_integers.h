@@ -75,7 +75,8 @@ LANE_FN IntegerRange checked_range(Check *check, const IntegerFormat *format, co
     forbid(check, word_less(first, format->least) | word_less(format->greatest, last),
            BEYOND_THE_TYPE);
     forbid(check, word_less(last, first),
-           mask_bits(has_bit(format->excludes_hi, 1)) ? LO_NOT_BELOW_HI : "lo cannot be above hi");
+           mask_bits(has_bit(format->excludes_hi, 1)) ? LO_NOT_BELOW_HI
+                                                      : "the bounds are in the wrong order");
   }
   IntegerRange range = {pick_word(check->valid, first - format->bias, splat_word(0)),
                         pick_word(check->valid, last - first, splat_word(0))};

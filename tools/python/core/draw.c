@@ -78,6 +78,10 @@ static bool read_parameters(Draw *draw, PyObject *const *values) {
     const CuParameter *described = &distribution->parameters[i];
     if (!read_parameter(parameter, values[i], draws_integers(draw->sampler)))
       return false;
+    if (i == draw->sampler->nan_parameter && isnan(parameter->number)) {
+      set_to_element(&parameter->array, &parameter->number, builtin_dtype(NPY_FLOAT64));
+      parameter->is_array = true; /* the library takes NaN only as an element */
+    }
     draw->any_array |= parameter->is_array;
     if (parameter->is_array && draw->sampler->operation != DISTRIBUTION)
       return RAISE(PyExc_TypeError, "%s must be a number", described->name);

@@ -1,4 +1,5 @@
 #include "elementwise.h"
+#include <structmember.h>
 
 static const struct {
   Operation operation;
@@ -52,6 +53,7 @@ static PyObject *sampler_new(PyTypeObject *type, PyObject *arguments, PyObject *
   if (!self)
     return NULL;
   self->arguments = Py_NewRef(arguments);
+  self->nan_parameter = -1;
   if (!set_up(self, arguments))
     Py_CLEAR(self);
   return (PyObject *)self;
@@ -62,7 +64,11 @@ static void sampler_free(ElementwiseSampler *self) {
   free_object(&self->base);
 }
 
-static PyType_Slot slots[] = {{Py_tp_new, sampler_new}, {Py_tp_dealloc, sampler_free}, {0}};
+static PyMemberDef members[] = {
+    {"nan_parameter", T_INT, offsetof(ElementwiseSampler, nan_parameter), 0, NULL}, {0}};
+
+static PyType_Slot slots[] = {
+    {Py_tp_members, members}, {Py_tp_new, sampler_new}, {Py_tp_dealloc, sampler_free}, {0}};
 
 PyType_Spec sampler_spec = {"cumatrix._core.Sampler", sizeof(ElementwiseSampler), 0,
                             Py_TPFLAGS_DEFAULT, slots};

@@ -10,6 +10,7 @@ typedef struct ElementwiseSampler {
   PyObject base;
   Operation operation;
   CuDistribution distribution; /* a copy, whose parameters have Python's names */
+  int nan_parameter;           /* the index of one whose NaN gives NaN, not an error; or -1 */
   CuVector weights;            /* of a choice */
   PyObject *arguments;         /* the constructor's, which keep the names and weights alive */
   unsigned integer_flags;      /* of cu_distribution_integers */

@@ -37,13 +37,36 @@ static bool describe_parameters(const Draw *draw, Fill *fill, CuArray *arrays) {
   return true;
 }
 
-/* A fill would only put NaN in the place of an invalid element. */
-static bool check_host_elements(const Draw *draw, const Fill *fill, uint64_t positions) {
-  if (positions == 0)
-    return true;
+static bool check_arguments(const Fill *fill, uint64_t positions) {
   PyThreadState *released = release_gil_for(positions, CUMATRIX_HOST);
   return retake_gil(
-      released, cu_rand_check_array(&draw->sampler->distribution, fill->x.type, fill->arguments));
+      released, cu_rand_check_array(&fill->sampler->distribution, fill->x.type, fill->arguments));
+}
+
+static bool check_without_nans(Fill fill, int i, const Array *array, uint64_t positions) {
+  Array cleaned;
+  CuArray described;
+  PyObject *owner = NULL;
+  fill.arguments[i].array = &described;
+  bool valid = hold_view(&cleaned, &owner,
+                         CALL_PYTHON("without_nans", "(N)", fields_of_view(array, Py_None))) &&
+               describe_array(&cleaned, &described) && check_arguments(&fill, positions);
+  Py_XDECREF(owner);
+  return valid;
+}
+
+/* A fill would only put NaN in the place of an invalid element. */
+static bool check_host_elements(const Draw *draw, const Fill *fill, uint64_t positions) {
+  if (positions == 0 || check_arguments(fill, positions))
+    return true;
+  for (int i = 0; i < draw->count; i++) {
+    const Parameter *p = &draw->parameters[i];
+    if (i == draw->sampler->nan_parameter && p->is_array && p->array.device == CUMATRIX_HOST) {
+      PyErr_Clear();
+      return check_without_nans(*fill, i, &p->array, positions);
+    }
+  }
+  return false;
 }
 
 static bool is_readable_on(const Array *array, int device) {

@@ -16,6 +16,7 @@ class Memory:
     def __new__(cls, count: int, dtype: np.dtype[Any], device: int, /) -> Memory: ...
 
 class Sampler:
+    nan_parameter: int
     # A distribution, with the names that messages give its parameters.
     @overload
     def __new__(cls, name: str, /, *parameters: str) -> Sampler: ...

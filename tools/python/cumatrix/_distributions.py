@@ -149,15 +149,15 @@ class Distributions(Drawing):
     def f(self, dfnum: Any, dfden: Any) -> Any:
         """Fisher's F, with those degrees of freedom above and below the line."""
 
-    @elementwise("von_mises")
+    @elementwise("von_mises", nan_in="kappa")
     def vonmises(self, mu: Any, kappa: Any) -> Any:
         """An angle from -pi to pi."""
 
-    @elementwise("noncentral_chi_square")
+    @elementwise("noncentral_chi_square", nan_in="nonc")
     def noncentral_chisquare(self, df: Any, nonc: Any) -> Any:
         """Noncentral chi-square, with mean df + nonc."""
 
-    @elementwise("noncentral_f")
+    @elementwise("noncentral_f", nan_in="nonc")
     def noncentral_f(self, dfnum: Any, dfden: Any, nonc: Any) -> Any:
         """F, with a noncentral chi-square above the line."""
 

@@ -32,6 +32,7 @@ __all__ = [
     "new_array",
     "view_of_input",
     "view_of_out",
+    "without_nans",
 ]
 
 
@@ -60,6 +61,11 @@ def check_options(out: tuple[Any, ...], dtype: Any, device: Any) -> None:
 
 def moved(parameter: tuple[Any, ...], device: int) -> View:
     return moved_copy(View._make(parameter), device)
+
+
+def without_nans(parameter: tuple[Any, ...]) -> View:
+    values = View._make(parameter).ndarray()
+    return view_of_ndarray(np.where(np.isnan(values), 1, values))
 
 
 def new_array(shape: Shape, dtype: np.dtype[Any], device: int, on_current_stream: bool) -> Any:

@@ -15,12 +15,14 @@ def method(self, {own}size=None, dtype=None, out=None, device=None, part=None):
 """
 
 
-def elementwise(sampler: str, *fixed: float) -> Callable[[Method], Method]:
+def elementwise(sampler: str, *fixed: float, nan_in: str = "") -> Callable[[Method], Method]:
     """Decorates a method with no body, whose parameters are those of cu_rand_SAMPLER, in order.
 
-    `fixed` gives the last ones, if the method leaves them out. The method gains the arguments that
-    every distribution takes. It is compiled from text, as a dataclass's methods are, since a
-    wrapper that took *args and **kwargs would double the time of a small call.
+    `fixed` gives the last ones, if the method leaves them out. `nan_in` names a parameter whose NaN
+    gives NaN, as NumPy promises, and not an error.
+
+    The method gains the arguments that every distribution takes. It is compiled from text, as a
+    dataclass's methods are, since a wrapper with *args and **kwargs would slow a small call.
     """
 
     def decorate(declared: Method) -> Method:
@@ -32,6 +34,8 @@ def elementwise(sampler: str, *fixed: float) -> Callable[[Method], Method]:
             "sampler": _core.Sampler(sampler, *own),
             "__name__": declared.__module__,
         }
+        if nan_in:
+            names["sampler"].nan_parameter = own.index(nan_in)
         exec(compile(source, f"<{declared.__qualname__}>", "exec"), names)
         method: Method = names["method"]
         method.__defaults__ = (*(declared.__defaults__ or ()), *[None] * 5)

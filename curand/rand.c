@@ -41,6 +41,7 @@ static inline CuStatus fill_placed(CuRand *rng, const CuMatrix *x, Placement *pl
   double number[CUMATRIX_MAX_PARAMETERS] = {0};
   bool any_matrix = false;
   for (int i = 0; i < distribution->parameter_count; i++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each parameter has an argument
     number[i] = arguments[i].number;
     any_matrix |= arguments[i].matrix != NULL;
   }

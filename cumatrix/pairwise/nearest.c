@@ -70,10 +70,11 @@ static Neighbours neighbours_at(char *memory, int64_t count, CuType type) {
 
 static CuStatus allocate_workspace(Search *s) {
   const CuMatrix *a = s->a;
-  int64_t capacity =
-      (a->device == CUMATRIX_HOST ? (int64_t)BLOCK_BYTES_PER_THREAD * cu_cpu_threads()
-                                  : BLOCK_BYTES_ON_GPU) /
-      element_bytes(a->type);
+  int64_t block_bytes = a->device == CUMATRIX_HOST
+                            ? (int64_t)BLOCK_BYTES_PER_THREAD * cu_cpu_threads()
+                            : BLOCK_BYTES_ON_GPU;
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the type has been checked
+  int64_t capacity = block_bytes / element_bytes(a->type);
   s->b_rows = smaller(s->b->rows, capacity / smaller(a->rows, FEWEST_BLOCK_ROWS));
   s->a_rows = smaller(a->rows, capacity / s->b_rows);
   int64_t found_at = padded_bytes(s->a_rows * s->b_rows, a->type);

@@ -31,7 +31,7 @@ static Bounds bounds_of(const CuDistribution *d, const double *p, CuType type) {
   const int lo = strcmp(d->name, "truncated_gaussian") == 0 ? 2 : 0;
   if (strcmp(d->name, "uniform") == 0)
     return (Bounds){p[0] == 0 && p[1] >= 1 ? half_value(type, 1) : to_half(type, p[0], ceil),
-                    to_half(type, nextafter((float)p[1], -INFINITY), floor)};
+                    to_half(type, nextafterf((float)p[1], -INFINITY), floor)};
   if (strcmp(d->name, "von_mises") == 0)
     return (Bounds){-3.140625, 3.140625};
   if (lo || strcmp(d->name, "triangular") == 0)

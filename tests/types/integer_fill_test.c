@@ -71,7 +71,7 @@ static void long_ranges_are_covered_evenly(void **state) {
     }
     assert_near(in_first_third, span ? DRAWS / 3 : DRAWS, 4.5 * sqrt(DRAWS * 2.0 / 9));
     if (span > 2)
-      assert_near(odd, DRAWS / 2, 4.5 * sqrt(DRAWS / 4.0));
+      assert_near(odd, DRAWS / 2.0, 4.5 * sqrt(DRAWS / 4.0));
     digest = digest * 31 + digest_of(&x);
   }
   assert_int_equal(digest, 0x08cb2fcacbd67752);

@@ -36,12 +36,7 @@ static void check_call(CuStatus status, int line) {
   operands.made = 0;
 }
 
-static void try_every_call(void) {
-  const CuVector indexes = new_vector(2, CUMATRIX_INT32);
-  CuRand rng = cu_rand_seed(1);
-  double number;
-  int64_t integer;
-  bool truth;
+static void try_elementwise_calls(void) {
   CHECK(cu_add(M, 1));
   CHECK(cu_scale(M, 1));
   CHECK(cu_add_mat(M, 1, M, CUMATRIX_NO_TRANS));
@@ -78,6 +73,14 @@ static void try_every_call(void) {
   CHECK(cu_mul_cols_vec(M, V));
   CHECK(cu_div_rows_vec(M, V));
   CHECK(cu_div_cols_vec(M, V));
+}
+
+static void try_other_calls(void) {
+  const CuVector indexes = new_vector(2, CUMATRIX_INT32);
+  CuRand rng = cu_rand_seed(1);
+  double number;
+  int64_t integer;
+  bool truth;
   CHECK(cu_min(M, &number, &integer));
   CHECK(cu_max(M, &number, &integer));
   CHECK(cu_norm(M, 1, &number));
@@ -133,7 +136,8 @@ static void operations_refuse_them_in_any_place(void **state) {
   for (int i = 0; i < COUNT_OF(choices); i++) {
     operands.type = type;
     operands.chosen = choices[i];
-    try_every_call();
+    try_elementwise_calls();
+    try_other_calls();
     release_scratch();
   }
 }

@@ -148,7 +148,8 @@ class Integers(Drawing):
         if high is None:
             low, high = 0, low
         if out is None and type(low) is type(high) is int:  # the usual call, with little to check
-            lowest, highest, scalar = _usual_case(dtype)
+            # Only a structured dtype, which is refused anyway, can be unhashable.
+            lowest, highest, scalar = _usual_case(dtype)  # type: ignore[arg-type]
             if lowest <= low < high <= highest + (not endpoint):
                 sampler = _BY_FLAGS[_INCLUSIVE] if endpoint else INTEGERS
                 x = self._state.draw(

@@ -21,7 +21,7 @@ _MOST_LOGITS_TO_REPEAT = 1 << 22  # on the host, where that is quicker than many
 
 def _check_alphas(alpha: NDArray[Any], dtype: np.dtype[Any]) -> None:
     with np.errstate(over="ignore"):
-        held = alpha.astype(np.float64 if dtype == np.float64 else np.float32, copy=False)
+        held: NDArray[Any] = alpha.astype(dtype if dtype == np.float64 else np.float32, copy=False)
     valid = np.isfinite(held) & ((held > 0) | (alpha == 0))
     check_elements("alpha", alpha, valid, f"it must be 0, or positive and finite as {held.dtype}")
     if not held.any(axis=-1).all():

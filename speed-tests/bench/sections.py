@@ -55,7 +55,7 @@ def gpu() -> Iterator[Row]:
     yield row("gaussian", IN_CACHE, CURAND, KALDI, LAUNCH)
     yield row("gaussian", Layout(249, 1001, gap=23), CURAND, KALDI, LAUNCH)
     yield row("add-noise", Layout(1, 1 << 26), MEMORY)
-    for work in ("uniform", "gaussian", "add-noise", "dropout"):
+    for work in ("uniform", "gaussian", "add-noise", "dropout(0.2)"):
         yield row(work, Layout(1, 1 << 28), MEMORY, dtype="bfloat16")
     yield row("sum", Layout(1 << 14, 1 << 14), MEMORY)
     yield row("moments", Layout(1 << 14, 1 << 14), MEMORY)

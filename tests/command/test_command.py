@@ -81,7 +81,7 @@ def test_only_the_ending_makes_bits_a_kaldi_file():
         ("rand uniform --rows 1e18 --cols 10", 2, "more than 2^63"),
         ("rand uniform --seed 18446744073709551616", 2, "whole number"),
         ("rand uniform --colour red", 2, "no option --colour"),
-        ("rand uniform --type int32", 2, "--type is int32; it must be float or double"),
+        ("rand uniform --type int32", 2, "--type is an integer type; it must be float or double"),
         ("rand uniform --format json", 2, "--format"),
         ("rand bits -o old.npy", 2, "give a size"),
         ("rand gamma --shape -1 -o old.npy", 1, "shape"),

@@ -152,10 +152,9 @@ def test_the_result_goes_to_the_device_of_an_array(call, device):
 def test_a_type_that_a_gpu_lacks_is_not_quietly_put_on_the_host(gpu):
     ones = Matrix([1.0, 1.0], gpu)
     with pytest.raises(TypeError, match="on the host"):
-        Generator(1).bernoulli(ones, dtype=bool)
-    with pytest.raises(TypeError, match="on the host"):
-        Generator(1).integers(ones, dtype=np.uint8)
-    assert Generator(1).bernoulli(ones, dtype=bool, device="cpu").all()
+        Generator(1).integers(ones, dtype=np.int16)
+    assert not Generator(1).integers(ones, dtype=np.int16, device="cpu").any()
+    assert isinstance(Generator(1).bernoulli(ones, dtype=bool), Matrix)
 
 
 def test_dirichlet_rows_have_their_means(device):

@@ -168,10 +168,10 @@ def test_lent_memory_is_not_reused_while_the_borrower_reads_it(on_gpu):
 
 
 def test_what_a_gpu_cannot_fill_raises(on_gpu):
-    with pytest.raises(TypeError, match="dtype is int64"):
-        Generator(1).poisson(out=on_gpu.array(np.zeros(3, np.int64)))
-    with pytest.raises(TypeError, match="float16"):
-        Generator(1).random(out=on_gpu.array(np.zeros(3, np.float16)))
+    with pytest.raises(TypeError, match="dtype is int16"):
+        Generator(1).poisson(out=on_gpu.array(np.zeros(3, np.int16)))
+    with pytest.raises(TypeError, match="floating-point"):
+        Generator(1).random(out=on_gpu.array(np.zeros(3, np.int64)))
 
 
 def test_negative_strides_are_filled_and_read_on_a_gpu(gpu):

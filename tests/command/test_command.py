@@ -249,3 +249,22 @@ def test_appending_to_standard_output_keeps_what_was_there():
     with open("log", "ab") as log:
         assert start("rand bernoulli --p 1 --format csv -o /dev/stdout", stdout=log).wait() == 0
     assert Path("log").read_text() == "old\n1\n"
+
+
+def test_halves_and_other_integers_go_to_npy_and_raw():
+    output("rand gaussian --rows 9 --cols 99 --type float -o single.npy")
+    output("rand gaussian --rows 9 --cols 99 --type float16 -o half.npy")
+    assert np.load("half.npy").tobytes() == np.load("single.npy").astype(np.float16).tobytes()
+    output(
+        f"rand integers --rows 1 --cols 99 --lo {2**62} --hi {2**62 + 2} --type int64 -o long.npy"
+    )
+    output("copy long.npy same.npy --type int64")
+    assert set(np.load("same.npy").ravel().tolist()) == {2**62, 2**62 + 1}
+    output("rand bernoulli --rows 1 --cols 99 --type uint8 -o bytes.npy")
+    assert np.load("bytes.npy").dtype == np.uint8
+    output("rand uniform --rows 1 --cols 99 --type bfloat16 -o brain.raw")
+    assert os.path.getsize("brain.raw") == 2 * 99
+    assert (
+        b"has no bfloat16"
+        in run("rand uniform --rows 1 --cols 99 --type bfloat16 -o brain.npy").stderr
+    )

@@ -137,7 +137,7 @@ class Integers(Drawing):
         low: Any,
         high: Any = None,
         size: Size | None = None,
-        dtype: DTypeLike | None = None,
+        dtype: Any = None,
         endpoint: bool = False,
         *,
         out: Any = None,

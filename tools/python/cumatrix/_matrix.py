@@ -215,9 +215,8 @@ def _view_in_own_type(values: Any) -> View:
         and (dtype := dtype_of(values.dtype)) in LIBRARY_DTYPES
     ):
         dtype = LIBRARY_DTYPES[LIBRARY_DTYPES.index(dtype)]  # an unpickled record is only equal
-        return view_of_ndarray(np.require(np.asarray(values), requirements="A"))._replace(
-            dtype=dtype
-        )
+        aligned = np.require(np.asarray(values), requirements="A")
+        return view_of_ndarray(aligned)._replace(dtype=dtype)
     return view_of_values(values)
 
 

@@ -60,6 +60,7 @@ static CuStatus transfer_in_chunks(Operand to, int to_device, Operand from, int 
   int64_t most_bytes = stages_on_host     ? HOST_CHUNK_BYTES
                        : packs || unpacks ? CHUNK_BYTES
                                           : INT64_MAX;
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the type has been checked
   int64_t size = most_bytes / element_bytes(staging->type);
   int64_t cols = smaller(to.cols, size), rows = smaller(to.rows, size / cols);
   size_t bytes = (size_t)(rows * cols * element_bytes(staging->type));

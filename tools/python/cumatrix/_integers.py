@@ -148,8 +148,7 @@ class Integers(Drawing):
         if high is None:
             low, high = 0, low
         if out is None and type(low) is type(high) is int:  # the usual call, with little to check
-            # Only a structured dtype, which is refused anyway, can be unhashable.
-            lowest, highest, scalar = _usual_case(dtype)  # type: ignore[arg-type]
+            lowest, highest, scalar = _usual_case(dtype)
             if lowest <= low < high <= highest + (not endpoint):
                 sampler = _BY_FLAGS[_INCLUSIVE] if endpoint else INTEGERS
                 x = self._state.draw(

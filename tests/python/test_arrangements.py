@@ -264,3 +264,8 @@ def test_alphas_that_are_all_0_give_zeros_as_in_numpy(device):
     rng = Generator(1, device=device)
     assert_array_equal(rng.dirichlet([0, 0], 3), np.zeros((3, 2)))
     assert rng.position == 6
+
+
+def test_a_choice_with_replacement_covers_int64():
+    count = 2**62 + 1
+    assert_array_equal(Generator(1).choice(count, 99), Generator(1).integers(count, size=99))

@@ -27,9 +27,9 @@ def _has_no_axes(x: Any) -> bool:
     return isinstance(x, (int, np.integer)) or (not isinstance(x, list) and np.ndim(x) == 0)
 
 
-def _population(a: Any) -> int:
+def _population(a: Any, replace: bool) -> int:
     try:
-        return unsigned("a", a, 53)
+        return unsigned("a", a, 63 if replace else 53)
     except TypeError:
         raise ValueError(f"a is {a!r}; it must be an integer or a sequence") from None
 
@@ -84,7 +84,7 @@ class Arrangements(Integers):
     ) -> Any:
         """Entries of the array a, or numbers below the integer a. p need not sum to 1."""
         values = None if _has_no_axes(a) else np.asarray(host_array(a))
-        count = _population(a) if values is None else length_along(values, axis)
+        count = _population(a, replace) if values is None else length_along(values, axis)
         if values is None:
             index = self._choose_device(device, (a, p))
         else:

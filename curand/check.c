@@ -1,8 +1,8 @@
 /* Refuses invalid parameters, with a message that names them. */
 #include "base/threads.h"
 #include "curand/catalogue.h"
-#include "curand/long_integers.h"
-#include "curand/part.h"
+#include "curand/fill/long_integers.h"
+#include "curand/fill/part.h"
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>

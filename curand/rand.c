@@ -1,8 +1,8 @@
 /* The fills that go element by element: any distribution, raw bits, noise and dropout. */
 #include "curand/catalogue.h"
-#include "curand/long_integers.h"
+#include "curand/fill/long_integers.h"
+#include "curand/fill/part.h"
 #include "curand/nvidia/engine.h"
-#include "curand/part.h"
 
 DECLARE_CHOOSERS(bits)
 DECLARE_CHOOSERS(noise)

@@ -1,7 +1,7 @@
 /* Weighted choice, from an alias table. */
 #include "base/gpu_graph.h"
 #include "base/memory.h"
-#include "curand/part.h"
+#include "curand/fill/part.h"
 #include <cumatrix/copy.h>
 #include <cumatrix/reduce.h>
 

@@ -1,4 +1,4 @@
-#include "curand/part.h"
+#include "curand/fill/part.h"
 #include <stdlib.h>
 
 /* Small enough that no product of a length and a step overflows, even in bytes. */

@@ -1,4 +1,4 @@
-#include "curand/long_integers.h"
+#include "curand/fill/long_integers.h"
 
 DECLARE_CHOOSERS(integers)
 DECLARE_CHOOSERS(long_integers)

@@ -1,6 +1,6 @@
 /* Fills of integers whose bounds or values a double may not hold. */
-#ifndef CUMATRIX_CURAND_LONG_INTEGERS_H
-#define CUMATRIX_CURAND_LONG_INTEGERS_H
+#ifndef CUMATRIX_CURAND_FILL_LONG_INTEGERS_H
+#define CUMATRIX_CURAND_FILL_LONG_INTEGERS_H
 
 #include "curand/catalogue.h"
 #include "curand/fill/validity.h"

@@ -1,6 +1,6 @@
 /* Checks the arrays of a fill, and works out its axes. */
-#ifndef CUMATRIX_CURAND_PART_H
-#define CUMATRIX_CURAND_PART_H
+#ifndef CUMATRIX_CURAND_FILL_PART_H
+#define CUMATRIX_CURAND_FILL_PART_H
 
 #include "curand/fill/fill.h"
 

@@ -24,4 +24,15 @@ if(cumatrix_with_cuda AND TARGET CUDA::curand AND TARGET CUDA::cublas)
   add_bench_module(bench_gpu_calls gpu_calls.cu draw_kernels.cu host_calls.c)
   target_link_libraries(bench_gpu_calls PRIVATE CUDA::curand CUDA::cublas CUDA::cudart_static)
   set_target_properties(bench_gpu_calls PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  # See program.cuh. They are slow to compile and no test runs them, so only `bench` builds them.
+  file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
+  foreach(source ${programs})
+    get_filename_component(name ${source} NAME_WE)
+    add_bench_module(bench_program_${name} ${source} host_calls.c)
+    target_link_options(bench_program_${name} PRIVATE LINKER:--as-needed)
+    target_link_libraries(bench_program_${name} PRIVATE
+      CUDA::curand CUDA::cublas $<TARGET_NAME_IF_EXISTS:CUDA::cusolver>)
+    set_target_properties(bench_program_${name} PROPERTIES
+      BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR} EXCLUDE_FROM_ALL ON)
+  endforeach()
 endif()

@@ -14,6 +14,7 @@ from graphs import FILLS_IN_GRAPH, GraphJob
 from native import Layout, Matrix, c_loop, call, fields, library, select_device, set_all
 from operations import OperationJob, operations
 from parts import VIEWS, PartJob
+from programs import ProgramJob
 from task import (
     CUBLAS,
     CURAND,
@@ -25,6 +26,8 @@ from task import (
     MKL,
     MKL_PHILOX,
     NUMPY,
+    OTHER_VERSIONS,
+    PROGRAM,
     TORCH,
     Row,
     Task,
@@ -42,6 +45,7 @@ OTHERS: dict[str, Callable[[Any], list[Implementation]]] = {
     MEMORY: lambda job: memory_limit(job.task.on_gpu, job.bytes_read, job.bytes_written),
     LAUNCH: lambda job: empty_launch(),
     GSL: lambda job: job.gsl(),
+    OTHER_VERSIONS: lambda job: job.others(),
     **{name: methodcaller("kernel", name) for name in KERNEL_PREFIXES},
 }
 
@@ -69,7 +73,9 @@ def empty_launch() -> list[Implementation]:
     return [Implementation(LAUNCH, c_loop(calls.launch_nothing, None))] if calls else []
 
 
-def make_job(task: Task) -> DrawJob | FillJob | OperationJob:
+def make_job(task: Task) -> DrawJob | FillJob | OperationJob | ProgramJob:
+    if task.manner == PROGRAM:
+        return ProgramJob(task)
     if task.manner == DRAWN:
         return DrawJob(task)
     if task.manner in FILLS_IN_GRAPH:

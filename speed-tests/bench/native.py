@@ -78,9 +78,9 @@ def call(name: str, *arguments: Any) -> None:
         raise RuntimeError(library().cu_last_error().decode())
 
 
-def c_loop(work: Any, context: c.Structure | None) -> Callable[[int], float]:
+def c_loop(work: Any, context: c.Structure | c.c_char | None) -> Callable[[int], float]:
     """Gives the seconds that so many calls of a C function take."""
-    address = context and c.byref(context)
+    address = None if context is None else c.byref(context)
     return lambda calls: float(library().time_calls(work, address, c.c_int64(calls)))
 
 

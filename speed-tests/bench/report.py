@@ -10,6 +10,7 @@ from task import PEERS
 Result = dict[str, Any]
 
 FEW_ELEMENTS = 4096
+SECONDS_IN = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3}
 MARKED = re.compile(r"(<!-- bench: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -23,12 +24,13 @@ def speed(result: Result, timing: Result) -> str:
     if result["elements"] >= FEW_ELEMENTS:
         text = figure(result["elements"] / seconds / 1e9)
     else:
-        text = f"{figure(seconds * 1e9)} ns" if seconds < 1e-6 else f"{figure(seconds * 1e6)} µs"
+        unit = "ns" if seconds < 1e-6 else "µs" if seconds < 1e-3 else "ms"
+        text = f"{figure(seconds / SECONDS_IN[unit])} {unit}"
     return text + " (wrong)" * (not timing["correct"])
 
 
 def best_peer(result: Result) -> Result | None:
-    peers = [one for one in result["others"] if one["name"] in PEERS and one["correct"]]
+    peers = [one for one in result["others"] if one["name"].startswith(PEERS) and one["correct"]]
     return min(peers, key=lambda peer: peer["seconds"], default=None)
 
 

@@ -1,4 +1,4 @@
-"""The rows of the benchmark. The manual shows the sections "gpu" and "cpu"."""
+"""The rows of the benchmark."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,6 +6,7 @@ from itertools import product
 
 import draws
 import machine
+import programs
 from native import Layout
 from operations import operations
 from samplers import all_cases, layout_for
@@ -125,6 +126,7 @@ def every_operation(on_gpu: bool, layouts: list[Layout], order: int = 0) -> Iter
 
 def all_sections() -> Sections:
     return {rows.__name__: (rows(), LONG) for rows in (gpu, cpu, avx2, threads)} | {
+        "programs": (programs.rows(), LONG),
         "gpu-draws": (draws.in_kernels(), LONG),
         "cpu-draws": (draws.in_loops(), LONG),
         "gpu-samplers": (every_sampler(True, 1 << 25), MEDIUM),

@@ -8,7 +8,8 @@ NUMPY, TORCH, MKL, MKL_PHILOX = "NumPy", "PyTorch", "MKL", "MKL Philox"
 CURAND, KALDI, CUBLAS = "cuRAND", "Kaldi's cuRAND", "cuBLAS"
 GSL, PHILOX, PHILOX_VECTOR = "GSL", "cuRAND Philox", "cuRAND Philox by vectors"
 XORWOW = "cuRAND XORWOW, a seed a thread"
-PEERS = (NUMPY, TORCH, MKL, MKL_PHILOX, CURAND, KALDI, CUBLAS, GSL, PHILOX, PHILOX_VECTOR, XORWOW)
+# A peer's name starts with one of these.
+PEERS = (NUMPY, TORCH, MKL, CURAND, KALDI, CUBLAS, GSL, "cuSOLVER", "hand-written")
 MEMORY, LAUNCH = "memory limit", "empty launch"
 
 # Ways to call a fill, other than plainly from C.
@@ -18,6 +19,8 @@ ALONE_IN_GRAPH, MANY_IN_GRAPH = "alone in a graph", "100 in a graph"
 CHANNELS_LAST, TRANSPOSED = "from Python, channels-last", "from Python, transposed"
 BROADCAST_SCALE, COLUMN_SHARD = "from Python, broadcast scale", "from Python, column shard"
 DRAWN = "single draws"  # by <cumatrix/draw.h>, in place of a fill
+
+PROGRAM, OTHER_VERSIONS = "whole program", "other versions"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Task:
 
     def __str__(self) -> str:
         work = self.work
+        if self.manner == PROGRAM:
+            return work
         if self.parameters:
             work = f"{work.split('(')[0]}({','.join(f'{p:g}' for p in self.parameters)})"
         notes: list[object] = [self.depth and f"{self.depth} deep"]

@@ -1,43 +1,12 @@
 /* Replay k of a captured fill gives what plain call k would. */
 #include "tests/support/fills.h"
-#include <cuda_runtime_api.h>
+#include "tests/support/graph.h"
 #include <string.h>
-
-#define assert_cuda(call) assert_int_equal(call, cudaSuccess)
 
 /* The count is odd, so that the replays start at every alignment. */
 enum { ROWS = 37, COLS = 129, REPLAYS = 4, WEIGHTS = 3000 };
 
 typedef void Draw(CuRand *rng, const CuMatrix *x, const void *context);
-
-static void begin_capture(void) {
-  static cudaStream_t stream;
-  if (!stream)
-    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  assert_ok(cu_device_synchronize());
-  cu_device_set_stream(stream);
-  assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-}
-
-/* The graph is then replayed on the default stream. */
-static cudaGraphExec_t end_capture(void) {
-  cudaGraph_t graph;
-  cudaGraphExec_t replay;
-  assert_cuda(cudaStreamEndCapture(cu_device_stream(), &graph));
-  cu_device_set_stream(NULL);
-  assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
-  assert_cuda(cudaGraphDestroy(graph));
-  return replay;
-}
-
-/* Lest one failure inside a capture fail all later cases. */
-static void start_case(void) {
-  skip_unless_gpu();
-  cudaGraph_t abandoned;
-  if (cu_device_stream())
-    cudaStreamEndCapture(cu_device_stream(), &abandoned);
-  cu_device_set_stream(NULL);
-}
 
 static CuRand on_gpu(CuRand from) {
   CuRand rng;
@@ -122,7 +91,7 @@ static void compare_example(const CuDistribution *distribution, const CuExample 
 
 static void every_distribution_replays(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   const CuDistribution *distribution;
   for (int d = 0; (distribution = cu_distribution_at(d)); d++)
     for (int e = 0; e < distribution->example_count; e++)
@@ -163,7 +132,7 @@ static CuVector host_weights(int64_t count, bool equal) {
 
 static void the_other_element_wise_fills_replay(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   CuMatrix words = new_matrix(ROWS, COLS, CUMATRIX_INT32);
   COMPARE(bits, &words, NULL);
   CuVector weights = host_weights(WEIGHTS, false);
@@ -183,7 +152,7 @@ static void the_other_element_wise_fills_replay(void **state) {
 
 static void fills_of_rows_replay(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   CuRand rng = cu_rand_seed(1);
   EACH_REAL_TYPE (type) {
     CuMatrix x = new_matrix(ROWS, 5001, type), input = new_matrix(ROWS, 5001, type);
@@ -208,7 +177,7 @@ static void fills_of_rows_replay(void **state) {
 
 static void a_generator_is_reseeded_between_replays(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_FLOAT), expected = new_matrix(ROWS, COLS, x.type);
   CuRand rng = on_gpu(cu_rand_seed(1)), plain = cu_rand_stream(2, 3);
   begin_capture();
@@ -237,7 +206,7 @@ static void a_generator_is_reseeded_between_replays(void **state) {
 
 static void a_copy_within_the_graph_repeats_the_mask(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_FLOAT), gradient = new_matrix(ROWS, COLS, x.type);
   CuRand rng = on_gpu(cu_rand_seed(1)), saved = on_gpu(cu_rand_seed(2));
   begin_capture();
@@ -267,7 +236,7 @@ static int64_t used_bytes(void) {
 
 static void a_graph_keeps_its_table_and_generator_until_it_ends(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_INT32), expected = new_matrix(ROWS, COLS, x.type);
   CuVector weights = host_weights(WEIGHTS, false);
   CuRand plain = cu_rand_seed(1);
@@ -293,7 +262,7 @@ static void a_graph_keeps_its_table_and_generator_until_it_ends(void **state) {
 
 static void what_must_wait_is_refused_during_a_capture(void **state) {
   (void)state;
-  start_case();
+  start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_FLOAT);
   CuVector weights = cu_matrix_row(&x, 0), on_host = host_weights(3, true);
   CuRand plain = cu_rand_seed(1), rng = on_gpu(plain);

@@ -1,12 +1,12 @@
-# Each example exits with a failure unless it reaches its known answer.
+# Each *.c or *.cu here is one example, which exits with a failure unless it reaches its known
+# answer. Without CUDA, a *.cu is compiled as C.
 
-foreach(example option_pricing gibbs_sampler dropout_network)
-  add_executable(${example} ${example}.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cu)
+foreach(source ${sources})
+  get_filename_component(example ${source} NAME_WE)
+  add_executable(${example} ${source})
   target_link_libraries(${example} PRIVATE cumatrix::cumatrix m)
 endforeach()
-
-add_executable(heston heston.cu)
-target_link_libraries(heston PRIVATE cumatrix::cumatrix m)
 if(NOT cumatrix_with_cuda)
-  set_source_files_properties(heston.cu PROPERTIES LANGUAGE C)
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE C)
 endif()

@@ -17,6 +17,16 @@ LANE_FN bool any_lane(Mask which) {
   return mask_bits(which) != 0;
 }
 
+/* Negates x in the lanes where `sign` has its top bit set. */
+LANE_FN Real flip_sign(Real x, Word sign) {
+  return real_from_bits(bits_of(x) ^ (sign & SIGN_BIT));
+}
+
+/* y must be positive, or have the sign of x already. */
+LANE_FN Real with_sign_of(Real x, Real y) {
+  return real_from_bits(bits_of(y) | (bits_of(x) & SIGN_BIT));
+}
+
 /* Whether any lane is a special case, which needs a function's slow path. A caller that wants no
    branch passes `deferred`: such lanes are added to it, and must be computed again with NULL. */
 LANE_FN bool takes_slow_path(Mask special, Mask *deferred) {
@@ -38,9 +48,14 @@ LANE_FN ExpScale exp_scale_of(Real x) {
   return scale;
 }
 
+/* x - n ln 2 */
+LANE_FN Real exp_remainder(Real x, ExpScale scale) {
+  return mul_add(scale.n, -LN2_LOW, mul_add(scale.n, -LN2_HIGH, x));
+}
+
 /* e^x / 2^n. */
 LANE_FN Real exp_fraction(Real x, ExpScale scale) {
-  return exp_of_remainder(mul_add(scale.n, -LN2_LOW, mul_add(scale.n, -LN2_HIGH, x)));
+  return exp_of_remainder(exp_remainder(x, scale));
 }
 
 /* Below this, e^x rounds to 0. */
@@ -63,13 +78,32 @@ LANE_FN Real exp_or_defer(Real x, Mask *deferred) {
   return fraction * scale.power;
 }
 
-/* e^-|x| as above, without a branch: 2^(n + 64) is always a normal number. */
+/* e^x - 1 = 2^n (e^r - 1) + (2^n - 1), within 2 ulp. */
+LANE_FN Real expm1_or_defer(Real x, Mask *deferred) {
+  /* Below this the result rounds to -1. In this order, every back end's maximum keeps a NaN. */
+  x = maximum(splat(-40), x);
+  ExpScale scale = exp_scale_of(x);
+  Real r = exp_remainder(x, scale);
+  Real excess = mul_add(r * r, horner(r, exp_series + 1, COUNT_OF(exp_series) - 1), r);
+  Real usual = with_sign_of(x, mul_add(excess, scale.power, scale.power - splat(1)));
+  Mask far = less(splat(MODERATE_EXP_LIMIT), x);
+  if (takes_slow_path(far, deferred))
+    return pick(far, scale_full_range(x, excess + splat(1), scale.n), usual);
+  return usual;
+}
+
+/* fraction * 2^n for x from EXP_UNDERFLOW to 0, where 2^(n + 64) is always a normal number. */
+LANE_FN Real scale_down(Real fraction, ExpScale scale) {
+  Real raised = real_from_bits(bits_of(scale.power) + ((ScalarWord)64 << FRACTION_BITS));
+  return fraction * raised * splat(0x1p-64);
+}
+
+/* e^-|x|, without a branch. */
 LANE_FN Real exp_of_minus_magnitude(Real x) {
   /* In this order, every back end's maximum keeps a NaN. */
   x = maximum(EXP_UNDERFLOW, -magnitude(x));
   ExpScale scale = exp_scale_of(x);
-  Real raised = real_from_bits(bits_of(scale.power) + ((ScalarWord)64 << FRACTION_BITS));
-  return exp_fraction(x, scale) * raised * splat(0x1p-64);
+  return scale_down(exp_fraction(x, scale), scale);
 }
 
 /* x = 2^k m, with m from `least` to twice that. */
@@ -108,13 +142,17 @@ LANE_FN Real with_special_logs(Real x, Real usual) {
   return pick(equal(x, splat(0)), splat(-INFINITY), usual);
 }
 
-/* log(2^k (1 + f)), for 1 + f between sqrt(1/2) and sqrt(2). With s = f / (2 + f),
+/* log(2^k (1 + f)) - k LN2_HIGH, for 1 + f between sqrt(1/2) and sqrt(2). With s = f / (2 + f),
    log(1 + f) = 2 s + 2 s^3 / 3 + 2 s^5 / 5 + ... As 2 s = f - s f, the leading term is exact. */
-LANE_FN Real log_from(Real k, Real f) {
+LANE_FN Real log_less_whole_part(Real k, Real f) {
   Real s = moderate_quotient(f, splat(2) + f), z = s * s;
   Real series = BY_PRECISION(POLYNOMIAL(z, atanh_series),
                              horner(z, log_series + 1, COUNT_OF(log_series) - 1));
-  return mul_add(k, LN2_HIGH, f + mul_add(s, mul_add(series, z, -f), k * LN2_LOW));
+  return f + mul_add(s, mul_add(series, z, -f), k * LN2_LOW);
+}
+
+LANE_FN Real log_from(Real k, Real f) {
+  return mul_add(k, LN2_HIGH, log_less_whole_part(k, f));
 }
 
 /* log x, within 1.1 ulp. */
@@ -130,7 +168,20 @@ LANE_FN Real full_log(Real x) {
   return log_or_defer(x, NULL);
 }
 
-/* log(1 + x) for x from 0 to 1. Where x is too small for moderate_quotient, s plays no part. */
+/* log(1 + x), within 1.5 ulp. The rounded sum gives only k; f = (1 + x) / 2^k - 1 comes from x.
+   Where x is too small for moderate_quotient, s plays no part. */
+LANE_FN Real log1p_or_defer(Real x, Mask *deferred) {
+  Real sum = x + splat(1);
+  LogParts parts = log_parts(sum, SQRT_2 / 2);
+  Real scale = real_from_bits(bits_of(parts.m) - bits_of(sum) + bits_of(splat(1)));
+  Real usual = with_sign_of(x, log_from(parts.k, mul_add(x, scale, scale - splat(1))));
+  Mask extreme = has_extreme_exponent(parts);
+  if (takes_slow_path(extreme, deferred))
+    return pick(extreme, with_special_logs(sum, log_from(parts.k, parts.m - splat(1))), usual);
+  return usual;
+}
+
+/* The same for x from 0 to 1, without a branch. */
 LANE_FN Real log_one_plus_fraction(Real x) {
   Mask halved = less(splat(SQRT_2 - 1), x);
   return log_from(pick(halved, splat(1), splat(0)),
@@ -144,7 +195,7 @@ LANE_FN Real full_tanh(Real x) {
   ExpScale scale = exp_scale_of(twice);
   Real r = mul_add(scale.n, splat(-LN_2), twice);
   Real u = mul_add(POLYNOMIAL(r, exp_series), r * scale.power, scale.power - splat(1));
-  return real_from_bits(bits_of(u / (u + splat(2))) | (bits_of(x) & SIGN_BIT));
+  return with_sign_of(x, u / (u + splat(2)));
 }
 
 #endif

@@ -236,7 +236,7 @@ def test_a_bad_call_raises_and_leaves_the_generator(call, words):
 )
 @pytest.mark.parametrize("repeats", [0, 1 << 22])
 def test_logits_broadcast_to_size(batch, size, repeats, device, monkeypatch):
-    monkeypatch.setattr("cumatrix._rows._MOST_LOGITS_TO_REPEAT", repeats)
+    monkeypatch.setattr("cumatrix._methods.rows._MOST_LOGITS_TO_REPEAT", repeats)
     logits = Generator(2).normal(size=(*batch, 5))
     expected = Generator(1).categorical(np.broadcast_to(logits, (*size, 5)).copy())
     assert_array_equal(Generator(1).categorical(Matrix(logits, device), size=size), expected)

@@ -9,7 +9,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cumatrix
-from cumatrix import Generator, _dlpack
+from cumatrix import Generator
+from cumatrix._arrays import dlpack
 
 BUSY_CYCLES = 20_000_000
 
@@ -194,7 +195,7 @@ def test_a_tensor_is_borrowed_from_a_gpu_that_is_not_pytorchs_current_one(monkey
 
     class Tensor:
         def __dlpack_device__(self):
-            return _dlpack.CUDA, 1
+            return dlpack.CUDA, 1
 
         def __dlpack__(self, stream):
             if current[-1] != 1:
@@ -206,5 +207,5 @@ def test_a_tensor_is_borrowed_from_a_gpu_that_is_not_pytorchs_current_one(monkey
 
     cuda = SimpleNamespace(device=device, current_stream=current_stream)
     monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(Tensor=Tensor, cuda=cuda))
-    view = _dlpack.borrow(Tensor())
+    view = dlpack.borrow(Tensor())
     assert (view.device, view.stream, current) == (1, 101, [0])

@@ -3,8 +3,9 @@
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c)
 Python_add_library(python_core MODULE ${sources})
+target_include_directories(python_core PRIVATE core)
 target_link_libraries(python_core PRIVATE cumatrix Python::NumPy)
 set_target_properties(python_core PROPERTIES
   OUTPUT_NAME _core SUFFIX .abi3.so C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)

@@ -20,12 +20,6 @@
 #define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
 #endif
 
-/* Elements as the library sees them. A uint64 lies in an int64, and a bool in a uint8. */
-typedef struct Block {
-  CuMatrix matrix;
-  const PyArray_Descr *dtype;
-} Block;
-
 /* NumPy has no bfloat16, so a record of one field stands for it. */
 extern PyArray_Descr *bfloat16_dtype;
 
@@ -47,15 +41,17 @@ bool library_type(const PyArray_Descr *dtype, CuType *type);
 /* Raises the library's message, less the C function's name, unless `status` is CUMATRIX_OK. */
 bool succeeded(CuStatus status);
 
-bool make_block(Block *block, void *data, int64_t rows, int64_t cols, int64_t stride,
-                const PyArray_Descr *dtype, int device);
+/* The library's type for those elements. A uint64 lies in an int64, and a bool in a uint8. */
+bool storage_type(const PyArray_Descr *dtype, CuType *type);
 
 /* Refuses an integer dtype for a continuous distribution, and bool and uint64 for any. */
 bool check_result_type(bool discrete, const PyArray_Descr *dtype);
 
-/* A converter for PyArg_ParseTuple, from _core.pyi's Block, or from a packed NumPy array, whose
-   last axis gives the columns. */
-int parse_block(PyObject *tuple, void *block);
+/* Reads view.MatrixFields, or a packed NumPy array, whose last axis gives the columns. */
+bool parse_typed_matrix(PyObject *object, CuMatrix *matrix, const PyArray_Descr **dtype);
+
+/* The same, as a converter for PyArg_ParseTuple. */
+int parse_matrix(PyObject *object, void *matrix);
 
 /* Lets other Python threads run, if a call on so many elements may take long. */
 PyThreadState *release_gil_for(uint64_t elements, int device);

@@ -1,6 +1,6 @@
-/* The module, and its calls on blocks of elements. */
+/* The module, and its calls on matrices. */
 #define IMPORTS_NUMPY
-#include "arrays.h"
+#include "arrays/arrays.h"
 
 enum { FEWEST_ELEMENTS_WITHOUT_GIL = 8192 };
 
@@ -15,87 +15,6 @@ bool succeeded(CuStatus status) {
     kind = PyExc_MemoryError;
   const char *message = cu_last_error(), *after_function = strstr(message, ": ");
   return RAISE(kind, "%s", after_function ? after_function + 2 : message);
-}
-
-PyArray_Descr *bfloat16_dtype;
-
-bool is_bfloat16(const PyArray_Descr *dtype) {
-  if (!PyDataType_ISUSERDEF(dtype))
-    return dtype == bfloat16_dtype;
-  static PyObject *key;
-  PyObject *name = attribute((PyObject *)dtype->typeobj, "__name__", &key);
-  bool found = name && PyUnicode_CompareWithASCIIString(name, "bfloat16") == 0;
-  Py_XDECREF(name);
-  return found;
-}
-
-static bool storage_type(const PyArray_Descr *dtype, CuType *type) {
-  static const struct {
-    int number;
-    CuType type;
-  } types[] = {{NPY_FLOAT64, CUMATRIX_DOUBLE},  {NPY_FLOAT32, CUMATRIX_FLOAT},
-               {NPY_LONG, CUMATRIX_INT64},      {NPY_INT32, CUMATRIX_INT32},
-               {NPY_FLOAT16, CUMATRIX_FLOAT16}, {NPY_UINT8, CUMATRIX_UINT8},
-               {NPY_BOOL, CUMATRIX_UINT8},      {NPY_LONGLONG, CUMATRIX_INT64},
-               {NPY_ULONG, CUMATRIX_INT64},     {NPY_ULONGLONG, CUMATRIX_INT64}};
-  *type = CUMATRIX_BFLOAT16;
-  if (!dtype || !PyDataType_ISNOTSWAPPED(dtype))
-    return false;
-  for (size_t i = 0; i < Py_ARRAY_LENGTH(types); i++)
-    if (types[i].number == dtype->type_num) {
-      *type = types[i].type;
-      return true;
-    }
-  return is_bfloat16(dtype);
-}
-
-bool library_type(const PyArray_Descr *dtype, CuType *type) {
-  return storage_type(dtype, type) && !is_uint64(dtype);
-}
-
-bool make_block(Block *block, void *data, int64_t rows, int64_t cols, int64_t stride,
-                const PyArray_Descr *dtype, int device) {
-  CuType type;
-  if (!storage_type(dtype, &type))
-    return RAISE(
-        PyExc_TypeError,
-        "the dtype is %S; it must be float32, float64, float16, bfloat16, int32, int64 or uint8",
-        dtype);
-  block->dtype = dtype;
-  block->matrix = cu_matrix_wrap(data, rows, cols, stride, type, device);
-  return true;
-}
-
-bool check_result_type(bool discrete, const PyArray_Descr *dtype) {
-  if (PyDataType_ISBOOL(dtype) || is_uint64(dtype))
-    return RAISE(PyExc_TypeError, "the dtype is %S, which is only for integers%s", dtype,
-                 is_uint64(dtype) ? "" : " and bernoulli");
-  return discrete || !PyDataType_ISINTEGER(dtype) ||
-         RAISE(PyExc_TypeError, "a continuous distribution needs a floating-point dtype");
-}
-
-static bool block_of_ndarray(PyArrayObject *array, Block *block) {
-  if (!PyArray_ISCARRAY_RO(array))
-    return RAISE(PyExc_ValueError, "a packed array is needed");
-  int64_t rows = 1, cols = 1;
-  for (int axis = 0; axis < PyArray_NDIM(array); axis++) {
-    rows *= cols;
-    cols = PyArray_DIM(array, axis);
-  }
-  return make_block(block, PyArray_DATA(array), rows, cols, cols, PyArray_DESCR(array),
-                    CUMATRIX_HOST);
-}
-
-int parse_block(PyObject *tuple, void *block) {
-  if (PyArray_Check(tuple))
-    return block_of_ndarray((PyArrayObject *)tuple, block);
-  PyObject *address;
-  PyArray_Descr *dtype;
-  long long rows, cols, stride;
-  int device;
-  return PyArg_ParseTuple(tuple, "O!LLLO!i", &PyLong_Type, &address, &rows, &cols, &stride,
-                          &PyArrayDescr_Type, &dtype, &device) &&
-         make_block(block, PyLong_AsVoidPtr(address), rows, cols, stride, dtype, device);
 }
 
 PyObject *imported(const char *module, const char *name) {
@@ -122,8 +41,8 @@ PyThreadState *release_gil_for(uint64_t elements, int device) {
   return brief ? NULL : PyEval_SaveThread();
 }
 
-static PyThreadState *release_gil_for_block(const Block *x) {
-  return release_gil_for((uint64_t)(x->matrix.rows * x->matrix.cols), x->matrix.device);
+static PyThreadState *release_gil_for_matrix(const CuMatrix *x) {
+  return release_gil_for((uint64_t)(x->rows * x->cols), x->device);
 }
 
 bool retake_gil(PyThreadState *released, CuStatus status) {
@@ -133,37 +52,37 @@ bool retake_gil(PyThreadState *released, CuStatus status) {
 }
 
 static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
-  Block dst, src;
-  if (!PyArg_ParseTuple(arguments, "O&O&", parse_block, &dst, parse_block, &src))
+  CuMatrix dst, src;
+  if (!PyArg_ParseTuple(arguments, "O&O&", parse_matrix, &dst, parse_matrix, &src))
     return NULL;
   PyThreadState *released = PyEval_SaveThread();
-  return none_if(retake_gil(released, cu_copy(&dst.matrix, &src.matrix)));
+  return none_if(retake_gil(released, cu_copy(&dst, &src)));
 }
 
 static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple) {
-  Block a;
-  if (!parse_block(tuple, &a))
+  CuMatrix a;
+  if (!parse_matrix(tuple, &a))
     return NULL;
-  PyThreadState *released = release_gil_for_block(&a);
-  return none_if(retake_gil(released, cu_factor_covariance(&a.matrix, NULL)));
+  PyThreadState *released = release_gil_for_matrix(&a);
+  return none_if(retake_gil(released, cu_factor_covariance(&a, NULL)));
 }
 
 static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
-  Block x;
+  CuMatrix x;
   double total;
-  if (!parse_block(tuple, &x))
+  if (!parse_matrix(tuple, &x))
     return NULL;
-  PyThreadState *released = release_gil_for_block(&x);
-  return retake_gil(released, cu_sum(&x.matrix, &total)) ? PyFloat_FromDouble(total) : NULL;
+  PyThreadState *released = release_gil_for_matrix(&x);
+  return retake_gil(released, cu_sum(&x, &total)) ? PyFloat_FromDouble(total) : NULL;
 }
 
 static PyObject *moments(PyObject *Py_UNUSED(module), PyObject *tuple) {
-  Block x;
+  CuMatrix x;
   CuMoments m;
-  if (!parse_block(tuple, &x))
+  if (!parse_matrix(tuple, &x))
     return NULL;
-  PyThreadState *released = release_gil_for_block(&x);
-  if (!retake_gil(released, cu_moments(&x.matrix, &m)))
+  PyThreadState *released = release_gil_for_matrix(&x);
+  if (!retake_gil(released, cu_moments(&x, &m)))
     return NULL;
   return Py_BuildValue("Ldddd", (long long)m.count, m.mean, m.stddev, m.min, m.max);
 }

@@ -4,8 +4,8 @@ from cumatrix import _core, _nvidia
 from cumatrix._bit_generator import BitGenerator
 from cumatrix._core import bfloat16, gpu_count, set_threads, synchronize, trim
 from cumatrix._generator import Generator, default_rng
-from cumatrix._kernels import get_include
 from cumatrix._matrix import Matrix, Moments
+from cumatrix._methods.kernels import get_include
 
 __all__ = [
     "BitGenerator",

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence, SeedlessSeedSequence
 
-from cumatrix import _core, _streams
+from cumatrix import _core
 from cumatrix._arguments import unsigned
-from cumatrix._view import HOST
+from cumatrix._arrays import streams
+from cumatrix._arrays.view import HOST
 
 _spawn_lock = threading.RLock()
 
@@ -65,13 +66,13 @@ class BitGenerator(np.random.BitGenerator):
 
     def _writing(self) -> AbstractContextManager[None]:
         device = self._state.device
-        return nullcontext() if device == HOST else _streams.in_order_with(generator=device)
+        return nullcontext() if device == HOST else streams.in_order_with(generator=device)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         """A graph may have been replayed on any stream."""
         if (device := self._state.device) != HOST:
-            _core.wait_for(device, _streams.current_stream(device)[0])
+            _core.wait_for(device, streams.current_stream(device)[0])
         yield
 
     def _fields(self) -> tuple[int, int, int]:

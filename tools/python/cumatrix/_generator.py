@@ -5,12 +5,12 @@ from typing import Any
 from numpy.random._generator import Generator as NumpyGenerator  # the public name may be patched
 
 from cumatrix._arguments import unsigned
-from cumatrix._arrangements import Arrangements
+from cumatrix._arrays.view import HOST, device_index, device_name
 from cumatrix._bit_generator import BitGenerator
-from cumatrix._distributions import Distributions
-from cumatrix._kernels import Kernels
-from cumatrix._rows import Rows
-from cumatrix._view import HOST, device_index, device_name
+from cumatrix._methods.arrangements import Arrangements
+from cumatrix._methods.distributions import Distributions
+from cumatrix._methods.kernels import Kernels
+from cumatrix._methods.rows import Rows
 
 
 class Generator(Distributions, Rows, Arrangements, Kernels, NumpyGenerator):  # type: ignore[misc]

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from cumatrix import _core, _dlpack
-from cumatrix._streams import between_waits, in_order_with
-from cumatrix._transfer import (
+from cumatrix import _core
+from cumatrix._arrays import dlpack
+from cumatrix._arrays.streams import between_waits, in_order_with
+from cumatrix._arrays.transfer import (
     BASIC_DTYPES,
     LIBRARY_DTYPES,
     converted_copy,
     packed_copy,
     view_of_values,
 )
-from cumatrix._view import (
+from cumatrix._arrays.view import (
     ANY_STREAM,
     HOST,
     Shape,
@@ -106,12 +107,12 @@ class Matrix:
         """The sum of all elements, accumulated in double."""
         with in_order_with(self._view):
             view = self._summable()
-            return _core.sum(view.flat_block())
+            return _core.sum(view.as_row())
 
     def moments(self) -> Moments:
         with in_order_with(self._view):
             view = self._summable()
-            return Moments(*_core.moments(view.flat_block()))
+            return Moments(*_core.moments(view.as_row()))
 
     def _summable(self) -> View:
         """The library would take uint64 for int64."""
@@ -156,7 +157,7 @@ class Matrix:
         return np.asarray(self.numpy(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _dlpack.device_of(self._view)
+        return dlpack.device_of(self._view)
 
     def __dlpack__(
         self,
@@ -168,12 +169,12 @@ class Matrix:
     ) -> Any:
         view = self._view
         moves = dl_device is not None and tuple(dl_device) != self.__dlpack_device__()
-        if moves and (copy is False or dl_device != (_dlpack.CPU, 0)):
+        if moves and (copy is False or dl_device != (dlpack.CPU, 0)):
             raise BufferError(f"a matrix on {self.device} cannot be lent to device {dl_device}")
         if moves or copy:
             with between_waits(view):
                 view = packed_copy(view, HOST if moves else view.device)
-        capsule = _dlpack.lend(view, stream, max_version, copied=view is not self._view)
+        capsule = dlpack.lend(view, stream, max_version, copied=view is not self._view)
         if self._view.owner.lent:
             self._view = self._view._replace(stream=ANY_STREAM)
         return capsule
@@ -206,7 +207,7 @@ def _view_in_own_type(values: Any) -> View:
     if isinstance(values, Matrix):
         return values._view
     if not _is_for_numpy(values):
-        view = _dlpack.borrow(values)
+        view = dlpack.borrow(values)
         if view.device != HOST or view.dtype in LIBRARY_DTYPES:
             return view
         values = view.ndarray()
@@ -224,7 +225,7 @@ def view_of_input(values: Any) -> View:
     """On the host it is float32, float64 or int32."""
     if _is_for_numpy(values):
         return view_of_values(values)
-    view = values._view if isinstance(values, Matrix) else _dlpack.borrow(values)
+    view = values._view if isinstance(values, Matrix) else dlpack.borrow(values)
     if view.device != HOST or (isinstance(values, Matrix) and view.dtype in BASIC_DTYPES):
         return view
     return view_of_values(_values_on_host(view))
@@ -239,14 +240,14 @@ def device_of_input(values: Any) -> int:
         kind, index = values.__dlpack_device__()
     except (BufferError, TypeError):  # such as Arrow's strings, which NumPy can still take
         return HOST
-    return int(index) if kind in (_dlpack.CUDA, _dlpack.CUDA_MANAGED) else HOST
+    return int(index) if kind in (dlpack.CUDA, dlpack.CUDA_MANAGED) else HOST
 
 
 def _check_exact_integers(name: str, values: Any, converted: NDArray[Any]) -> None:
     """Refuses integers that were rounded when `values` became `converted`."""
     large = np.abs(converted) >= LARGEST_INTEGER
     if large.any():
-        given = values if _is_for_numpy(values) else _dlpack.borrow(values).ndarray()
+        given = values if _is_for_numpy(values) else dlpack.borrow(values).ndarray()
         for value in np.asarray(given, object)[large]:
             if isinstance(value, (int, np.integer)) and int(value) != float(value):
                 raise ValueError(f"{name} holds {value}; integers are exact only within 2**53 of 0")

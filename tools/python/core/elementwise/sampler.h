@@ -1,0 +1,34 @@
+/* _core.Sampler: one of the library's fills that go element by element. */
+#ifndef CUMATRIX_TOOLS_PYTHON_CORE_ELEMENTWISE_SAMPLER_H
+#define CUMATRIX_TOOLS_PYTHON_CORE_ELEMENTWISE_SAMPLER_H
+
+#include "core.h"
+
+typedef enum Operation { DISTRIBUTION, BITS, CHOICE, NOISE, DROPOUT } Operation;
+
+typedef struct Sampler {
+  PyObject base;
+  Operation operation;
+  CuDistribution distribution; /* a copy, whose parameters have Python's names */
+  int nan_parameter;           /* the index of one whose NaN gives NaN, not an error; or -1 */
+  CuVector weights;            /* of a choice */
+  PyObject *arguments;         /* the constructor's, which keep the names and weights alive */
+  unsigned integer_flags;      /* of cu_distribution_integers */
+} Sampler;
+
+static inline bool draws_integers(const Sampler *sampler) {
+  return sampler->distribution.parameters[0].constraint == CUMATRIX_INTEGER;
+}
+
+typedef struct Fill {
+  const Sampler *sampler;
+  CuArray x;
+  const CuSlice *part;
+  CuArrayArgument arguments[CUMATRIX_MAX_PARAMETERS];
+  int64_t packed_count; /* x's elements if it is packed and whole, with no array argument; or 0 */
+} Fill;
+
+/* A Job, for a Fill. */
+CuStatus run_fill(CuRand *rng, const void *context);
+
+#endif

@@ -1,0 +1,1 @@
+"""Arrays of any framework and device: describing, borrowing, lending and copying them."""

@@ -1,0 +1,1 @@
+"""The methods of Generator, in base classes by kind."""

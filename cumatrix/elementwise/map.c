@@ -68,6 +68,11 @@ static CuStatus place_vector(const CuMatrix *dst, const char *dst_name, Input in
   REQUIRE(is_line(v) || element_count(v) == 0,
           "%s is %" PRId64 " x %" PRId64 "; it must be a vector, one row or one column", input.name,
           v->rows, v->cols);
+  bool repeats = input.placement == ON_EACH_ROW || input.placement == ON_EACH_COLUMN;
+  if (repeats && element_count(v) == 1) {
+    *operand = broadcast(operand_of(v), dst->rows, dst->cols);
+    return CUMATRIX_OK;
+  }
   int64_t step = line_step(v);
   int64_t wanted = input.placement == ON_EACH_ROW      ? dst->cols
                    : input.placement == ON_EACH_COLUMN ? dst->rows

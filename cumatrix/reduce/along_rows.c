@@ -98,18 +98,28 @@ CuStatus cu_log_sum_exp_per_row(const CuVector *v, const CuMatrix *src) {
   return run((RowJob){LOG_SUM_EXP, .totals = per_row.outputs[0]}, src);
 }
 
-CuStatus cu_log_sum_exp(const CuVector *src, double *result) {
+CuStatus cu_log_sum_exp_into(const CuVector *result, const CuVector *src) {
   PUBLIC_CALL();
   CuMatrix column;
   TRY(check_vector(src, "src", &column));
   TRY(check_real_matrix(&column, "src"));
-  REQUIRE_POINTER(result);
-  if (src->dim == 0)
-    column.device = CUMATRIX_HOST;
+  Reduction whole = reduction_of(REDUCE_SUM, &column, WHOLE);
+  TRY(attach_real(&whole, 0, result, "result", &column, "src"));
   __attribute__((cleanup(cu_matrix_free))) CuMatrix row = {0};
-  __attribute__((cleanup(cu_vector_free))) CuVector total = {0};
   TRY(as_row(&column, false, &row));
-  TRY(cu_vector_init_on(&total, 1, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED, row.device));
-  TRY(cu_log_sum_exp_per_row(&total, &row));
+  return run((RowJob){LOG_SUM_EXP, .totals = whole.outputs[0]}, &row);
+}
+
+CuStatus cu_log_sum_exp(const CuVector *src, double *result) {
+  PUBLIC_CALL();
+  CuMatrix column;
+  TRY(check_vector(src, "src", &column));
+  REQUIRE_POINTER(result);
+  CuVector near = *src;
+  if (src->dim == 0)
+    near.device = CUMATRIX_HOST;
+  __attribute__((cleanup(cu_vector_free))) CuVector total = {0};
+  TRY(cu_vector_init_on(&total, 1, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED, near.device));
+  TRY(cu_log_sum_exp_into(&total, &near));
   return cu_vector_get(&total, 0, result);
 }

@@ -6,8 +6,7 @@ static const char *line_name(Direction direction) {
   return direction == ROWS ? "row" : "column";
 }
 
-static CuStatus check_apart(const CuVector *a, const char *a_name, const CuMatrix *b,
-                            const char *b_name) {
+CuStatus check_apart(const CuVector *a, const char *a_name, const CuMatrix *b, const char *b_name) {
   CuMatrix column = cu_vector_as_matrix(a);
   REQUIRE(!views_overlap(&column, b), "%s overlaps %s", a_name, b_name);
   return CUMATRIX_OK;
@@ -18,6 +17,8 @@ static CuStatus attach_any(Reduction *job, int result, const CuVector *v, const 
                            const CuMatrix *m, const char *m_name) {
   CuMatrix column;
   TRY(check_vector(v, name, &column));
+  REQUIRE(job->direction != WHOLE || v->dim == 1, "%s has dimension %" PRId64 "; it needs 1", name,
+          v->dim);
   REQUIRE(v->dim == job->lines,
           "%s has dimension %" PRId64 "; it needs %" PRId64 ", one entry for each %s of %s", name,
           v->dim, job->lines, line_name(job->direction), m_name);
@@ -123,22 +124,26 @@ CuStatus cu_mean_var_per_col(const CuVector *mean, const CuVector *variance, con
   return mean_var(mean, variance, m, COLUMNS);
 }
 
+CuStatus attach_extreme(Reduction *job, const CuVector *value, const CuVector *index,
+                        const CuMatrix *m, const char *m_name) {
+  if (value)
+    TRY((value->type == m->type ? attach_any : attach_real)(job, 0, value, "value", m, m_name));
+  if (index) {
+    TRY(attach_any(job, 1, index, "index", m, m_name));
+    TRY(check_index_type(index->type, "index"));
+    REQUIRE(index->type == CUMATRIX_INT64 || job->length - 1 <= INT32_MAX,
+            "%" PRId64 " elements of %s are too many for an int32 index", job->length, m_name);
+  }
+  return check_pair_apart(value, "value", index, "index");
+}
+
 static CuStatus extremes(bool largest, const CuVector *value, const CuVector *index,
                          const CuMatrix *m, Direction direction) {
   TRY(check_basic_matrix(m, "m"));
   Reduction job = extreme_of(largest, m, direction);
   REQUIRE(job.length > 0 || job.lines == 0, "each %s of m is empty, so it has no %s",
           line_name(direction), largest ? "maximum" : "minimum");
-  if (value)
-    TRY((value->type == m->type ? attach_any : attach_real)(&job, 0, value, "value", m, "m"));
-  if (index) {
-    TRY(attach_any(&job, 1, index, "index", m, "m"));
-    TRY(check_index_type(index->type, "index"));
-    REQUIRE(index->type == CUMATRIX_INT64 || job.length - 1 <= INT32_MAX,
-            "each %s of m has %" PRId64 " elements, too many for an int32 index",
-            line_name(direction), job.length);
-  }
-  TRY(check_pair_apart(value, "value", index, "index"));
+  TRY(attach_extreme(&job, value, index, m, "m"));
   return run_reduction(&job, m->device);
 }
 

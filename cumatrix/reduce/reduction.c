@@ -42,15 +42,14 @@ CuStatus norm_of(double p, const CuMatrix *m, Direction direction, Reduction *jo
 #if HAVE_CUDA
 
 /* The kernel writes to the host, which does the last merges. That takes one launch and no copy. */
-static CuStatus reduce_whole_on_gpu(const Reduction *job, const CpuReduceKernels *host) {
+static CuStatus reduce_to_host(const Reduction *job, const CpuReduceKernels *host) {
   TRY(gpu_check_may_wait());
   PinnedBuffer *buffer;
   TRY(pinned_buffer_acquire(&buffer));
-  int64_t part_length = chunk_length_for(job->length, MOST_CHUNKS) << PART_BITS;
-  Partials partials = {buffer->values, divide_up(job->length, part_length)};
+  Partials partials = {buffer->values, gpu_whole_parts(job->length)};
   int64_t count = partials.parts * fields_of(job->reducer);
   pinned_buffer_mark_pending(buffer, count);
-  CuStatus status = gpu_reduce_whole(job, partials);
+  CuStatus status = gpu_reduce_whole_to_parts(job, partials.data);
   if (status == CUMATRIX_OK)
     status = pinned_buffer_wait(buffer, count);
   if (status == CUMATRIX_OK)
@@ -66,13 +65,14 @@ CuStatus run_reduction(const Reduction *job, int device) {
     return CUMATRIX_OK;
   Backend host;
   TRY(backend_enter(CUMATRIX_HOST, &host));
-  if (device == CUMATRIX_HOST || (job->direction == WHOLE && job->length == 0))
+  if (device == CUMATRIX_HOST || (job->to_host && job->length == 0))
     return cpu_kernels[host]->reduce(job);
   CuStatus status = gpu_enter(device);
 #if HAVE_CUDA
   if (status == CUMATRIX_OK)
-    status = job->direction == WHOLE ? reduce_whole_on_gpu(job, cpu_kernels[host])
-                                     : gpu_reduce_lines(job);
+    status = job->to_host              ? reduce_to_host(job, cpu_kernels[host])
+             : job->direction == WHOLE ? gpu_reduce_whole(job)
+                                       : gpu_reduce_lines(job);
 #endif
   return status;
 }

@@ -12,7 +12,7 @@
   X(NONZEROS, 1, 1)   /* their count */                                                            \
   X(PRODUCTS, 1, 2)   /* the sum of x * y */                                                       \
   X(SQUARES, 2, 1)    /* the sum of squares, its root */                                           \
-  X(DISTANCE, 4, 2)   /* the 2-norm of x - y times a scale, that scale; the same for x */          \
+  X(DISTANCE, 4, 2)   /* 1 if |x - y| <= tolerance * |x| in the 2-norm, or else 0 */               \
   X(POWERS, 2, 1)     /* the p-norm */                                                             \
   X(EXTREME, 2, 1)    /* its value, its position */                                                \
   X(VARIANCE, 6, 1)   /* mean, variance */                                                         \
@@ -21,7 +21,7 @@
 #define REDUCER_NAME(name, fields, operands) REDUCE_##name,
 typedef enum Reducer { EACH_REDUCER(REDUCER_NAME) } Reducer;
 
-enum { MAX_FIELDS = 8, MAX_RESULTS = 4, MAX_LINE_RESULTS = 2 };
+enum { MAX_FIELDS = 8, MAX_RESULTS = 4 };
 
 #define FIELDS_IF(name, fields, operands) reducer == REDUCE_##name ? (fields):
 #define OPERANDS_IF(name, fields, operands) reducer == REDUCE_##name ? (operands):
@@ -62,6 +62,7 @@ SHARED_FN void write_result(const Output *out, int64_t line, double result) {
 
 typedef struct Settings {
   double power;              /* POWERS */
+  double tolerance;          /* DISTANCE */
   bool least, of_magnitudes; /* EXTREME: one of these, or neither for the maximum */
 } Settings;
 
@@ -74,7 +75,8 @@ typedef struct Reduction {
   Direction direction;
   int64_t lines, length;
   Operand x, y;                /* of one type. Element p of line l has the index l * length + p */
-  Output outputs[MAX_RESULTS]; /* on the host if the direction is WHOLE */
+  Output outputs[MAX_RESULTS]; /* on x's device, */
+  bool to_host;                /* unless this is set, which needs the direction WHOLE */
 } Reduction;
 
 /* Every back end reduces a whole view in one order, which depends only on its length. The view is
@@ -110,10 +112,16 @@ typedef struct CpuReduceKernels {
 
 INTERNAL CuStatus gpu_reduce_lines(const Reduction *job);
 
-/* Queues all but the last merges, and leaves a part for each 2^PART_BITS chunks. */
-INTERNAL CuStatus gpu_reduce_whole(const Reduction *job, Partials partials);
+INTERNAL CuStatus gpu_reduce_whole(const Reduction *job);
+
+/* Queues all but the last merges, and leaves gpu_whole_parts() parts. */
+INTERNAL CuStatus gpu_reduce_whole_to_parts(const Reduction *job, double *partials);
 
 enum { PART_BITS = 3, MOST_WHOLE_PARTS = MOST_CHUNKS >> PART_BITS };
+
+static inline int64_t gpu_whole_parts(int64_t length) {
+  return divide_up(larger(length, 1), chunk_length_for(length, MOST_CHUNKS) << PART_BITS);
+}
 
 /* Each gives the reduction of `m`, with no outputs yet. */
 INTERNAL Reduction reduction_of(Reducer reducer, const CuMatrix *m, Direction direction);
@@ -126,6 +134,13 @@ INTERNAL CuStatus norm_of(double p, const CuMatrix *m, Direction direction, Redu
 /* Checks `v`, which is float or double, and makes it output number `result` of a reduction of m. */
 INTERNAL CuStatus attach_real(Reduction *job, int result, const CuVector *v, const char *name,
                               const CuMatrix *m, const char *m_name);
+
+/* Likewise for the results of an extreme, either of which may be NULL. */
+INTERNAL CuStatus attach_extreme(Reduction *job, const CuVector *value, const CuVector *index,
+                                 const CuMatrix *m, const char *m_name);
+
+INTERNAL CuStatus check_apart(const CuVector *a, const char *a_name, const CuMatrix *b,
+                              const char *b_name);
 
 INTERNAL CuStatus run_reduction(const Reduction *job, int device);
 

@@ -19,6 +19,7 @@ typedef struct Arguments {
   CuMatrix on_host;    /* of x's shape, in float, with gaps */
   CuVector row, column, other_column, host_row;
   CuVector indexes, host_indexes; /* a 0 for each row of x */
+  CuVector one, four;             /* the first elements of `square` */
   double number;
   CuMoments moments;
   bool equal;
@@ -73,6 +74,15 @@ static CuStatus init_and_free_vector(void) {
   X(cu_approx_equal(&a->x, &a->x, 0, &a->equal)) \
   X(cu_dot(&a->x, &a->y, &a->number)) \
   X(cu_trace_mat_mat(&a->x, &a->transposed, CUMATRIX_NO_TRANS, &a->number)) \
+  X(cu_sum_into(&a->one, &a->x)) \
+  X(cu_moments_into(&a->four, &a->x)) \
+  X(cu_min_into(&a->one, NULL, &a->x)) \
+  X(cu_max_into(&a->one, NULL, &a->x)) \
+  X(cu_norm_into(&a->one, &a->x, 2)) \
+  X(cu_dot_into(&a->one, &a->x, &a->y)) \
+  X(cu_approx_equal_into(&a->one, &a->x, &a->y, 0)) \
+  X(cu_trace_mat_mat_into(&a->one, &a->x, &a->transposed, CUMATRIX_NO_TRANS)) \
+  X(cu_log_sum_exp_into(&a->one, &a->column)) \
   X(cu_add_row_sum_mat(&a->row, 2, &a->x, 3)) \
   X(cu_add_col_sum_mat(&a->column, 2, &a->x, 3)) \
   X(cu_add_diag_mat2(&a->row, 2, &a->x, CUMATRIX_TRANS, 3)) \
@@ -180,6 +190,8 @@ static Bench lay_out(int64_t rows, int64_t cols) {
                                                   CUMATRIX_INT32, CUMATRIX_HOST)};
   a->transposed = take_rows(&next, cols, rows, device);
   a->square = take_rows(&next, SIDE, SIDE, device);
+  a->one = cu_vector_wrap(a->square.data, 1, 1, CUMATRIX_DOUBLE, device);
+  a->four = cu_vector_wrap(a->square.data, 4, 1, CUMATRIX_DOUBLE, device);
   CuRand rng = cu_rand_seed(2);
   CuVector diagonal = cu_matrix_diag(&a->square);
   assert_ok(cu_rand_uniform(&rng, &bench.whole, 1, 2));

@@ -71,6 +71,8 @@ CUMATRIX_API CuStatus cu_diff_sigmoid(const CuMatrix *dst, const CuMatrix *value
 CUMATRIX_API CuStatus cu_diff_tanh(const CuMatrix *dst, const CuMatrix *value,
                                    const CuMatrix *diff);
 
+/* Broadcasts. A v of one element, such as cu_sum_into leaves, serves all of dst. */
+
 /* Each row of dst = alpha v + beta itself; and so for each column. */
 CUMATRIX_API CuStatus cu_add_vec_to_rows(const CuMatrix *dst, double alpha, const CuMatrix *v,
                                          double beta);

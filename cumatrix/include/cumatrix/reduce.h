@@ -43,6 +43,20 @@ CUMATRIX_API CuStatus cu_trace_mat_mat(const CuMatrix *a, const CuMatrix *b, CuT
 CUMATRIX_API CuStatus cu_approx_equal(const CuMatrix *a, const CuMatrix *b, double tolerance,
                                       bool *equal);
 
+/* The same results with the same bits, but left on the input's device, so that nothing waits. Each
+   goes to a float or double vector of one element, which does not overlap the input. `moments` has
+   four: the mean, stddev, min and max. `index` is int32 or int64, and `equal` becomes 1 or 0. */
+CUMATRIX_API CuStatus cu_sum_into(const CuVector *total, const CuMatrix *x);
+CUMATRIX_API CuStatus cu_moments_into(const CuVector *moments, const CuMatrix *x);
+CUMATRIX_API CuStatus cu_min_into(const CuVector *value, const CuVector *index, const CuMatrix *x);
+CUMATRIX_API CuStatus cu_max_into(const CuVector *value, const CuVector *index, const CuMatrix *x);
+CUMATRIX_API CuStatus cu_norm_into(const CuVector *norm, const CuMatrix *x, double p);
+CUMATRIX_API CuStatus cu_dot_into(const CuVector *dot, const CuMatrix *a, const CuMatrix *b);
+CUMATRIX_API CuStatus cu_trace_mat_mat_into(const CuVector *trace, const CuMatrix *a,
+                                            const CuMatrix *b, CuTranspose b_trans);
+CUMATRIX_API CuStatus cu_approx_equal_into(const CuVector *equal, const CuMatrix *a,
+                                           const CuMatrix *b, double tolerance);
+
 /* Over each row or each column of m, which has any type. The results stay on m's device, in float
    or double vectors that do not overlap m. A beta of 0 overwrites v, whatever it holds. */
 
@@ -98,6 +112,7 @@ CUMATRIX_API CuStatus cu_log_softmax(const CuVector *dst, const CuVector *src);
 /* v = log(the row's sum of exp(src)) */
 CUMATRIX_API CuStatus cu_log_sum_exp_per_row(const CuVector *v, const CuMatrix *src);
 CUMATRIX_API CuStatus cu_log_sum_exp(const CuVector *src, double *result);
+CUMATRIX_API CuStatus cu_log_sum_exp_into(const CuVector *result, const CuVector *src);
 
 /* dst(r, c) = src(r, 0) + ... + src(r, c) */
 CUMATRIX_API CuStatus cu_cumsum_per_row(const CuMatrix *dst, const CuMatrix *src);
@@ -113,6 +128,14 @@ CUMATRIX_API CuStatus cu_cumsum(const CuVector *dst, const CuVector *src);
 #define cu_dot(a, b, dot) cu_dot(CUMATRIX_ANY(a), CUMATRIX_ANY(b), dot)
 #define cu_approx_equal(a, b, tolerance, equal)                                                    \
   cu_approx_equal(CUMATRIX_ANY(a), CUMATRIX_ANY(b), tolerance, equal)
+#define cu_sum_into(total, x) cu_sum_into(total, CUMATRIX_ANY(x))
+#define cu_moments_into(moments, x) cu_moments_into(moments, CUMATRIX_ANY(x))
+#define cu_min_into(value, index, x) cu_min_into(value, index, CUMATRIX_ANY(x))
+#define cu_max_into(value, index, x) cu_max_into(value, index, CUMATRIX_ANY(x))
+#define cu_norm_into(norm, x, p) cu_norm_into(norm, CUMATRIX_ANY(x), p)
+#define cu_dot_into(dot, a, b) cu_dot_into(dot, CUMATRIX_ANY(a), CUMATRIX_ANY(b))
+#define cu_approx_equal_into(equal, a, b, tolerance)                                               \
+  cu_approx_equal_into(equal, CUMATRIX_ANY(a), CUMATRIX_ANY(b), tolerance)
 #endif
 
 #endif

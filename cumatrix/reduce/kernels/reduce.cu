@@ -1,5 +1,5 @@
 /* The GPU's driver of reductions. A group of threads reduces one part of one line. If lines have
-   several parts, a second launch merges them or, for a whole view, the host does. */
+   several parts, a second launch merges them, or the host does if it wants the results. */
 #include "base/gpu_runtime.h"
 #include "cumatrix/kernels/walk.cuh"
 #include "cumatrix/reduce/kernels/reducers.h"
@@ -12,6 +12,7 @@ constexpr int MOST_BLOCKS = 4096, MOST_LINE_CHUNKS = 2048;
 constexpr int LONGEST_SHORT_LINE = 8, SHORT_LINES_A_THREAD = 2;
 constexpr int WIDEST_LINE_BITS = 6; /* interleaved groups read best with 64 lines to a block */
 static_assert(ACCUMULATORS == WARP && PART_BITS == THREAD_BITS - WARP_BITS);
+static_assert(MOST_WHOLE_PARTS == 2 * THREADS);
 
 /* Neighbouring threads read neighbouring memory. Along a row they are of one group. For columns the
    groups are interleaved: neighbours have the same rank in the groups of neighbouring lines. */
@@ -68,7 +69,7 @@ template <Reducer R> LANE_FN State merge_group(const Reduction &job, const Parti
 template <Reducer R> LANE_FN void write_line(const Reduction &job, int64_t line, State s) {
   Results results = finish_state(R, &job.settings, s);
 #pragma unroll
-  for (int result = 0; result < MAX_LINE_RESULTS; result++)
+  for (int result = 0; result < (R == REDUCE_MOMENTS ? 4 : min(fields_of(R), 2)); result++)
     if (job.outputs[result].data)
       write_result(&job.outputs[result], line, results.value[result]);
 }
@@ -183,17 +184,26 @@ __global__ void __launch_bounds__(THREADS, 4)
   write_part<REDUCE_PRODUCTS>(job, p, group, s);
 }
 
+/* A whole view's parts must merge neighbour with neighbour, as on the host. So a thread takes two
+   of them, and the lanes take theirs in bit-reversed order, as merge_group starts with the
+   farthest. */
 template <Reducer R>
 __global__ void __launch_bounds__(THREADS)
     merge_parts(const __grid_constant__ Reduction job, const __grid_constant__ Partition p) {
   LineGroup group = own_group(p);
   State s = start_state(R, &job.settings, !computes_in_double(job.x.type), 0), later = s;
-  int64_t parts = group.line < job.lines ? p.partials.parts : 0;
+  int parts = group.line < job.lines ? p.partials.parts : 0;
+  int first = group.rank, end = parts, step = 1 << p.group_bits;
+  if (job.direction == WHOLE) {
+    first = 2 * ((group.rank & -WARP) | __brev(group.rank) >> (32 - WARP_BITS));
+    end = min(first + 2, parts);
+    step = 1;
+  }
 #pragma unroll 1
-  for (int64_t part = group.rank; part < parts; part += 1 << p.group_bits) {
+  for (int part = first; part < end; part += step) {
     for (int f = 0; f < fields_of(R); f++)
       later.field[f] = p.partials.data[(f * parts + part) * job.lines + group.line];
-    s = part == group.rank ? later : merge_states(R, &job.settings, s, later);
+    s = part == first ? later : merge_states(R, &job.settings, s, later);
   }
   s = merge_group<R>(job, p, s);
   if (group.rank == 0 && group.line < job.lines)
@@ -255,7 +265,7 @@ template <Reducer R, CuType T> constexpr Kernels kernels_of() {
     return {reduce_parts<R, T>, reduce_short_lines<R, T>, merge_parts<R>,
             reduce_rows_by_columns<T>};
   else
-    return {reduce_parts<R, T>, nullptr, nullptr, nullptr};
+    return {reduce_parts<R, T>, nullptr, merge_parts<R>, nullptr};
 }
 
 #define LIST_KERNELS(name, fields, operands) kernels_of<REDUCE_##name, T>(),
@@ -309,17 +319,45 @@ Partition partition(const Reduction *job) {
   return p;
 }
 
+Partition whole_partition(const Reduction *job) {
+  return {THREAD_BITS,
+          WARP_BITS,
+          false,
+          chunk_length_for(job->length, MOST_CHUNKS),
+          {nullptr, gpu_whole_parts(job->length)},
+          plan_walk(job->x, WARP),
+          plan_walk(job->y, WARP)};
+}
+
+CuStatus reduce_and_merge(Kernel kernel, const Reduction *job, Partition p) {
+  int64_t parts = p.partials.parts;
+  dim3 grid(line_blocks_of(job, p), parts);
+  if (parts == 1)
+    return launch(kernel, job, p, grid);
+  void *memory;
+  TRY(gpu_allocate(fields_of(job->reducer) * parts * job->lines * sizeof(double), &memory));
+  p.partials.data = static_cast<double *>(memory);
+  CuStatus status = launch(kernel, job, p, grid);
+  if (job->direction != WHOLE) {
+    p.interleaved = true;
+    p.group_bits = ceil_log2(parts, THREAD_BITS);
+  }
+  if (status == CUMATRIX_OK)
+    status = launch(kernels_for(job).merge, job, p, line_blocks_of(job, p));
+  gpu_release(memory);
+  return status;
+}
+
 } // namespace
 
-CuStatus gpu_reduce_whole(const Reduction *job, Partials partials) {
-  Partition p = {THREAD_BITS,
-                 WARP_BITS,
-                 false,
-                 chunk_length_for(job->length, MOST_CHUNKS),
-                 partials,
-                 plan_walk(job->x, WARP),
-                 plan_walk(job->y, WARP)};
-  return launch(kernels_for(job).parts, job, p, dim3(1, partials.parts));
+CuStatus gpu_reduce_whole(const Reduction *job) {
+  return reduce_and_merge(kernels_for(job).parts, job, whole_partition(job));
+}
+
+CuStatus gpu_reduce_whole_to_parts(const Reduction *job, double *partials) {
+  Partition p = whole_partition(job);
+  p.partials.data = partials;
+  return launch(kernels_for(job).parts, job, p, dim3(1, p.partials.parts));
 }
 
 CuStatus gpu_reduce_lines(const Reduction *job) {
@@ -327,20 +365,6 @@ CuStatus gpu_reduce_lines(const Reduction *job) {
   if (job->length > 0 && job->length <= LONGEST_SHORT_LINE)
     return launch(chosen.short_lines, job, {},
                   divide_up(job->lines, THREADS * SHORT_LINES_A_THREAD));
-  Partition p = partition(job);
-  int64_t parts = p.partials.parts;
-  dim3 grid(line_blocks_of(job, p), parts);
-  Kernel kernel = transposes_tiles(job) ? chosen.rows_by_columns : chosen.parts;
-  if (parts == 1)
-    return launch(kernel, job, p, grid);
-  void *memory;
-  TRY(gpu_allocate(fields_of(job->reducer) * parts * job->lines * sizeof(double), &memory));
-  p.partials.data = static_cast<double *>(memory);
-  CuStatus status = launch(kernel, job, p, grid);
-  p.interleaved = true;
-  p.group_bits = ceil_log2(parts, THREAD_BITS);
-  if (status == CUMATRIX_OK)
-    status = launch(chosen.merge, job, p, line_blocks_of(job, p));
-  gpu_release(memory);
-  return status;
+  return reduce_and_merge(transposes_tiles(job) ? chosen.rows_by_columns : chosen.parts, job,
+                          partition(job));
 }

@@ -89,6 +89,16 @@ LANE_FN void merge_squares(Real *a, Real *b, bool aligned) {
   a[SCALED_SUM] += b[SCALED_SUM];
 }
 
+/* Whether one 2-norm is at most `factor` times another. Either may overflow if unscaled, and so may
+   the ratio of their scales, which is therefore applied as two factors. */
+LANE_FN Mask is_within(const Real *a, double factor, const Real *b) {
+  Real a_norm = square_root(a[SCALED_SUM]), b_norm = square_root(b[SCALED_SUM]);
+  Real root_of_ratio = square_root(a[SCALE]) * square_root(reciprocal_of_scale(b[SCALE]));
+  Real limit = splat(factor) * b_norm * root_of_ratio * root_of_ratio;
+  return equal(a_norm, splat(0)) |
+         (is_finite(a_norm) & is_finite(b_norm) & less_equal(a_norm, limit));
+}
+
 /* The p-norm is peak * (sum of (|x| / peak)^p)^(1/p), where peak is the largest |x|. */
 
 OUTLINED_FN Real power_of(Real x, double power) {
@@ -342,10 +352,8 @@ LANE_FN Results finish_state(Reducer reducer, const Settings *settings, State s)
     r.value[0] = s.field[SCALED_SUM] * unscale * unscale;
     r.value[1] = square_root(s.field[SCALED_SUM]) * unscale;
   } else if (reducer == REDUCE_DISTANCE) {
-    r.value[0] = square_root(s.field[SCALED_SUM]);
-    r.value[1] = s.field[SCALE];
-    r.value[2] = square_root(s.field[SQUARES_FIELDS + SCALED_SUM]);
-    r.value[3] = s.field[SQUARES_FIELDS + SCALE];
+    Mask near = is_within(s.field, settings->tolerance, s.field + SQUARES_FIELDS);
+    r.value[0] = pick(near, splat(1), splat(0));
   } else if (reducer == REDUCE_POWERS) {
     Real sum = pick(equal(s.field[PEAK], splat(0)), 0 * s.field[RATIO_SUM], s.field[RATIO_SUM]);
     r.value[0] = s.field[PEAK] * power_of(sum, fmin(1 / settings->power, DBL_MAX));

@@ -9,7 +9,7 @@ enum { LARGEST_SUBSTITUTION = 32 };
 typedef struct ThinKernels {
   /* For an order up to LARGEST_SUBSTITUTION. */
   void (*substitute)(const Solve *solve);
-  /* Gives false, having done nothing, unless the matrix is tall, narrow and transposed. */
+  /* Gives false, having done nothing, unless the matrix is tall and narrow. */
   bool (*add_product)(const VectorProduct *product, double alpha, double beta);
 } ThinKernels;
 

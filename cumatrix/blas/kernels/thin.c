@@ -3,12 +3,14 @@
 #include "base/lanes/lanes.h"
 #include "base/memory.h"
 #include "cumatrix/kernels/pack.h"
+#include "cumatrix/reduce/kernels/horizontal.h"
 
 enum {
   STRIP_VECTORS = 4, /* independent chains of arithmetic, which hide each other's latency */
   STRIP = STRIP_VECTORS * LANES,
   FEWEST_THIN_ROWS = 64,
-  SUMMED_ROWS = 4096 /* summed in the elements' precision, then added to a double */
+  FEWEST_DOT_COLS = 4, /* OpenBLAS has good kernels for fewer */
+  SUMMED_ROWS = 4096   /* summed in the elements' precision, then added to a double */
 };
 
 /* Forward substitution, or back substitution if `step` is -1. x has a row for each unknown and a
@@ -55,10 +57,8 @@ static void substitute(const Solve *s) {
 
 /* For a transposed a whose stored rows each fit in a vector. OpenBLAS would keep each of these long
    sums in one float, and lose digits. */
-static bool add_weighted_rows(const VectorProduct *p, double alpha, double beta) {
+static void add_weighted_rows(const VectorProduct *p, double alpha, double beta) {
   const CuMatrix a = p->a.stored;
-  if (!p->a.transposed || a.cols > LANES || a.rows < FEWEST_THIN_ROWS)
-    return false;
   const Scalar *row = a.data, *x = p->x.data;
   int64_t x_stride = p->x.stride;
   double totals[LANES] = {0};
@@ -81,7 +81,47 @@ static bool add_weighted_rows(const VectorProduct *p, double alpha, double beta)
     Scalar *y = (Scalar *)p->y.data + c * p->y.stride;
     *y = (Scalar)(alpha * totals[c] + (beta == 0 ? 0 : beta * *y));
   }
+}
+
+/* The products of x with `count` such rows, a lane for each. */
+LANE_FN Real dots_of_rows(const Scalar *first, int64_t stride, int count, int cols,
+                          const Scalar *x) {
+  if (cols == 1 && stride == 1)
+    return load_part(first, count) * splat(*x);
+  Real products[LANES], weights = load(x);
+  UNROLL
+  for (int i = 0; i < LANES; first += ++i < count ? stride : 0)
+    products[i] = load_part(first, cols) * weights;
+  return combine_each(ADDED, products);
+}
+
+/* Likewise for an a that is not transposed, and a y with no gaps. */
+static void add_dots(const VectorProduct *p, Scalar alpha, Scalar beta) {
+  const CuMatrix a = p->a.stored;
+  Scalar x[LANES] = {0}, *y = p->y.data;
+  for (int64_t c = 0; c < a.cols; c++)
+    x[c] = ((const Scalar *)p->x.data)[c * p->x.stride];
+  for (int64_t r = 0; r < a.rows; r += LANES) {
+    const Scalar *first = (const Scalar *)a.data + r * a.stride;
+    const int count = (int)smaller(a.rows - r, LANES), cols = (int)a.cols;
+    const Real dots =
+        splat(alpha) * (count == LANES ? dots_of_rows(first, a.stride, LANES, cols, x)
+                                       : dots_of_rows(first, a.stride, count, cols, x));
+    store_part(y + r, beta == 0 ? dots : dots + splat(beta) * load_part(y + r, count), count);
+  }
+}
+
+static bool add_product(const VectorProduct *p, double alpha, double beta) {
+  const CuMatrix *a = &p->a.stored;
+  if (a->cols > LANES || a->rows < FEWEST_THIN_ROWS)
+    return false;
+  if (p->a.transposed)
+    add_weighted_rows(p, alpha, beta);
+  else if (p->y.stride == 1 && (a->stride == 1 || a->cols >= FEWEST_DOT_COLS))
+    add_dots(p, (Scalar)alpha, (Scalar)beta);
+  else
+    return false;
   return true;
 }
 
-const ThinKernels UNIT_TABLE(thin_kernels) = {substitute, add_weighted_rows};
+const ThinKernels UNIT_TABLE(thin_kernels) = {substitute, add_product};

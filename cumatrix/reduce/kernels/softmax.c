@@ -1,12 +1,15 @@
 /* Softmax and its logarithms on the host. */
 #include "cumatrix/reduce/kernels/softmax.h"
 #include "base/threads.h"
+#include "cumatrix/kernels/pack.h"
 #include "cumatrix/reduce/kernels/horizontal.h"
 
 enum {
   THREAD_GRAIN = 16384,            /* elements */
   SUMMED_RUN = 32 * LANES,         /* the most elements that are summed in their own precision */
   SHORTEST_THREADED_ROW = 1 << 18, /* threads share the parts of such a row */
+  WIDEST_NARROW_ROW = LANES + LANES / 2,
+  NARROW_TILE = 128, /* rows */
   PART_UNIT = 8192,
   MOST_PARTS = 256
 };
@@ -73,11 +76,20 @@ LANE_FN ExpSum sum_part(RowOperation operation, const RowJob *job, int64_t row, 
   return (ExpSum){splat((Scalar)all), splat((Scalar)below_one)};
 }
 
-/* The last pass over those elements. */
+/* Writes the log-sum-exp of `rows` rows, which have a lane each. */
+LANE_FN void write_totals(const RowJob *job, int64_t first, int64_t rows, Real shift, Real norm) {
+  Scalar shifts[LANES], norms[LANES];
+  store(shifts, shift);
+  store(norms, norm);
+  for (int64_t i = 0; i < rows; i++)
+    write_result(&job->totals, first + i, (double)shifts[i] + norms[i]);
+}
+
+/* The last pass over `count` elements of a row. */
 LANE_FN void write_part(RowOperation operation, const RowJob *job, int64_t row, int64_t col,
                         int64_t count, Real shift, Real norm) {
   if (operation == LOG_SUM_EXP) {
-    write_result(&job->totals, row, (double)first_lane(shift) + first_lane(norm));
+    write_totals(job, row, 1, shift, norm);
     return;
   }
   Scalar *y = address_in(&job->dst, row, col);
@@ -111,8 +123,42 @@ LANE_FN void run_short_rows(RowOperation operation, const RowJob *job, int64_t f
     write_part(operation, job, first + i, 0, cols, splat(shifts[i]), splat(norms[i]));
 }
 
+/* Rows this narrow would leave most lanes idle, so a tile is transposed to give each row a lane. */
+LANE_FN void run_narrow_rows(RowOperation operation, const RowJob *job, int64_t first,
+                             int64_t rows) {
+  const int64_t cols = job->src.cols;
+  const Region region = {first, rows, 0, cols};
+  _Alignas(Real) Scalar columns[WIDEST_NARROW_ROW][NARROW_TILE];
+  const Operand tile = {columns, cols, rows, NARROW_TILE, 1, UNIT_TYPE};
+  for (int64_t c = 0; c < cols && rows % LANES; c++)
+    store(columns[c] + rows - rows % LANES, splat(0));
+  copy_block(tile, transposed(operand_block(job->src, region)));
+  for (int64_t r = 0; r < rows; r += LANES) {
+    Real largest = splat(LEAST_SHIFT);
+    for (int64_t c = 0; c < cols; c++)
+      largest = maximum(largest, load(columns[c] + r));
+    const Real shift = shift_for(largest);
+    ExpSum sum = {splat(0), splat(0)};
+    for (int64_t c = 0; c < cols; c++) {
+      const Real term = shifted_exp(load(columns[c] + r), shift);
+      if (operation == SOFTMAX)
+        store(columns[c] + r, term);
+      add_term(operation, &sum, term);
+    }
+    const Real norm = normaliser(operation, sum);
+    if (operation == LOG_SUM_EXP)
+      write_totals(job, first + r, smaller(rows - r, LANES), shift, norm);
+    for (int64_t c = 0; c < cols && operation != LOG_SUM_EXP; c++)
+      store(columns[c] + r, normalised(operation, load(columns[c] + r), shift, norm));
+  }
+  if (operation != LOG_SUM_EXP)
+    copy_block(operand_block(job->dst, region), transposed(tile));
+}
+
 LANE_FN void run_rows(RowOperation operation, RowJob job, int64_t row, int64_t end) {
   int64_t cols = job.src.cols;
+  for (; cols > 0 && cols <= WIDEST_NARROW_ROW && row < end; row += NARROW_TILE)
+    run_narrow_rows(operation, &job, row, smaller(end - row, NARROW_TILE));
   for (; cols <= SUMMED_RUN && row < end; row += LANES)
     run_short_rows(operation, &job, row, smaller(end - row, LANES));
   for (; row < end; row++) {

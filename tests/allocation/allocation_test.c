@@ -126,6 +126,8 @@ static CuStatus init_and_free_vector(void) {
   X(cu_rand_dirichlet(&a->rng, &a->x, &a->host_row)) \
   X(cu_rand_dirichlet_each(&a->rng, &a->x, &a->y)) \
   X(cu_rand_categorical(&a->rng, &a->indexes, &a->x)) \
+  X(cu_rand_resample(&a->rng, &a->indexes, &a->row, CUMATRIX_STRATIFIED)) \
+  X(cu_rand_resample_log(&a->rng, &a->indexes, &a->column, CUMATRIX_SYSTEMATIC)) \
   X(cu_rand_permutation(&a->rng, &a->x)) \
   X(cu_rand_permuted(&a->rng, &a->x)) \
   X(cu_rand_multinomial_each(&a->rng, &a->x, &a->indexes, &a->y)) \

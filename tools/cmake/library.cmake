@@ -16,6 +16,8 @@ set(cumatrix_double_only_kernels
   curand/fill/kernels/alias_cpu.c
   curand/fill/kernels/alias_cuda.cu
   curand/fill/kernels/validity.c
+  curand/rows/kernels/resample_cpu.c
+  curand/rows/kernels/resample_cuda.cu
   curand/rows/kernels/split_cpu.c
   curand/rows/kernels/split_cuda.cu
 )

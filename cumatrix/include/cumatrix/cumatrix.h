@@ -21,6 +21,7 @@
 #include <cumatrix/rand_part.h>
 #include <cumatrix/rand_state.h>
 #include <cumatrix/reduce.h>
+#include <cumatrix/search.h>
 #include <cumatrix/status.h>
 
 #endif

@@ -54,7 +54,22 @@ CUMATRIX_API CuStatus cu_rand_sample(CuRand *rng, const CuMatrix *x, int64_t cou
 CUMATRIX_API CuStatus cu_rand_weighted_sample(CuRand *rng, const CuMatrix *x,
                                               const CuVector *weights);
 
+typedef enum CuResampling { CUMATRIX_SYSTEMATIC, CUMATRIX_STRATIFIED } CuResampling;
+
+/* x's m elements, int32 or int64, become ascending indices into `weights`: element j is the weight
+   that holds the fraction (j + u) / m of their running sum. Systematic resampling draws one uniform
+   u, and advances by 1; stratified draws one for each element. The weights are of any type, on x's
+   device. A negative one, NaN, infinity or all 0 makes all of x -1. */
+CUMATRIX_API CuStatus cu_rand_resample(CuRand *rng, const CuMatrix *x, const CuVector *weights,
+                                       CuResampling scheme);
+
+/* The same for the weights exp(log_weights), which may be of any size. */
+CUMATRIX_API CuStatus cu_rand_resample_log(CuRand *rng, const CuMatrix *x,
+                                           const CuVector *log_weights, CuResampling scheme);
+
 #ifndef CUMATRIX_NO_GENERICS
+#define cu_rand_resample(...) CUMATRIX_FILL(cu_rand_resample, __VA_ARGS__)
+#define cu_rand_resample_log(...) CUMATRIX_FILL(cu_rand_resample_log, __VA_ARGS__)
 #define cu_rand_multinomial_each(...) CUMATRIX_FILL_2(cu_rand_multinomial_each, __VA_ARGS__)
 #define cu_rand_multivariate_hypergeometric_each(...)                                              \
   CUMATRIX_FILL_2(cu_rand_multivariate_hypergeometric_each, __VA_ARGS__)

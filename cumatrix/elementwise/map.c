@@ -3,8 +3,7 @@
 
 static const MapKernels *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(map_kernels);
 
-/* Kernels are fastest on long rows, along which the output is consecutive. */
-static void lengthen_rows(MapJob *job) {
+void lengthen_rows(MapJob *job) {
   if (job->out.cols == 1 || (job->out.rows > 1 && job->out.col_step > job->out.row_step))
     transpose_job(job);
   bool evenly_spaced = flattened(job->out).rows == 1;
@@ -62,6 +61,19 @@ static CuStatus place_matrix(const CuMatrix *dst, const char *dst_name, Input in
   return CUMATRIX_OK;
 }
 
+static CuStatus place_broadcast(const CuMatrix *dst, const char *dst_name, Input input,
+                                Operand *operand) {
+  const CuMatrix *m = input.matrix;
+  Operand x =
+      is_line(m) && shapes_are_transposed(m, dst) ? transposed(operand_of(m)) : operand_of(m);
+  REQUIRE((x.rows == dst->rows || x.rows == 1) && (x.cols == dst->cols || x.cols == 1),
+          "%s is %" PRId64 " x %" PRId64 " but %s is %" PRId64 " x %" PRId64
+          "; it must have that shape, or be one such row or column, or 1 x 1",
+          input.name, m->rows, m->cols, dst_name, dst->rows, dst->cols);
+  *operand = broadcast(x, dst->rows, dst->cols);
+  return CUMATRIX_OK;
+}
+
 static CuStatus place_vector(const CuMatrix *dst, const char *dst_name, Input input,
                              Operand *operand) {
   const CuMatrix *v = input.matrix;
@@ -98,7 +110,9 @@ static bool is_same_elements(const CuMatrix *dst, Operand operand) {
 
 CuStatus place_input(const CuMatrix *dst, const char *dst_name, Input input, Operand *operand) {
   bool is_matrix = input.placement == SAME_SHAPE || input.placement == TRANSPOSED;
-  TRY((is_matrix ? place_matrix : place_vector)(dst, dst_name, input, operand));
+  TRY((is_matrix                      ? place_matrix
+       : input.placement == BROADCAST ? place_broadcast
+                                      : place_vector)(dst, dst_name, input, operand));
   REQUIRE(is_same_elements(dst, *operand) || !views_overlap(dst, input.matrix),
           "%s overlaps %s, and would be overwritten before it is read; copy it first", input.name,
           dst_name);

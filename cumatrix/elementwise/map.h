@@ -28,6 +28,17 @@
   X(tanh, 1, 4)                                                                                    \
   X(sigmoid, 1, 4)                                                                                 \
   X(soft_hinge, 1, 16)                                                                             \
+  X(expm1, 1, 4)                                                                                   \
+  X(log1p, 1, 4)                                                                                   \
+  X(sin, 1, 4)                                                                                     \
+  X(cos, 1, 4)                                                                                     \
+  X(lgamma, 1, 16)                                                                                 \
+  X(normal_cdf, 1, 16)                                                                             \
+  X(normal_quantile, 1, 16)                                                                        \
+  X(round_down, 1, 1)                                                                              \
+  X(round_up, 1, 1)                                                                                \
+  X(round_to_nearest, 1, 1)                                                                        \
+  X(round_toward_zero, 1, 1)                                                                       \
   X(diff_tanh, 2, 1)                                                                               \
   X(diff_sigmoid, 2, 1)                                                                            \
   X(heaviside, 1, 1)                                                                               \
@@ -86,12 +97,16 @@ typedef struct MapKernels {
 
 DECLARE_UNIT_TABLES(MapKernels, map_kernels)
 
+/* Kernels are fastest on long rows, along which the output is consecutive. */
+INTERNAL void lengthen_rows(MapJob *job);
+
 /* Runs a job whose arguments have been checked, first making its rows as long as it can. */
 INTERNAL CuStatus map_run(int device, MapJob *job);
 
 /* How an input's elements correspond to the destination's. */
 typedef enum Placement {
   SAME_SHAPE,     /* the same shape; or one is a row, and the other a column as long */
+  BROADCAST,      /* as SAME_SHAPE; or one row, column or element, which repeats */
   TRANSPOSED,     /* the opposite shape */
   ON_EACH_ROW,    /* a vector with one element for each column */
   ON_EACH_COLUMN, /* a vector with one element for each row */

@@ -194,6 +194,52 @@ CuStatus cu_soft_hinge(const CuMatrix *dst, const CuMatrix *src) {
   return MAP(FORMULA_soft_hinge, .dst = INPUT(dst), .in = {INPUT(src)});
 }
 
+CuStatus cu_expm1(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_expm1, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_log1p(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_log1p, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_sin(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_sin, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_cos(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_cos, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_lgamma(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_lgamma, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_normal_cdf(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_normal_cdf, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_normal_quantile(const CuMatrix *dst, const CuMatrix *src) {
+  PUBLIC_CALL();
+  return MAP(FORMULA_normal_quantile, .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
+CuStatus cu_round(const CuMatrix *dst, const CuMatrix *src, CuRounding rounding) {
+  PUBLIC_CALL();
+  static const Formula formulas[] = {[CUMATRIX_TO_NEAREST] = FORMULA_round_to_nearest,
+                                     [CUMATRIX_DOWNWARD] = FORMULA_round_down,
+                                     [CUMATRIX_UPWARD] = FORMULA_round_up,
+                                     [CUMATRIX_TOWARD_ZERO] = FORMULA_round_toward_zero};
+  REQUIRE((unsigned)rounding < COUNT_OF(formulas), "rounding is %d, which is no CuRounding",
+          (int)rounding);
+  return MAP(formulas[rounding], .dst = INPUT(dst), .in = {INPUT(src)});
+}
+
 CuStatus cu_diff_sigmoid(const CuMatrix *dst, const CuMatrix *value, const CuMatrix *diff) {
   PUBLIC_CALL();
   return MAP(FORMULA_diff_sigmoid, .dst = INPUT(dst), .in = {INPUT(value), INPUT(diff)});

@@ -9,6 +9,10 @@
 # The kernels that are compiled for 64-bit lanes only, one a line. tools/lint reads this list too.
 set(cumatrix_double_only_kernels
   cumatrix/covariance/kernels/products.c
+  cumatrix/elementwise/kernels/mask.c
+  cumatrix/elementwise/kernels/mask.cu
+  cumatrix/elementwise/kernels/ramp.c
+  cumatrix/elementwise/kernels/ramp.cu
   cumatrix/kernels/convert.c
   cumatrix/reduce/kernels/cumsum.c
   cumatrix/reduce/kernels/reduce.c

@@ -3,6 +3,10 @@
 #define CUMATRIX_ELEMENTWISE_KERNELS_FORMULAS_H
 
 #include "cumatrix/kernels/power.h"
+#include "cumatrix/kernels/special/log_gamma.h"
+#include "cumatrix/kernels/special/normal_cdf.h"
+#include "cumatrix/kernels/special/normal_quantile.h"
+#include "cumatrix/kernels/special/trigonometry.h"
 
 /* A formula's arguments: elements of up to three matrices, and two scalars. */
 typedef struct Terms {
@@ -27,6 +31,16 @@ LANE_FN Real formula_exp(Terms t) { return exp_or_defer(t.x, t.deferred); }
 LANE_FN Real formula_log(Terms t) { return log_or_defer(t.x, t.deferred); }
 LANE_FN Real formula_pow(Terms t) { return pow_or_defer(t.x, t.alpha, t.beta, t.deferred); }
 LANE_FN Real formula_tanh(Terms t) { return full_tanh(t.x); }
+LANE_FN Real formula_expm1(Terms t) { return expm1_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_log1p(Terms t) { return log1p_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_sin(Terms t) { return sin_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_cos(Terms t) { return cos_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_lgamma(Terms t) { return log_gamma_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_normal_cdf(Terms t) { return normal_cdf(t.x); }
+LANE_FN Real formula_normal_quantile(Terms t) { return normal_quantile_or_defer(t.x, t.deferred); }
+LANE_FN Real formula_round_down(Terms t) { return round_down(t.x); }
+LANE_FN Real formula_round_up(Terms t) { return -round_down(-t.x); }
+LANE_FN Real formula_round_toward_zero(Terms t) { return with_sign_of(t.x, round_down(magnitude(t.x))); }
 LANE_FN Real formula_diff_tanh(Terms t) { return t.y * mul_add(-t.x, t.x, splat(1)); }
 LANE_FN Real formula_diff_sigmoid(Terms t) { return t.y * mul_add(-t.x, t.x, t.x); }
 LANE_FN Real formula_heaviside(Terms t) { return pick(less(splat(0), t.x), splat(1), splat(0)); }
@@ -46,6 +60,12 @@ LANE_FN Real formula_max(Terms t) {
 
 LANE_FN Real formula_min(Terms t) {
   return x_or_y(less_equal(t.x, t.y), t);
+}
+
+/* The addition does the rounding, with ties to even. Larger numbers are integers already. */
+LANE_FN Real formula_round_to_nearest(Terms t) {
+  Real size = magnitude(t.x), shifter = splat(FRACTION_UNITS);
+  return pick(less(size, shifter), with_sign_of(t.x, size + shifter - shifter), t.x);
 }
 
 /* pow(x, 0.5), which unlike a square root is +0 at -0 and +infinity at -infinity. */

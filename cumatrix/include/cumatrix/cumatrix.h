@@ -10,6 +10,7 @@
 #include <cumatrix/elementwise.h>
 #include <cumatrix/generator.h>
 #include <cumatrix/io.h>
+#include <cumatrix/mask.h>
 #include <cumatrix/matrix.h>
 #include <cumatrix/pairwise.h>
 #include <cumatrix/profile.h>

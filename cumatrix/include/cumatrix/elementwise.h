@@ -12,6 +12,10 @@
 CUMATRIX_API CuStatus cu_add(const CuMatrix *x, double value);
 CUMATRIX_API CuStatus cu_scale(const CuMatrix *x, double value);
 
+/* Element i of x, counting row by row, = start + i step. x is of any type. A real value is computed
+   in double; an integer is exact, and must fit. */
+CUMATRIX_API CuStatus cu_ramp(const CuMatrix *x, double start, double step);
+
 /* dst += alpha src, or its transpose. */
 CUMATRIX_API CuStatus cu_add_mat(const CuMatrix *dst, double alpha, const CuMatrix *src,
                                  CuTranspose trans);
@@ -37,7 +41,7 @@ CUMATRIX_API CuStatus cu_min_elements(const CuMatrix *dst, const CuMatrix *src);
 CUMATRIX_API CuStatus cu_equal_element_mask(const CuMatrix *mask, const CuMatrix *a,
                                             const CuMatrix *b);
 
-/* Each function has two forms: dst = f(src), and "apply", x = f(x). */
+/* Functions: dst = f(src). Some also have the form "apply", x = f(x). */
 
 /* Special cases are those of C's pow, exp and log. */
 CUMATRIX_API CuStatus cu_pow(const CuMatrix *dst, const CuMatrix *src, double power);
@@ -64,6 +68,28 @@ CUMATRIX_API CuStatus cu_sigmoid(const CuMatrix *dst, const CuMatrix *src);
 CUMATRIX_API CuStatus cu_tanh(const CuMatrix *dst, const CuMatrix *src);
 CUMATRIX_API CuStatus cu_soft_hinge(const CuMatrix *dst, const CuMatrix *src);
 
+/* As C's functions, with their special cases. */
+CUMATRIX_API CuStatus cu_expm1(const CuMatrix *dst, const CuMatrix *src);
+CUMATRIX_API CuStatus cu_log1p(const CuMatrix *dst, const CuMatrix *src);
+CUMATRIX_API CuStatus cu_sin(const CuMatrix *dst, const CuMatrix *src);
+CUMATRIX_API CuStatus cu_cos(const CuMatrix *dst, const CuMatrix *src);
+CUMATRIX_API CuStatus cu_lgamma(const CuMatrix *dst, const CuMatrix *src);
+
+/* The standard Gaussian's CDF, and its inverse. Both keep their digits in the lower tail. */
+CUMATRIX_API CuStatus cu_normal_cdf(const CuMatrix *dst, const CuMatrix *src);
+CUMATRIX_API CuStatus cu_normal_quantile(const CuMatrix *dst, const CuMatrix *src);
+
+/* As C's rint, floor, ceil and trunc: a tie goes to the even integer. */
+typedef enum CuRounding {
+  CUMATRIX_TO_NEAREST,
+  CUMATRIX_DOWNWARD,
+  CUMATRIX_UPWARD,
+  CUMATRIX_TOWARD_ZERO
+} CuRounding;
+
+/* dst = src rounded to an integer, in the same type. */
+CUMATRIX_API CuStatus cu_round(const CuMatrix *dst, const CuMatrix *src, CuRounding rounding);
+
 /* Backward passes, from the forward pass's output `value` and the derivative `diff` at it:
    dst = diff value (1 - value); dst = diff (1 - value^2) */
 CUMATRIX_API CuStatus cu_diff_sigmoid(const CuMatrix *dst, const CuMatrix *value,
@@ -88,6 +114,7 @@ CUMATRIX_API CuStatus cu_div_cols_vec(const CuMatrix *dst, const CuMatrix *v);
 #ifndef CUMATRIX_NO_GENERICS
 #define cu_add(x, value) cu_add(CUMATRIX_ANY(x), value)
 #define cu_scale(x, value) cu_scale(CUMATRIX_ANY(x), value)
+#define cu_ramp(x, start, step) cu_ramp(CUMATRIX_ANY(x), start, step)
 #define cu_add_mat(dst, alpha, src, trans)                                                         \
   cu_add_mat(CUMATRIX_ANY(dst), alpha, CUMATRIX_ANY(src), trans)
 #define cu_add_vec(dst, alpha, src, beta)                                                          \
@@ -118,6 +145,14 @@ CUMATRIX_API CuStatus cu_div_cols_vec(const CuMatrix *dst, const CuMatrix *v);
 #define cu_sigmoid(dst, src) cu_sigmoid(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
 #define cu_tanh(dst, src) cu_tanh(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
 #define cu_soft_hinge(dst, src) cu_soft_hinge(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_expm1(dst, src) cu_expm1(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_log1p(dst, src) cu_log1p(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_sin(dst, src) cu_sin(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_cos(dst, src) cu_cos(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_lgamma(dst, src) cu_lgamma(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_normal_cdf(dst, src) cu_normal_cdf(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_normal_quantile(dst, src) cu_normal_quantile(CUMATRIX_ANY(dst), CUMATRIX_ANY(src))
+#define cu_round(dst, src, rounding) cu_round(CUMATRIX_ANY(dst), CUMATRIX_ANY(src), rounding)
 #define cu_diff_sigmoid(dst, value, diff)                                                          \
   cu_diff_sigmoid(CUMATRIX_ANY(dst), CUMATRIX_ANY(value), CUMATRIX_ANY(diff))
 #define cu_diff_tanh(dst, value, diff)                                                             \

@@ -51,6 +51,18 @@ static CuStatus fill_multiply_sum(Operands *o) {
   X(sigmoid,              2, 0, 0, cu_sigmoid(c, a))                                               \
   X(tanh,                 2, 0, 0, cu_tanh(c, a))                                                  \
   X(soft_hinge,           2, 0, 0, cu_soft_hinge(c, a))                                            \
+  X(expm1,                2, 0, 0, cu_expm1(c, a))                                                 \
+  X(log1p,                2, 0, 0, cu_log1p(c, a))                                                 \
+  X(sin,                  2, 0, 0, cu_sin(c, a))                                                   \
+  X(cos,                  2, 0, 0, cu_cos(c, a))                                                   \
+  X(lgamma,               2, 0, 0, cu_lgamma(c, a))                                                \
+  X(normal_cdf,           2, 0, 0, cu_normal_cdf(c, a))                                            \
+  X(normal_quantile,      2, 0, 0, cu_normal_quantile(c, &o->probabilities))                       \
+  X(round,                2, 0, 0, cu_round(c, a, CUMATRIX_TO_NEAREST))                            \
+  X(compare,              2, 0, 0, cu_compare(&o->mask, a, CUMATRIX_LESS, b))                      \
+  X(compare_number,       1, 0, 0, cu_compare_number(&o->mask, a, CUMATRIX_LESS, 1))               \
+  X(select,               3, 0, 0, cu_select(c, &o->mask, a, b))                                   \
+  X(ramp,                 1, 0, 0, cu_ramp(c, 0, 1))                                               \
   X(diff_sigmoid,         3, 0, 0, cu_diff_sigmoid(c, a, b))                                       \
   X(diff_tanh,            3, 0, 0, cu_diff_tanh(c, a, b))                                          \
   X(add_vec_to_rows,      2, 0, 1, cu_add_vec_to_rows(c, 0.5, &o->cols.ones, 1))                   \
@@ -137,9 +149,10 @@ static CuMatrix add_matrix(Operands *o, int64_t rows, int64_t cols, CuType type,
   if (o->status == CUMATRIX_OK)
     o->status = new_view(&m, &o->storage[o->storage_count++], &shape, type);
   if (o->status == CUMATRIX_OK)
-    must(type == CUMATRIX_INT32 ? cu_rand_integers(&o->rng, &m, (int64_t)lo, (int64_t)hi)
-         : lo == hi             ? cu_set(&m, lo)
-                                : cu_rand_uniform(&o->rng, &m, lo, hi));
+    must(type == CUMATRIX_INT32 || type == CUMATRIX_UINT8
+             ? cu_rand_integers(&o->rng, &m, (int64_t)lo, (int64_t)hi)
+         : lo == hi ? cu_set(&m, lo)
+                    : cu_rand_uniform(&o->rng, &m, lo, hi));
   return m;
 }
 
@@ -162,8 +175,11 @@ CuStatus operands_init(Operands *o, const Shape *shape, CuType type) {
   o->a = depth ? add_matrix(o, rows, depth, type, -1, 1) : add_matrix(o, rows, cols, type, 0.5, 2);
   o->b = depth ? add_matrix(o, cols, depth, type, -1, 1)
                : add_matrix(o, rows, cols, type, 0.9999, 1.0001);
-  if (!depth)
+  if (!depth) {
     o->transposed = add_matrix(o, shape->cols, shape->rows, type, 0.5, 2);
+    o->probabilities = add_matrix(o, rows, cols, type, 0, 1);
+    o->mask = add_matrix(o, rows, cols, CUMATRIX_UINT8, 0, 2);
+  }
   if (rows == cols && cols == depth)
     o->covariance = add_matrix(o, depth, depth, type, -1, 1);
   CuVector diagonal = cu_matrix_diag(&o->covariance);

@@ -33,8 +33,9 @@ typedef struct AxisVectors {
    shape, and b is near 1, so that repeated products with it stay in range. */
 typedef struct Operands {
   CuMatrix c, a, b;
-  CuMatrix transposed; /* cols x rows, if there is no depth */
-  CuMatrix covariance; /* if the three sizes are equal */
+  CuMatrix transposed;          /* cols x rows, if there is no depth */
+  CuMatrix covariance;          /* if the three sizes are equal */
+  CuMatrix probabilities, mask; /* of c's shape, if there is no depth; the mask is uint8 */
   AxisVectors rows, cols;
   double number;
   int64_t position;

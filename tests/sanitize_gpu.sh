@@ -12,7 +12,7 @@ export TEST_BACKENDS=gpu CUMATRIX_GPU=yes
 export TEST_SKIP='*_wait_for_no_other_stream*'
 
 # Between them these run every kernel of the library.
-kernel_tests='/(digest|layout|operand|copy|elementwise|reduce_(whole|into|lines|rows)|pairwise'
+kernel_tests='/(digest|layout|operand|copy|elementwise|mask|reduce_(whole|into|lines|rows)|pairwise'
 kernel_tests+='|search|resample'
 kernel_tests+='|nearest_rows|categorical|dirichlet|permutation|alias_table|triangular'
 kernel_tests+='|part|graph_cuda|draw|conversion|half_fill|integer_fill|multinomial|sample)_test$'

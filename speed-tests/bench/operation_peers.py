@@ -23,6 +23,23 @@ def unary(name: str) -> Forms:
     return Forms("c", lambda p: getattr(p.xp, name)(p.a, out=p.c))
 
 
+def unary_special(name: str, source: str = "a") -> Forms:
+    return Forms(
+        "c",
+        lambda p: getattr(p.scipy.special, name)(getattr(p, source), out=p.c),
+        lambda p: getattr(p.xp.special, name)(getattr(p, source), out=p.c),
+        needs_scipy=True,
+    )
+
+
+def less_than(other: Form) -> Forms:
+    return Forms(
+        "mask",
+        lambda p: p.xp.less(p.a, other(p), out=p.mask.view(bool)),
+        lambda p: p.xp.less(p.a, other(p), out=p.mask.view(p.xp.bool)),
+    )
+
+
 def update(name: str, operand: Form) -> Forms:
     return Forms("c", lambda p: getattr(p.xp, name)(p.c, operand(p), out=p.c))
 
@@ -165,6 +182,22 @@ FORMS: dict[str, Forms] = {
         "c",
         lambda p: p.xp.log1p(p.xp.exp(p.a), out=p.c),
         lambda p: p.xp.nn.functional.softplus(p.a, out=p.c),
+    ),
+    **{name: unary(name) for name in ("expm1", "log1p", "sin", "cos", "round")},
+    "lgamma": unary_special("gammaln"),
+    "normal_cdf": unary_special("ndtr"),
+    "normal_quantile": unary_special("ndtri", "probabilities"),
+    "compare": less_than(lambda p: p.b),
+    "compare_number": less_than(lambda p: 1),
+    "select": Forms(
+        "c",
+        lambda p: p.xp.where(p.mask.view(bool), p.a, p.b),
+        lambda p: p.xp.where(p.mask.view(p.xp.bool), p.a, p.b, out=p.c),
+    ),
+    "ramp": Forms(
+        "c",
+        lambda p: p.xp.arange(p.c.size, dtype=p.c.dtype),
+        lambda p: p.xp.arange(p.c.numel(), dtype=p.c.dtype, device=p.c.device),
     ),
     "diff_sigmoid": Forms(
         "c",

@@ -34,6 +34,7 @@ class CuMoments(c.Structure):
 
 class Operands(c.Structure):
     _fields_ = fields(c=CuMatrix, a=CuMatrix, b=CuMatrix, transposed=CuMatrix, covariance=CuMatrix)
+    _fields_ += fields(probabilities=CuMatrix, mask=CuMatrix)
     _fields_ += fields(rows=AxisVectors, cols=AxisVectors, number=c.c_double, position=c.c_int64)
     _fields_ += fields(moments=CuMoments, truth=c.c_bool, rng=CuRand, shape=c.c_int64 * 5)
     _fields_ += fields(status=c.c_int, storage_count=c.c_int, storage=CuMatrix * 16)

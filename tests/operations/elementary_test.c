@@ -1,4 +1,4 @@
-/* The accuracy and special cases of exp, log, pow and their kin, against libm's long double. */
+/* The accuracy and special cases of the element-wise functions, against libm's long double. */
 #include "tests/operations/shapes.h"
 #include <float.h>
 #include <math.h>
@@ -6,9 +6,38 @@
 
 enum { DRAWS = 20000 };
 
-static const double specials[] = {
-    0,  -0.,   1,      -1,     2,       -2,      0.5,     -0.5,     3,    -3,       -4,        1.5,
-    10, 1e-45, -1e-45, 1e-310, -1e-310, FLT_MAX, DBL_MAX, -DBL_MAX, 1e30, INFINITY, -INFINITY, NAN};
+static const double specials[] = {0,
+                                  -0.,
+                                  1,
+                                  -1,
+                                  2,
+                                  -2,
+                                  0.5,
+                                  -0.5,
+                                  3,
+                                  -3,
+                                  -4,
+                                  1.5,
+                                  10,
+                                  1e-45,
+                                  -1e-45,
+                                  1e-310,
+                                  -1e-310,
+                                  FLT_MAX,
+                                  DBL_MAX,
+                                  -DBL_MAX,
+                                  1e30,
+                                  INFINITY,
+                                  -INFINITY,
+                                  NAN,
+                                  2.5,
+                                  -2.5,
+                                  0x1.fffffep-2,
+                                  0x1.fffffffffffffp-2,
+                                  0x1p23 - 0.5,
+                                  0x1p23 + 1,
+                                  0x1p52 - 0.5,
+                                  0x1p52 + 1};
 
 static long double sigmoid(long double x) {
   return 1 / (1 + expl(-x));
@@ -18,17 +47,44 @@ static long double soft_hinge(long double x) {
   return x > 100 ? x : log1pl(expl(x));
 }
 
+#define ROOT_HALF 0.707106781186547524401L
+
+/* Far out, the rounding of erfc's argument t matters even in long double, so it is corrected for.
+ */
+static long double normal_cdf(long double x) {
+  long double t = -x * ROOT_HALF, cdf = erfcl(t) / 2;
+  if (!(x < -1 && x > -50))
+    return cdf;
+  return cdf * (1 + (t * t - x * x / 2) + (fmal(t, t, -t * t) - fmal(x, x, -x * x) / 2));
+}
+
+/* Newton's method: on erf in the middle, and on the logarithm of the CDF in the tails. */
+static long double normal_quantile(long double p) {
+  if (p > 0.5)
+    return -normal_quantile(1 - p);
+  if (!(p > 0))
+    return p == 0 ? -INFINITY : NAN;
+  long double x = p > 0.25 ? 0 : -sqrtl(-2 * logl(4 * p)) - 0.5;
+  for (int i = 0; i < 5; i++) {
+    long double density = expl(-x * x / 2) * 0.398942280401432677940L, cdf = normal_cdf(x);
+    x -= (p > 0.25 ? erfl(x * ROOT_HALF) / 2 - (p - 0.5) : cdf * logl(cdf / p)) / density;
+  }
+  return x;
+}
+
+static long double ulp_of(long double x, CuType type) {
+  int least = (type == CUMATRIX_FLOAT ? FLT_MIN_EXP : DBL_MIN_EXP) - 1;
+  return ldexpl(epsilon_of(type), (int)larger(ilogbl(x), least));
+}
+
 /* Infinities, NaN and the sign of 0 must match. Anything else may be off by `ulps`. */
 static void assert_accurate(double got, long double wanted, CuType type, double ulps, double x,
                             const char *name) {
   bool is_float = type == CUMATRIX_FLOAT;
   double rounded = is_float ? (double)(float)wanted : (double)wanted;
   bool right = isnan(got) ? isnan(rounded) : !signbit(got) == !signbit(rounded);
-  if (right && !isnan(got) && got != rounded) {
-    int exponent = (int)larger(ilogbl(wanted), (is_float ? FLT_MIN_EXP : DBL_MIN_EXP) - 1);
-    long double ulp = ldexpl(is_float ? (long double)FLT_EPSILON : DBL_EPSILON, exponent);
-    right = isfinite(wanted) && wanted != 0 && fabsl(got - wanted) <= ulps * ulp;
-  }
+  if (right && !isnan(got) && got != rounded)
+    right = isfinite(wanted) && wanted != 0 && fabsl(got - wanted) <= ulps * ulp_of(wanted, type);
   if (!right)
     fail_msg("%s(%a) in %s is %a, not %La", name, x, is_float ? "float" : "double", got, wanted);
 }
@@ -51,6 +107,15 @@ static CuMatrix arguments(CuType type, int64_t count) {
 
 typedef CuStatus Function(const CuMatrix *dst, const CuMatrix *src);
 
+#define ROUNDING(name, rounding)                                                                   \
+  static CuStatus name(const CuMatrix *dst, const CuMatrix *src) {                                 \
+    return cu_round(dst, src, rounding);                                                           \
+  }
+ROUNDING(to_nearest, CUMATRIX_TO_NEAREST)
+ROUNDING(downward, CUMATRIX_DOWNWARD)
+ROUNDING(upward, CUMATRIX_UPWARD)
+ROUNDING(toward_zero, CUMATRIX_TOWARD_ZERO)
+
 static const struct {
   const char *name;
   Function *call;
@@ -60,18 +125,60 @@ static const struct {
                  {"log", cu_log, logl, 1.1},
                  {"tanh", cu_tanh, tanhl, 3.5},
                  {"sigmoid", cu_sigmoid, sigmoid, 3},
-                 {"soft_hinge", cu_soft_hinge, soft_hinge, 3}};
+                 {"soft_hinge", cu_soft_hinge, soft_hinge, 3},
+                 {"expm1", cu_expm1, expm1l, 2.5},
+                 {"log1p", cu_log1p, log1pl, 1.6},
+                 {"sin", cu_sin, sinl, 1.7},
+                 {"cos", cu_cos, cosl, 1.7},
+                 {"lgamma", cu_lgamma, lgammal, 5},
+                 {"normal_cdf", cu_normal_cdf, normal_cdf, 5},
+                 {"normal_quantile", cu_normal_quantile, normal_quantile, 4},
+                 {"rint", to_nearest, rintl, 0},
+                 {"floor", downward, floorl, 0},
+                 {"ceil", upward, ceill, 0},
+                 {"trunc", toward_zero, truncl, 0}};
+
+static void check_function(int f, const CuMatrix *src) {
+  CuMatrix dst = new_matrix(1, src->cols, src->type);
+  assert_ok(functions[f].call(&dst, src));
+  const double *x = values_of(src), *got = values_of(&dst);
+  for (int i = 0; i < src->cols; i++) {
+    long double wanted = functions[f].reference(x[i]);
+    if (functions[f].call == cu_lgamma && x[i] < 0 && isfinite(wanted)) {
+      long double largest = fmaxl(fmaxl(fabsl(wanted), lgammal(-x[i])), 1);
+      assert_near(got[i], wanted, 7 * ulp_of(largest, src->type));
+    } else {
+      assert_accurate(got[i], wanted, src->type, functions[f].ulps, x[i], functions[f].name);
+    }
+  }
+}
 
 static void functions_meet_their_bounds(void **state) {
   (void)state;
   EACH_REAL_TYPE (type)
     for (int f = 0; f < COUNT_OF(functions); f++) {
-      CuMatrix src = arguments(type, DRAWS), dst = new_matrix(1, DRAWS, type);
-      assert_ok(functions[f].call(&dst, &src));
-      const double *x = values_of(&src), *got = values_of(&dst);
-      for (int i = 0; i < DRAWS; i++)
-        assert_accurate(got[i], functions[f].reference(x[i]), type, functions[f].ulps, x[i],
-                        functions[f].name);
+      CuMatrix src = arguments(type, DRAWS);
+      check_function(f, &src);
+    }
+}
+
+/* Each side of the zeros of sine, cosine and lgamma, of the ends of the quantile, and of the places
+   where a method changes; and the float and double that are nearest to a multiple of pi / 2. */
+static void functions_keep_their_digits_near_zeros_and_tails(void **state) {
+  (void)state;
+  enum { COUNT = 4000 };
+  static const double centres[] = {0.5, 1,       2,  4,   -1,     -3,    -14,
+                                   -38, 0x1p-10, 88, 709, 0x1p17, 0x1p38};
+  double x[COUNT] = {0x1.f37c8ap+95, 0x1.6ac5b262ca1ffp+849};
+  for (int i = 2; i < COUNT; i += 2) {
+    double offset = exp2(random_between(-53, -4)) * (i % 4 ? 1 : -1);
+    x[i] = centres[random_below(COUNT_OF(centres))] * (1 + offset);
+    x[i + 1] = (double)(floor(exp2(random_between(0, i % 4 ? 20 : 45))) * acosl(0));
+  }
+  EACH_REAL_TYPE (type)
+    for (int f = 0; f < COUNT_OF(functions); f++) {
+      CuMatrix src = matrix_of(1, COUNT, type, x);
+      check_function(f, &src);
     }
 }
 
@@ -204,6 +311,7 @@ static void pow_gives_the_hosts_bits_for_every_float_mantissa(void **state) {
 int main(void) {
   const struct CMUnitTest cases[] = {
       cmocka_unit_test(functions_meet_their_bounds),
+      cmocka_unit_test(functions_keep_their_digits_near_zeros_and_tails),
       cmocka_unit_test(pow_is_as_in_c),
       cmocka_unit_test(pow_keeps_its_digits_near_one),
       cmocka_unit_test(exact_powers_are_exact),

@@ -42,6 +42,13 @@ typedef enum Layout { WHOLE, TURNED, PER_COLUMN, PER_ROW } Layout;
   X(sigmoid, WHOLE, cu_sigmoid(dst, a), 1 / (1 + expl(-x)))                                        \
   X(tanh, WHOLE, cu_tanh(dst, a), tanhl(x))                                                        \
   X(soft_hinge, WHOLE, cu_soft_hinge(dst, a), log1pl(expl(x)))                                     \
+  X(expm1, WHOLE, cu_expm1(dst, a), expm1l(x))                                                     \
+  X(log1p, WHOLE, cu_log1p(dst, a), x < -1 ? NAN : log1pl(x))                                      \
+  X(sin, WHOLE, cu_sin(dst, a), sinl(x))                                                           \
+  X(cos, WHOLE, cu_cos(dst, a), cosl(x))                                                           \
+  X(lgamma, WHOLE, cu_lgamma(dst, a), lgammal(x))                                                  \
+  X(normal_cdf, WHOLE, cu_normal_cdf(dst, a), erfcl(-x / sqrtl(2)) / 2)                            \
+  X(round, WHOLE, cu_round(dst, a, CUMATRIX_TO_NEAREST), rintl(x))                                 \
   X(diff_sigmoid, WHOLE, cu_diff_sigmoid(dst, a, b), y *x *(1 - x))                                \
   X(diff_tanh, WHOLE, cu_diff_tanh(dst, a, b), y *(1 - x * x))                                     \
   X(add_to_rows, PER_COLUMN, cu_add_vec_to_rows(dst, ALPHA, a, BETA), BETA *d + ALPHA * x)         \
@@ -218,6 +225,7 @@ static void bad_arguments_are_refused(void **state) {
   assert_refused(cu_apply_log((CuMatrix *)NULL), "x is NULL");
   assert_refused(cu_add_mat_mat_elements(&m, 1, &m, (CuMatrix *)NULL, 1), "b is NULL");
   assert_refused(cu_apply_floor(&m, NAN), "limit is NaN");
+  assert_refused(cu_round(&m, &m, (CuRounding)4), "rounding is 4");
   assert_refused(cu_mul_rows_vec(&m, &three), "v has 3 elements");
   assert_refused(cu_mul_rows_vec(&m, &left), "it must be a vector");
   assert_refused(cu_tanh(&left, &right), "src overlaps dst");

@@ -65,6 +65,14 @@ static void try_elementwise_calls(void) {
   CHECK(cu_sigmoid(M, M));
   CHECK(cu_tanh(M, M));
   CHECK(cu_soft_hinge(M, M));
+  CHECK(cu_expm1(M, M));
+  CHECK(cu_log1p(M, M));
+  CHECK(cu_sin(M, M));
+  CHECK(cu_cos(M, M));
+  CHECK(cu_lgamma(M, M));
+  CHECK(cu_normal_cdf(M, M));
+  CHECK(cu_normal_quantile(M, M));
+  CHECK(cu_round(M, M, CUMATRIX_UPWARD));
   CHECK(cu_diff_sigmoid(M, M, M));
   CHECK(cu_diff_tanh(M, M, M));
   CHECK(cu_add_vec_to_rows(M, 1, V, 1));

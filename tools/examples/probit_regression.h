@@ -32,11 +32,12 @@ static inline Probit probit_start(const CuMatrix *x, const CuVector *y) {
   check(cu_copy(&p.w, x));
   check(cu_triangular_solve(&p.w, CUMATRIX_RIGHT, &p.factor, CUMATRIX_TRANS));
 
-  check(cu_log(&p.lo, y));
-  check(cu_add_vec(&p.hi, -1, y, 0));
-  check(cu_add(&p.hi, 1));
-  check(cu_apply_log(&p.hi));
-  check(cu_scale(&p.hi, -1));
+  float ends[] = {-INFINITY, 0, INFINITY};
+  CuVector end[3];
+  for (int i = 0; i < 3; i++)
+    end[i] = cu_vector_wrap(&ends[i], 1, 1, CUMATRIX_FLOAT, CUMATRIX_HOST);
+  check(cu_select(&p.lo, y, &end[1], &end[0]));
+  check(cu_select(&p.hi, y, &end[2], &end[1]));
   return p;
 }
 

@@ -71,7 +71,12 @@ LANE_FN void copy_plainly(Operand to, CuType to_type, Operand from, CuType from_
   for (int64_t r = 0; r < to.rows; r++) {
     char *restrict to_row = address_at(to, r, 0), *restrict from_row = address_at(from, r, 0);
     const int64_t to_bytes = element_bytes(to_type), from_bytes = element_bytes(from_type);
-    if (vectorise && to.col_step == 1 && from.col_step == 1) {
+    if (vectorise && to.col_step == 1 && from.col_step == 1 && to_type == from_type &&
+        to.cols > 4) {
+      memcpy(to_row, from_row, (size_t)(to.cols * to_bytes));
+      continue;
+    }
+    if (vectorise && to.col_step == 1 && from.col_step == 1 && to_type != from_type) {
 #pragma omp simd
       for (int64_t c = 0; c < to.cols; c++)
         copy_element(to_row + c * to_bytes, to_type, from_row + c * from_bytes, from_type);

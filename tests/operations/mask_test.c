@@ -123,8 +123,8 @@ static void comparisons_are_those_of_c(void **state) {
   (void)state;
   for (int t = 0; t < COUNT_OF(types); t++)
     for (CuComparison comparison = CUMATRIX_LESS; comparison <= CUMATRIX_NOT_EQUAL; comparison++) {
-      for (int trial = 0; trial < 8; trial++)
-        check_comparison(random_shape(), types[t], comparison, NULL);
+      for (int trial = 0; trial < 20; trial++)
+        check_comparison(trial % 2 ? (Shape){99, 1} : random_shape(), types[t], comparison, NULL);
       for (int i = 0; i < COUNT_OF(reals); i++)
         check_comparison((Shape){9, 13}, types[t], comparison, &reals[i]);
     }

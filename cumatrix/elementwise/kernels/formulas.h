@@ -62,10 +62,14 @@ LANE_FN Real formula_min(Terms t) {
   return x_or_y(less_equal(t.x, t.y), t);
 }
 
-/* The addition does the rounding, with ties to even. Larger numbers are integers already. */
+/* Compilers make one instruction of this. */
 LANE_FN Real formula_round_to_nearest(Terms t) {
-  Real size = magnitude(t.x), shifter = splat(FRACTION_UNITS);
-  return pick(less(size, shifter), with_sign_of(t.x, size + shifter - shifter), t.x);
+  Scalar lanes[LANES];
+  store(lanes, t.x);
+  UNROLL
+  for (int i = 0; i < LANES; i++)
+    lanes[i] = BY_PRECISION(rintf, rint)(lanes[i]);
+  return load(lanes);
 }
 
 /* pow(x, 0.5), which unlike a square root is +0 at -0 and +infinity at -infinity. */

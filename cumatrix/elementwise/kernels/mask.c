@@ -14,22 +14,50 @@ enum {
 /* The output may be one of the inputs, so nothing is `restrict`. */
 #define FOR_EACH_ELEMENT _Pragma("omp simd") for (int64_t i = 0; i < count; i++)
 
+/* Keeps a loop from being vectorised, which gaps would make slower. */
+INLINE_FN void keep_scalar(void) {
+  __asm__("");
+}
+
+#define FOR_EACH_STRIDED_ELEMENT                                                                   \
+  _Pragma("GCC unroll 4") for (int64_t i = 0; i < count; i++, keep_scalar())
+
+#define COMPARE(LOOP, truth, x, y)                                                                 \
+  if (job->relation == RELATION_LESS) {                                                            \
+    LOOP truth = (x) < (y);                                                                        \
+  } else if (job->relation == RELATION_LESS_EQUAL) {                                               \
+    LOOP truth = (x) <= (y);                                                                       \
+  } else {                                                                                         \
+    LOOP truth = ((x) == (y)) ^ negated;                                                           \
+  }
+
 #define COMPARE_CASE(enumerator, Element)                                                          \
-  case enumerator: {                                                                               \
-    const Element *x = a, *y = b;                                                                  \
-    if (job->relation == RELATION_LESS) {                                                          \
-      FOR_EACH_ELEMENT truths[i] = x[i] < y[i];                                                    \
-    } else if (job->relation == RELATION_LESS_EQUAL) {                                             \
-      FOR_EACH_ELEMENT truths[i] = x[i] <= y[i];                                                   \
-    } else {                                                                                       \
-      FOR_EACH_ELEMENT truths[i] = (x[i] == y[i]) ^ negated;                                       \
-    }                                                                                              \
-  } break;
+  case enumerator:                                                                                 \
+    COMPARE(FOR_EACH_ELEMENT, truths[i], ((const Element *)a)[i], ((const Element *)b)[i])         \
+    break;
 
 static void compare_run(const MaskJob *job, uint8_t *truths, const void *a, const void *b,
                         int64_t count) {
   const uint8_t negated = job->negated;
   switch ((int)job->operands.in[INPUT_A].type) { EACH_COMPARED_TYPE(COMPARE_CASE) }
+}
+
+#define STRIDED_CASE(enumerator, Element)                                                          \
+  case enumerator:                                                                                 \
+    COMPARE(FOR_EACH_STRIDED_ELEMENT, truths[i * out.col_step],                                    \
+            ((const Element *)a.data)[i * a.col_step], ((const Element *)b.data)[i * b.col_step])  \
+    break;
+
+/* For one row with gaps, and a mask of bytes. Packing would take twice as long. */
+static void compare_strided(const void *context, int64_t begin, int64_t end) {
+  const MaskJob *job = context;
+  const int64_t count = end - begin;
+  const Region part = {0, 1, begin, count};
+  const Operand out = operand_block(job->operands.out, part);
+  const Operand a = operand_block(job->operands.in[INPUT_A], part);
+  const Operand b = operand_block(job->operands.in[INPUT_B], part);
+  uint8_t *truths = out.data, negated = job->negated;
+  switch ((int)a.type) { EACH_COMPARED_TYPE(STRIDED_CASE) }
 }
 
 #define WIDEN_CASE(Bits)                                                                           \
@@ -108,9 +136,20 @@ static void run_range(const void *context, int64_t begin, int64_t end) {
   }
 }
 
-static CuStatus run_on_host(const MaskJob *job) {
-  parallel_for(job->operands.out.rows * job->operands.out.cols, GRAIN, run_range, job);
+static CuStatus run_on_host(const MaskJob *job, RangeTask *task) {
+  parallel_for(job->operands.out.rows * job->operands.out.cols, GRAIN, task, job);
   return CUMATRIX_OK;
 }
 
-const MaskKernels UNIT_TABLE(mask_kernels) = {run_on_host, run_on_host};
+static CuStatus compare_on_host(const MaskJob *job) {
+  const Operand *out = &job->operands.out, *in = job->operands.in;
+  bool strided = out->rows == 1 && out->type == CUMATRIX_UINT8 &&
+                 larger(in[INPUT_A].col_step, in[INPUT_B].col_step) > 1;
+  return run_on_host(job, strided ? compare_strided : run_range);
+}
+
+static CuStatus select_on_host(const MaskJob *job) {
+  return run_on_host(job, run_range);
+}
+
+const MaskKernels UNIT_TABLE(mask_kernels) = {compare_on_host, select_on_host};

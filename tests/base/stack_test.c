@@ -60,6 +60,8 @@ static void *operate(void *operands) {
   RUN(cu_add_mat(&o->y, 1, &o->turned, CUMATRIX_TRANS));
   RUN(cu_pow(&o->y, &o->x, 1.7));
   RUN(cu_tanh(&o->y, &o->x));
+  RUN(cu_compare_number(&o->y, &o->x, CUMATRIX_LESS, 1));
+  RUN(cu_select(&o->y, &o->y, &o->x, &o->y));
   RUN(cu_add_vec_to_rows(&o->y, 1, &o->per_col, 1));
   RUN(cu_set(&o->index, 0));
   RUN(cu_copy_rows(&o->y, &o->x, &o->index));

@@ -2,17 +2,17 @@
 #include "base/gpu_runtime.h"
 #include "base/memory.h"
 #include "base/shared_library.h"
-#include "cumatrix/blas/routines.h"
+#include "cumatrix/blas/cusolver.h"
 #include "cumatrix/reduce/reduction.h"
 #include <cublas_v2.h>
-#include <cusolverDn.h>
 #include <pthread.h>
 
 // clang-format off
 #define CUBLAS_FUNCTIONS(X)                                                                        \
   X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode)                         \
   X(cublasGetStatusString) X(cublasSgemm) X(cublasDgemm) X(cublasSgemv) X(cublasDgemv)             \
-  X(cublasSsyrk) X(cublasDsyrk) X(cublasStrsm) X(cublasDtrsm)
+  X(cublasSsyrk) X(cublasDsyrk) X(cublasStrsm) X(cublasDtrsm)                                      \
+  X(cublasSgemmStridedBatched) X(cublasDgemmStridedBatched)
 #define CUSOLVER_FUNCTIONS(X)                                                                      \
   X(cusolverDnCreate) X(cusolverDnDestroy) X(cusolverDnSetStream) X(cusolverDnXpotrf)              \
   X(cusolverDnXpotrf_bufferSize)
@@ -83,7 +83,7 @@ static CuStatus check_blas(cublasStatus_t result) {
               cublas_api.cublasGetStatusString(result));
 }
 
-static CuStatus check_solver(cusolverStatus_t result) {
+CuStatus check_solver(cusolverStatus_t result) {
   if (result == CUSOLVER_STATUS_SUCCESS)
     return CUMATRIX_OK;
   return FAIL(library_failure(result == CUSOLVER_STATUS_ALLOC_FAILED),
@@ -105,16 +105,37 @@ static CuStatus blas_handle(int device, bool allow_tf32, cublasHandle_t *handle)
   return check_blas(cublas_api.cublasSetStream(*handle, gpu_stream()));
 }
 
-static CuStatus solver_handle(int device, cusolverDnHandle_t *handle) {
+CuStatus solver_begin(SolverCall *call, const CuMatrix *matrix) {
   Handles *handles;
-  TRY(find_handles(device, &handles));
-  *handle = handles->solver;
-  if (!*handle) {
+  TRY(gpu_enter(matrix->device));
+  TRY(find_handles(matrix->device, &handles));
+  *call = (SolverCall){.device = matrix->device,
+                       .type = matrix->type == CUMATRIX_DOUBLE ? CUDA_R_64F : CUDA_R_32F,
+                       .handle = handles->solver};
+  if (!call->handle) {
+    TRY(gpu_refuse_capture("a thread's first use of cuSOLVER must come before the capture"));
     TRY(load_cusolver());
-    TRY(check_solver(cusolver_api.cusolverDnCreate(handle)));
-    handles->solver = *handle;
+    TRY(check_solver(cusolver_api.cusolverDnCreate(&call->handle)));
+    handles->solver = call->handle;
   }
-  return check_solver(cusolver_api.cusolverDnSetStream(*handle, gpu_stream()));
+  return check_solver(cusolver_api.cusolverDnSetStream(call->handle, gpu_stream()));
+}
+
+CuStatus solver_allocate(SolverCall *call) {
+  size_t info_offset = (size_t)round_up((int64_t)call->gpu_bytes, sizeof(int));
+  TRY(memory_allocate(call->device, info_offset + sizeof(int), &call->on_gpu));
+  call->info = (int *)((char *)call->on_gpu + info_offset);
+  return memory_allocate(CUMATRIX_HOST, call->host_bytes, &call->on_host);
+}
+
+CuStatus solver_wait_for_info(const SolverCall *call, int *info) {
+  TRY(gpu_copy(info, call->info, sizeof(int)));
+  return gpu_wait();
+}
+
+void solver_end(const SolverCall *call) {
+  memory_release(call->device, call->on_gpu);
+  memory_release(CUMATRIX_HOST, call->on_host);
 }
 
 typedef union Coefficient {
@@ -188,39 +209,28 @@ static CuStatus solve(const Solve *s) {
                 BLAS_MATRIX(s->b));
 }
 
-typedef struct Workspace {
-  size_t gpu_bytes, host_bytes;
-  void *on_gpu, *on_host;
-} Workspace;
-
-static CuStatus potrf(const CuMatrix *a, Workspace *work, int *info) {
-  cusolverDnHandle_t handle;
-  TRY(solver_handle(a->device, &handle));
-  cudaDataType type = a->type == CUMATRIX_DOUBLE ? CUDA_R_64F : CUDA_R_32F;
-  TRY(check_solver(cusolver_api.cusolverDnXpotrf_bufferSize(handle, NULL, CUBLAS_FILL_MODE_LOWER,
-                                                            a->rows, type, BLAS_MATRIX(*a), type,
-                                                            &work->gpu_bytes, &work->host_bytes)));
-  size_t info_offset = (size_t)round_up((int64_t)work->gpu_bytes, sizeof(int));
-  TRY(memory_allocate(a->device, info_offset + sizeof(int), &work->on_gpu));
-  TRY(memory_allocate(CUMATRIX_HOST, work->host_bytes, &work->on_host));
-  int *gpu_info = (int *)((char *)work->on_gpu + info_offset);
-  TRY(check_solver(cusolver_api.cusolverDnXpotrf(
-      handle, NULL, CUBLAS_FILL_MODE_LOWER, a->rows, type, BLAS_MATRIX(*a), type, work->on_gpu,
-      work->gpu_bytes, work->on_host, work->host_bytes, gpu_info)));
-  TRY(gpu_copy(info, gpu_info, sizeof(int)));
-  return gpu_wait();
-}
-
 static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
-  TRY(gpu_check_may_wait());
-  Workspace work = {0};
   int info = 0;
-  CuStatus status = potrf(a, &work, &info);
-  memory_release(a->device, work.on_gpu);
-  memory_release(CUMATRIX_HOST, work.on_host);
-  TRY(status);
+  TRY(gpu_check_may_wait());
+  SOLVER_CALL(call, a);
+  CUSOLVER_RUN(call, potrf, CUBLAS_FILL_MODE_LOWER, a->rows, call.type, BLAS_MATRIX(*a));
+  TRY(solver_wait_for_info(&call, &info));
   return read_potrf_info(info, a->rows, good_rows);
 }
 
+/* The pointer, the stride, and the step to the next matrix. */
+#define BLAS_BATCH(first) BLAS_MATRIX(first), ((first).rows * (first).stride)
+
+static CuStatus multiply_batch(const Product *p, int64_t count) {
+  cublasHandle_t handle;
+  TRY(blas_handle(p->c.device, p->allow_tf32, &handle));
+  Coefficient alpha = coefficient_of(p->alpha, p->c.type),
+              beta = coefficient_of(p->beta, p->c.type);
+  return CUBLAS(p->c.type, gemmStridedBatched, handle, flag_for(p->b.transposed),
+                flag_for(p->a.transposed), (int)p->c.cols, (int)p->c.rows, (int)cols_of(&p->a),
+                (void *)&alpha, BLAS_BATCH(p->b.stored), BLAS_BATCH(p->a.stored), (void *)&beta,
+                BLAS_BATCH(p->c), (int)count);
+}
+
 const BlasRoutines cublas_routines = {multiply, multiply_lower, solve,
-                                      factor,   gpu_fill_upper, true};
+                                      factor,   multiply_batch, true};

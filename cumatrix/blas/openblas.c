@@ -3,14 +3,12 @@
 #include "cumatrix/blas/thin.h"
 #include "cumatrix/reduce/reduction.h"
 #include <math.h>
-#include <string.h>
 
 enum {
   PIECE_ALIGNMENT = 16,   /* elements: whole register tiles and cache lines */
   COST_OF_AN_ELEMENT = 8, /* moving one takes about as long as this many multiply-adds */
   SERIAL_FACTOR_ROWS = 256,
-  DOT_PIECE = 8192, /* short enough that rounding errors do not pile up in a float */
-  MIRROR_GRAIN = 1 << 15
+  DOT_PIECE = 8192 /* short enough that rounding errors do not pile up in a float */
 };
 
 #define CBLAS(type, name, ...)                                                                     \
@@ -232,27 +230,47 @@ static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
   return CUMATRIX_OK;
 }
 
-static void zero_rows(const void *context, int64_t begin, int64_t end) {
-  const CuMatrix *a = context;
-  for (int64_t row = begin; row < end; row++)
-    memset(element_address(a, row, row + 1), 0,
-           (size_t)((a->cols - row - 1) * element_bytes(a->type)));
+typedef struct Batch {
+  const Product *product; /* or else */
+  const Solve *solve;
+  int64_t count;
+} Batch;
+
+static void move_down(CuMatrix *m, int64_t matrices) {
+  m->data = element_address(m, matrices * m->rows, 0);
 }
 
-static void mirror_rows(const void *context, int64_t begin, int64_t end) {
-  const CuMatrix a = *(const CuMatrix *)context;
-  for (int64_t row = begin; row < end; row++)
-    for (int64_t col = row + 1; col < a.cols; col++)
-      if (a.type == CUMATRIX_DOUBLE)
-        ((double *)a.data)[row * a.stride + col] = ((double *)a.data)[col * a.stride + row];
-      else
-        ((float *)a.data)[row * a.stride + col] = ((float *)a.data)[col * a.stride + row];
+static void run_batch_piece(const void *context, int64_t piece, int64_t pieces) {
+  const Batch *batch = context;
+  for (int64_t i = batch->count * piece / pieces; i < batch->count * (piece + 1) / pieces; i++)
+    if (batch->product) {
+      Product p = *batch->product;
+      move_down(&p.c, i);
+      move_down(&p.a.stored, i);
+      move_down(&p.b.stored, i);
+      gemm(&p);
+    } else {
+      Solve s = *batch->solve;
+      move_down(&s.b, i);
+      move_down(&s.lower.stored, i);
+      solve_by_halves(&s);
+    }
 }
 
-static CuStatus fill_upper(const CuMatrix *a, UpperFill fill) {
-  parallel_for(a->rows, divide_up(MIRROR_GRAIN, a->cols),
-               fill == UPPER_MIRROR ? mirror_rows : zero_rows, a);
+static CuStatus run_batch(Batch batch, const CuMatrix *output, int64_t inner) {
+  TRY(load_openblas());
+  int64_t threads = threads_for_product(batch.count * output->rows, output->cols, inner);
+  blas_parallel_for(smaller(threads, batch.count), run_batch_piece, &batch);
   return CUMATRIX_OK;
 }
 
-const BlasRoutines openblas_routines = {multiply, multiply_lower, solve, factor, fill_upper, false};
+static CuStatus multiply_batch(const Product *first, int64_t count) {
+  return run_batch((Batch){.product = first, .count = count}, &first->c, cols_of(&first->a));
+}
+
+CuStatus openblas_solve_batch(const Solve *first, int64_t count) {
+  return run_batch((Batch){.solve = first, .count = count}, &first->b, first->lower.stored.rows);
+}
+
+const BlasRoutines openblas_routines = {multiply, multiply_lower, solve,
+                                        factor,   multiply_batch, false};

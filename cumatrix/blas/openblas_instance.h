@@ -11,19 +11,34 @@
 #include "base/threads.h"
 #include <cblas.h>
 
-/* LAPACK's C interface is a library apart, so these are the Fortran names. */
-// NOLINTBEGIN(readability-identifier-naming)
-void spotrf_(const char *triangle, const int *order, float *a, const int *stride, int *info,
-             size_t triangle_length);
-void dpotrf_(const char *triangle, const int *order, double *a, const int *stride, int *info,
-             size_t triangle_length);
-// NOLINTEND(readability-identifier-naming)
+/* LAPACK's C interface is a library apart, so these are the Fortran routines. Each string's length
+   follows the other arguments. */
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
+#define DECLARE_LAPACK(prefix, Real)                                                               \
+  void prefix##potrf_(const char *triangle, const int *order, Real *a, const int *lda, int *info,  \
+                      size_t);                                                                     \
+  void prefix##geqrt_(const int *rows, const int *cols, const int *block, Real *a, const int *lda, \
+                      Real *t, const int *ldt, Real *work, int *info);                             \
+  void prefix##gemqrt_(const char *side, const char *trans, const int *rows, const int *cols,      \
+                       const int *reflectors, const int *block, const Real *v, const int *ldv,     \
+                       const Real *t, const int *ldt, Real *c, const int *ldc, Real *work,         \
+                       int *info, size_t, size_t);                                                 \
+  void prefix##syevd_(const char *job, const char *triangle, const int *order, Real *a,            \
+                      const int *lda, Real *values, Real *work, const int *work_size, int *iwork,  \
+                      const int *iwork_size, int *info, size_t, size_t);                           \
+  void prefix##gesdd_(const char *job, const int *rows, const int *cols, Real *a, const int *lda,  \
+                      Real *values, Real *u, const int *ldu, Real *vt, const int *ldvt,            \
+                      Real *work, const int *work_size, int *iwork, int *info, size_t);
+DECLARE_LAPACK(s, float)
+DECLARE_LAPACK(d, double)
+// NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
 
 // clang-format off
 #define OPENBLAS_FUNCTIONS(X)                                                                      \
   X(openblas_get_config) X(openblas_get_parallel) X(cblas_sdot) X(cblas_ddot)                      \
   X(cblas_sgemv) X(cblas_dgemv) X(cblas_sgemm) X(cblas_dgemm) X(cblas_ssyrk) X(cblas_dsyrk)        \
-  X(cblas_strsm) X(cblas_dtrsm) X(spotrf_) X(dpotrf_)
+  X(cblas_strsm) X(cblas_dtrsm) X(spotrf_) X(dpotrf_) X(sgeqrt_) X(dgeqrt_)                        \
+  X(sgemqrt_) X(dgemqrt_) X(ssyevd_) X(dsyevd_) X(sgesdd_) X(dgesdd_)
 // clang-format on
 
 typedef struct OpenBlas {

@@ -1,7 +1,7 @@
 /* Every product is one c = alpha * a b + beta * c, with a vector as a matrix of one column. */
-#include "cumatrix/blas/routines.h"
+#include "cumatrix/blas/checks.h"
 #include "cumatrix/elementwise/map.h"
-#include <cumatrix/blas.h>
+#include <cumatrix/triangles.h>
 
 static _Thread_local bool tf32_allowed;
 
@@ -9,23 +9,28 @@ void cu_allow_tf32(bool allow) {
   tf32_allowed = allow;
 }
 
+/* Rounds the factors, so that one which is 0 as a float is treated as 0. */
+static Product as_blas_sees(Product p) {
+  p.alpha = rounded_to(p.c.type, p.alpha);
+  p.beta = rounded_to(p.c.type, p.beta);
+  p.allow_tf32 = tf32_allowed;
+  return p;
+}
+
 static CuStatus multiply(Product p, bool symmetric) {
   if (element_count(&p.c) == 0)
     return CUMATRIX_OK;
   const BlasRoutines *blas;
   TRY(blas_enter(p.c.device, &blas));
-  /* As BLAS will see them, so that a factor which is 0 as a float is treated as 0. */
-  p.alpha = rounded_to(p.c.type, p.alpha);
-  p.beta = rounded_to(p.c.type, p.beta);
-  p.allow_tf32 = tf32_allowed;
+  p = as_blas_sees(p);
   if (p.alpha == 0 || cols_of(&p.a) == 0)
     TRY(scale_by_beta(&p));
   else
     TRY(symmetric ? blas->multiply_lower(&p) : blas->multiply(&p));
-  return symmetric ? blas->fill_upper(&p.c, UPPER_MIRROR) : CUMATRIX_OK;
+  return symmetric ? cu_copy_lower_to_upper(&p.c) : CUMATRIX_OK;
 }
 
-static CuStatus check_shapes(const Product *p, const char *c, const char *a, const char *b) {
+CuStatus check_product_shapes(const Product *p, const char *c, const char *a, const char *b) {
   REQUIRE(cols_of(&p->a) == rows_of(&p->b),
           "%s is %" PRId64 " x %" PRId64 " and %s is %" PRId64 " x %" PRId64
           "; their inner sizes must match",
@@ -36,15 +41,23 @@ static CuStatus check_shapes(const Product *p, const char *c, const char *a, con
   return CUMATRIX_OK;
 }
 
-CuStatus cu_add_mat_mat(const CuMatrix *c, double alpha, const CuMatrix *a, CuTranspose trans_a,
-                        const CuMatrix *b, CuTranspose trans_b, double beta) {
-  PUBLIC_CALL();
+CuStatus make_product(const CuMatrix *c, double alpha, const CuMatrix *a, CuTranspose trans_a,
+                      const CuMatrix *b, CuTranspose trans_b, double beta, Product *product) {
   TRY(check_separate_input(a, "a", c, "c"));
   TRY(check_separate_input(b, "b", c, "c"));
   TRY(check_transpose(trans_a, "trans_a"));
   TRY(check_transpose(trans_b, "trans_b"));
-  Product product = {.c = *c, .a = {*a, trans_a}, .b = {*b, trans_b}, .alpha = alpha, .beta = beta};
-  TRY(check_shapes(&product, "c", "op(a)", "op(b)"));
+  *product = as_blas_sees(
+      (Product){.c = *c, .a = {*a, trans_a}, .b = {*b, trans_b}, .alpha = alpha, .beta = beta});
+  return CUMATRIX_OK;
+}
+
+CuStatus cu_add_mat_mat(const CuMatrix *c, double alpha, const CuMatrix *a, CuTranspose trans_a,
+                        const CuMatrix *b, CuTranspose trans_b, double beta) {
+  PUBLIC_CALL();
+  Product product;
+  TRY(make_product(c, alpha, a, trans_a, b, trans_b, beta, &product));
+  TRY(check_product_shapes(&product, "c", "op(a)", "op(b)"));
   return multiply(product, false);
 }
 
@@ -58,7 +71,7 @@ CuStatus cu_add_mat_vec(const CuVector *y, double alpha, const CuMatrix *a, CuTr
   TRY(check_separate_input(&product.b.stored, "x", &product.c, "y"));
   TRY(check_transpose(trans_a, "trans_a"));
   product.a = (BlasOperand){*a, trans_a};
-  TRY(check_shapes(&product, "y", "op(a)", "x"));
+  TRY(check_product_shapes(&product, "y", "op(a)", "x"));
   return multiply(product, false);
 }
 
@@ -70,7 +83,7 @@ CuStatus cu_add_vec_vec(const CuMatrix *c, double alpha, const CuVector *x, cons
   TRY(check_separate_input(&product.a.stored, "x", c, "c"));
   TRY(check_separate_input(&product.b.stored, "y", c, "c"));
   product.c = *c;
-  TRY(check_shapes(&product, "c", "x", "y^T"));
+  TRY(check_product_shapes(&product, "c", "x", "y^T"));
   if (rounded_to(c->type, alpha) == 0)
     return CUMATRIX_OK; /* as in BLAS, even where x or y holds NaN */
   return MAP(FORMULA_blend_product, .dst = INPUT(c),
@@ -87,6 +100,6 @@ CuStatus cu_sym_add_mat2(const CuMatrix *c, double alpha, const CuMatrix *a, CuT
   TRY(check_transpose(trans_a, "trans_a"));
   Product product = {
       .c = *c, .a = {*a, trans_a}, .b = {*a, !trans_a}, .alpha = alpha, .beta = beta};
-  TRY(check_shapes(&product, "c", "op(a)", "op(a)^T"));
+  TRY(check_product_shapes(&product, "c", "op(a)", "op(a)^T"));
   return multiply(product, true);
 }

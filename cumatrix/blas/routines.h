@@ -29,8 +29,6 @@ typedef struct Solve {
   bool on_left;
 } Solve;
 
-typedef enum UpperFill { UPPER_ZERO, UPPER_MIRROR } UpperFill;
-
 typedef struct BlasRoutines {
   CuStatus (*multiply)(const Product *product);
   /* For b = a^T. It leaves the elements above c's diagonal undefined. */
@@ -39,15 +37,16 @@ typedef struct BlasRoutines {
   /* Cholesky, in the lower triangle unless `factors_upper`. `good_rows` is the count of rows before
      the first failure. */
   CuStatus (*factor)(const CuMatrix *a, int64_t *good_rows);
-  /* Sets the elements above the diagonal. */
-  CuStatus (*fill_upper)(const CuMatrix *a, UpperFill fill);
+  /* Each matrix of `first` satisfies fits_blas, and has the rest of its batch below it. */
+  CuStatus (*multiply_batch)(const Product *first, int64_t count);
   bool factors_upper; /* cuSOLVER is twice as fast on the upper triangle */
 } BlasRoutines;
 
 INTERNAL const BlasRoutines openblas_routines;
 INTERNAL const BlasRoutines cublas_routines;
 
-INTERNAL CuStatus gpu_fill_upper(const CuMatrix *a, UpperFill fill);
+/* Likewise for solves, on the host. */
+INTERNAL CuStatus openblas_solve_batch(const Solve *first, int64_t count);
 
 /* As backend_enter. On the host it also loads OpenBLAS. */
 INTERNAL CuStatus blas_enter(int device, const BlasRoutines **routines);

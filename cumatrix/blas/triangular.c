@@ -1,16 +1,10 @@
 /* The Cholesky factor, and solves with it. */
-#include "cumatrix/blas/routines.h"
-#include <cumatrix/blas.h>
+#include "cumatrix/blas/checks.h"
 #include <cumatrix/copy.h>
+#include <cumatrix/triangles.h>
 #include <math.h>
 
-static CuStatus check_square(const CuMatrix *m, const char *name) {
-  REQUIRE(m->rows == m->cols, "%s is %" PRId64 " x %" PRId64 "; it must be square", name, m->rows,
-          m->cols);
-  return CUMATRIX_OK;
-}
-
-static CuStatus check_fits_blas(const CuMatrix *m, const char *name) {
+CuStatus check_fits_blas(const CuMatrix *m, const char *name) {
   if (fits_blas(m))
     return CUMATRIX_OK;
   return FAIL(CUMATRIX_UNSUPPORTED,
@@ -46,7 +40,7 @@ static CuStatus factor_in_workspace(const CuMatrix *work, const CuMatrix *a) {
                 " block is singular, indefinite or not finite",
                 good_rows + 1, good_rows + 1);
   TRY(cu_copy_from_mat(a, work, trans));
-  return blas->fill_upper(a, UPPER_ZERO);
+  return cu_set_zero_above_diag(a, 0);
 }
 
 CuStatus cu_cholesky(const CuMatrix *a) {
@@ -62,23 +56,36 @@ CuStatus cu_cholesky(const CuMatrix *a) {
   return status;
 }
 
-CuStatus cu_triangular_solve(const CuMatrix *b, CuSide side, const CuMatrix *lower,
-                             CuTranspose trans) {
-  PUBLIC_CALL();
+CuStatus make_solve(const CuMatrix *b, CuSide side, const CuMatrix *lower, CuTranspose trans,
+                    Solve *solve) {
   TRY(check_separate_input(lower, "lower", b, "b"));
-  TRY(check_square(lower, "lower"));
   TRY(check_transpose(trans, "trans"));
   REQUIRE(side == CUMATRIX_LEFT || side == CUMATRIX_RIGHT,
           "side is %d; it must be CUMATRIX_LEFT or CUMATRIX_RIGHT", (int)side);
-  bool on_left = side == CUMATRIX_LEFT;
-  REQUIRE((on_left ? b->rows : b->cols) == lower->rows,
-          "b is %" PRId64 " x %" PRId64 "; it must have %" PRId64 " %s, as lower has", b->rows,
-          b->cols, lower->rows, on_left ? "rows" : "columns");
+  *solve = (Solve){*b, {*lower, trans}, side == CUMATRIX_LEFT};
+  return CUMATRIX_OK;
+}
+
+CuStatus check_solve_shapes(const Solve *s, const char *b, const char *lower) {
+  int64_t order = s->lower.stored.rows;
+  TRY(check_square(&s->lower.stored, lower));
+  REQUIRE((s->on_left ? s->b.rows : s->b.cols) == order,
+          "%s is %" PRId64 " x %" PRId64 "; it must have %" PRId64 " %s, as %s has", b, s->b.rows,
+          s->b.cols, order, s->on_left ? "rows" : "columns", lower);
+  return CUMATRIX_OK;
+}
+
+CuStatus cu_triangular_solve(const CuMatrix *b, CuSide side, const CuMatrix *lower,
+                             CuTranspose trans) {
+  PUBLIC_CALL();
+  Solve solve;
+  TRY(make_solve(b, side, lower, trans, &solve));
+  TRY(check_solve_shapes(&solve, "b", "lower"));
   if (element_count(b) == 0)
     return CUMATRIX_OK;
   TRY(check_fits_blas(b, "b"));
   TRY(check_fits_blas(lower, "lower"));
   const BlasRoutines *blas;
   TRY(blas_enter(b->device, &blas));
-  return blas->solve(&(Solve){*b, {*lower, trans}, on_left});
+  return blas->solve(&solve);
 }

@@ -18,6 +18,7 @@ typedef struct Arguments {
   CuMatrix few_rows;   /* the first of y's, as many as `narrow` has columns */
   CuMatrix on_host;    /* of x's shape, in float, with gaps */
   CuVector row, column, other_column, host_row;
+  CuVector short_column;          /* the start of `column`, as long as a side of `square` */
   CuVector indexes, host_indexes; /* a 0 for each row of x */
   CuVector one, four;             /* the first elements of `square` */
   double number;
@@ -111,6 +112,15 @@ static CuStatus init_and_free_vector(void) {
   X(cu_add_vec_vec(&a->x, 2, &a->column, &a->row)) \
   X(cu_sym_add_mat2(&a->square, 2, &a->narrow, CUMATRIX_TRANS, 3)) \
   X(cu_cholesky(&a->square)) \
+  X(cu_sym_invert_pos_def(&a->square)) \
+  X(cu_qr(&a->narrow, &a->square, &a->narrow)) \
+  X(cu_qr_async(&a->square, &a->few_rows, &a->few_rows)) \
+  X(cu_sym_eig(&a->short_column, &a->square, &a->square)) \
+  X(cu_svd(&a->short_column, &a->narrow, &a->square, &a->narrow)) \
+  X(cu_svd(&a->short_column, &a->square, &a->few_rows, &a->few_rows)) \
+  X(cu_add_mat_mat_batched(&a->square, 2, &a->narrow, CUMATRIX_TRANS, &a->narrow, CUMATRIX_NO_TRANS, 3, 1)) \
+  X(cu_cholesky_batched(&a->square, 1)) \
+  X(cu_triangular_solve_batched(&a->few_rows, CUMATRIX_LEFT, &a->square, CUMATRIX_TRANS, 1)) \
   X(cu_factor_covariance(&a->square, NULL)) \
   X(cu_triangular_solve(&a->narrow, CUMATRIX_RIGHT, &a->square, CUMATRIX_TRANS)) \
   X(cu_pairwise(&a->narrow, &a->x, &a->few_rows, CUMATRIX_EUCLIDEAN)) \
@@ -190,6 +200,7 @@ static Bench lay_out(int64_t rows, int64_t cols) {
                                              CUMATRIX_INT32, device),
                    .host_indexes = cu_vector_wrap(scratch(rows, 2 * sizeof(int32_t)), rows, 2,
                                                   CUMATRIX_INT32, CUMATRIX_HOST)};
+  a->short_column = cu_vector_range(&a->column, 0, SIDE);
   a->transposed = take_rows(&next, cols, rows, device);
   a->square = take_rows(&next, SIDE, SIDE, device);
   a->one = cu_vector_wrap(a->square.data, 1, 1, CUMATRIX_DOUBLE, device);

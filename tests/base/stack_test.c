@@ -108,6 +108,17 @@ static void *multiply(void *operands) {
   return NULL;
 }
 
+static void *decompose(void *operands) {
+  const Operands *o = operands;
+  CuRand rng = cu_rand_seed(1);
+  CuMatrix q = cu_matrix_range(&o->y, 0, o->x.rows, 0, smaller(o->x.rows, o->x.cols));
+  RUN(cu_rand_gaussian(&rng, &o->square, 0, 1));
+  RUN(cu_qr(&q, NULL, &o->x));
+  RUN(cu_svd(NULL, &q, NULL, &o->x));
+  RUN(cu_sym_eig(&o->per_row, &o->square, &o->square));
+  return NULL;
+}
+
 static void *write_and_read(void *operands) {
   static const char *const endings[] = {"mat", "txt", "npy", "csv"};
   const Operands *o = operands;
@@ -134,7 +145,8 @@ static void assert_fits(void *(*work)(void *), void *argument) {
 
 static void every_kind_of_call_fits(void **state) {
   static const int64_t shapes[][2] = {{300, 3}, {270, 130}, {3, 9000}};
-  void *(*const kinds[])(void *) = {draw_rows, operate, reduce, multiply, write_and_read};
+  void *(*const kinds[])(void *) = {draw_rows, operate,   reduce,
+                                    multiply,  decompose, write_and_read};
   (void)state;
 #if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__)
   skip(); /* the figure is a release build's */

@@ -57,6 +57,21 @@ void dpotrf_(const char *triangle, const int *order, const double *a, const int 
   *info = -4;
 }
 
+/* These two fail to converge. */
+
+void dsyevd_(const char *job, const char *triangle, const int *order, const double *a,
+             const int *lda, const double *values, const double *work, const int *work_size,
+             const int *iwork, const int *iwork_size, int *info) {
+  *info = 1;
+}
+
+void dgesdd_(const char *job, const int *rows, const int *cols, const double *a, const int *lda,
+             const double *values, const double *u, const int *ldu, const double *vt,
+             const int *ldvt, const double *work, const int *work_size, const int *iwork,
+             int *info) {
+  *info = 1;
+}
+
 #define UNCALLED(name)                                                                             \
   void name(void) {                                                                                \
     abort();                                                                                       \
@@ -64,5 +79,6 @@ void dpotrf_(const char *triangle, const int *order, const double *a, const int 
 // clang-format off
 UNCALLED(cblas_sdot) UNCALLED(cblas_ddot) UNCALLED(cblas_sgemv) UNCALLED(cblas_dgemv)
 UNCALLED(cblas_sgemm) UNCALLED(cblas_ssyrk) UNCALLED(cblas_dsyrk)
-UNCALLED(cblas_strsm) UNCALLED(cblas_dtrsm) UNCALLED(spotrf_)
+UNCALLED(cblas_strsm) UNCALLED(cblas_dtrsm) UNCALLED(spotrf_) UNCALLED(sgeqrt_) UNCALLED(dgeqrt_)
+UNCALLED(sgemqrt_) UNCALLED(dgemqrt_) UNCALLED(ssyevd_) UNCALLED(sgesdd_)
 // NOLINTEND(misc-unused-parameters, readability-identifier-naming, *NonNullParamChecker)

@@ -34,6 +34,15 @@ static bool negative_info_is_not_blamed_on_the_matrix(void) {
   return pose_as("threaded") && is_unsupported(cu_cholesky(&a), "argument 4") && value == 4;
 }
 
+static bool failure_to_converge_is_reported_and_changes_nothing(void) {
+  double value = 4, result = 7;
+  CuMatrix a = cu_matrix_wrap(&value, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  CuVector values = cu_vector_wrap(&result, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  return pose_as("threaded") && is_unsupported(cu_sym_eig(&values, &a, &a), "did not converge") &&
+         is_unsupported(cu_svd(&values, &a, NULL, &a), "did not converge") && value == 4 &&
+         result == 7;
+}
+
 /* far_rows_large_test has every routine, but can fail only on some processors. */
 static bool offsets_fit_an_int(void) {
   enum { SIDE = 16, STRIDE = 150000000 };
@@ -72,7 +81,9 @@ static bool threaded_build_sees_one_thread_and_leaves_the_programs_keys(void) {
 int main(void) {
   const struct CMUnitTest cases[] = {
       IN_CHILD(build_for_64_bit_integers_is_refused_each_time),
-      IN_CHILD(negative_info_is_not_blamed_on_the_matrix), IN_CHILD(offsets_fit_an_int),
+      IN_CHILD(negative_info_is_not_blamed_on_the_matrix),
+      IN_CHILD(offsets_fit_an_int),
+      IN_CHILD(failure_to_converge_is_reported_and_changes_nothing),
       IN_CHILD(serial_build_has_one_caller_at_a_time),
       IN_CHILD(threaded_build_sees_one_thread_and_leaves_the_programs_keys)};
   return cmocka_run_group_tests(cases, NULL, NULL);

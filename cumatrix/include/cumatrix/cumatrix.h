@@ -2,9 +2,11 @@
 #ifndef CUMATRIX_CUMATRIX_H
 #define CUMATRIX_CUMATRIX_H
 
+#include <cumatrix/batched.h>
 #include <cumatrix/blas.h>
 #include <cumatrix/copy.h>
 #include <cumatrix/covariance.h>
+#include <cumatrix/decompositions.h>
 #include <cumatrix/device.h>
 #include <cumatrix/distribution.h>
 #include <cumatrix/elementwise.h>
@@ -24,5 +26,6 @@
 #include <cumatrix/reduce.h>
 #include <cumatrix/search.h>
 #include <cumatrix/status.h>
+#include <cumatrix/triangles.h>
 
 #endif

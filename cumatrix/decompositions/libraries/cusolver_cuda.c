@@ -1,0 +1,77 @@
+/* The routines on a GPU, for matrices that are large both ways. */
+#include "base/gpu_runtime.h"
+#include "base/shared_library.h"
+#include "cumatrix/blas/cusolver.h"
+#include "cumatrix/decompositions/routines.h"
+#include "cumatrix/decompositions/steps.h"
+#include <cumatrix/copy.h>
+#include <cumatrix/triangles.h>
+
+#define WITH_SIZES(X, name) X(cusolverDn##name) X(cusolverDn##name##_bufferSize)
+// clang-format off
+#define CUSOLVER_FUNCTIONS(X)                                                                      \
+  WITH_SIZES(X, Xgeqrf) WITH_SIZES(X, Sormqr) WITH_SIZES(X, Dormqr) WITH_SIZES(X, Xsyevd)          \
+  WITH_SIZES(X, Xgesvd)
+// clang-format on
+NVIDIA_LIBRARY(cusolver, "cuSOLVER", CUSOLVER_VER_MAJOR, 11, CUSOLVER_FUNCTIONS)
+
+/* Calls a routine that has a name for each type. */
+#define CUSOLVER(type, name, ...)                                                                  \
+  check_solver((type) == CUMATRIX_DOUBLE ? cusolver_api.cusolverDnD##name(__VA_ARGS__)             \
+                                         : cusolver_api.cusolverDnS##name(__VA_ARGS__))
+
+static int64_t one_tile(int64_t cols) {
+  (void)cols;
+  return BLAS_LIMIT;
+}
+
+static CuMatrix first_rows(const CuMatrix *columns, int64_t count) {
+  return cu_matrix_range(columns, 0, columns->rows, 0, count);
+}
+
+static CuStatus factor(Tiles *tiles, const CuMatrix *stack) {
+  const CuMatrix a = tiles->a, r = first_rows(&a, tiles->k);
+  SOLVER_CALL(call, &a);
+  TRY(allocate_like(&tiles->scratch, 1, tiles->k, &a));
+  CUSOLVER_RUN(call, geqrf, a.cols, a.rows, call.type, BLAS_MATRIX(a), call.type,
+               tiles->scratch.data);
+  TRY(cu_copy(stack, &r));
+  return cu_set_zero_above_diag(stack, 0);
+}
+
+static CuStatus expand(const Tiles *tiles, const CuMatrix *q, const CuMatrix *top) {
+  CuMatrix q_top = first_rows(q, tiles->k);
+  int rows = (int)q->cols, k = (int)tiles->k, elements = 0;
+  SOLVER_CALL(call, q);
+  TRY(cu_set(q, 0));
+  TRY(cu_copy(&q_top, top));
+  TRY(CUSOLVER(q->type, ormqr_bufferSize, call.handle, CUBLAS_SIDE_LEFT, CUBLAS_OP_N, rows, k, k,
+               BLAS_MATRIX(tiles->a), tiles->scratch.data, BLAS_MATRIX(*q), &elements));
+  call.gpu_bytes = (size_t)elements * cu_type_size(q->type);
+  TRY(solver_allocate(&call));
+  return CUSOLVER(q->type, ormqr, call.handle, CUBLAS_SIDE_LEFT, CUBLAS_OP_N, rows, k, k,
+                  BLAS_MATRIX(tiles->a), tiles->scratch.data, BLAS_MATRIX(*q), call.on_gpu,
+                  elements, call.info);
+}
+
+const Householder cusolver_householder = {one_tile, factor, expand};
+
+static CuStatus eigen(const CuMatrix *a, const CuMatrix *values, bool with_vectors, int *info) {
+  SOLVER_CALL(call, a);
+  CUSOLVER_RUN(call, syevd, with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR,
+               CUBLAS_FILL_MODE_LOWER, a->rows, call.type, BLAS_MATRIX(*a), call.type,
+               values->data);
+  return solver_wait_for_info(&call, info);
+}
+
+static CuStatus svd(const CuMatrix *a, const CuMatrix *values, const CuMatrix *u,
+                    const CuMatrix *vt, int *info) {
+  signed char job = u->rows > 0 ? 'S' : 'N';
+  int64_t n = a->rows;
+  SOLVER_CALL(call, a);
+  CUSOLVER_RUN(call, gesvd, job, job, n, n, call.type, BLAS_MATRIX(*a), call.type, values->data,
+               call.type, u->data, n, call.type, vt->data, n);
+  return solver_wait_for_info(&call, info);
+}
+
+const Spectral cusolver_spectral = {eigen, svd};

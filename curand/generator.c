@@ -72,7 +72,7 @@ CuStatus cu_rand_copy(CuRand *to, const CuRand *from) {
   REQUIRE_POINTER(to);
   REQUIRE_POINTER(from);
   if (to->engine || from->engine)
-    return FAIL(CUMATRIX_UNSUPPORTED, "the state of a cuRAND engine cannot be copied");
+    return FAIL(CUMATRIX_UNSUPPORTED, "the state of a cuRAND generator cannot be copied");
   return set_generator(to, from, 0);
 }
 

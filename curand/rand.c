@@ -2,7 +2,7 @@
 #include "curand/catalogue.h"
 #include "curand/fill/long_integers.h"
 #include "curand/fill/part.h"
-#include "curand/nvidia/engine.h"
+#include "curand/nvidia/fill.h"
 
 DECLARE_CHOOSERS(bits)
 DECLARE_CHOOSERS(noise)

@@ -14,7 +14,7 @@ CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size) {
   REQUIRE_POINTER(rng);
   REQUIRE_POINTER(text);
   if (rng->engine)
-    return FAIL(CUMATRIX_UNSUPPORTED, "rng is on a cuRAND engine, whose state cannot be saved");
+    return FAIL(CUMATRIX_UNSUPPORTED, "rng is on a cuRAND generator, whose state cannot be saved");
   CuRand now = {0};
   TRY(cu_rand_copy(&now, rng));
   char state[CUMATRIX_RAND_STATE_BYTES];

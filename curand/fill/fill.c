@@ -12,8 +12,9 @@ CuStatus check_fill(const CuRand *rng, const CuMatrix *x, bool real) {
   REQUIRE_POINTER(rng);
   TRY(real ? check_real_matrix(x, "x") : check_matrix(x, "x"));
   if (rng->engine)
-    return FAIL(CUMATRIX_UNSUPPORTED, "cuRAND's engines give only uniform, Gaussian, lognormal and "
-                                      "Poisson values, in whole matrices");
+    return FAIL(CUMATRIX_UNSUPPORTED,
+                "cuRAND's generators give only uniform, Gaussian, lognormal and "
+                "Poisson values, in whole matrices");
   return CUMATRIX_OK;
 }
 

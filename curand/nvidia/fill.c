@@ -1,4 +1,4 @@
-/* Fills from cuRAND's engines. cuRAND writes only flat, aligned arrays, so anything else passes
+/* Fills from cuRAND's generators. cuRAND writes only flat, aligned arrays, so anything else passes
    through scratch memory, a chunk at a time. Its sequences do not depend on how calls cut them. */
 #define LANE_BITS 64
 #define LANE_HEADER "base/lanes/scalar.h"
@@ -6,7 +6,7 @@
 #include "base/integers.h"
 #include "base/memory.h"
 #include "curand/distributions/uniform.h"
-#include "curand/nvidia/engine.h"
+#include "curand/nvidia/fill.h"
 #include <cumatrix/copy.h>
 #include <cumatrix/elementwise.h>
 #include <math.h>
@@ -15,12 +15,12 @@ enum { HOST_CHUNK = 1 << 18, GPU_CHUNK = 1 << 22, ALIGNMENT = 16, LARGEST_RATE =
 
 #define LONGEST_SKIP (UINT64_C(1) << 32)
 
-typedef struct EngineFill {
-  CuRandEngine *engine;
+typedef struct NvidiaFill {
+  OpenGenerator *opened;
   NvidiaDraw draw;
   int64_t chunk; /* the even number of values that `scratch` holds */
   void *scratch;
-} EngineFill;
+} NvidiaFill;
 
 /* In the order of NvidiaDistribution; -1 for any other. */
 static int nvidia_index(const CuDistribution *distribution) {
@@ -55,15 +55,15 @@ static CuStatus check_points(const CuRand *rng, const CuMatrix *x) {
 }
 
 static CuStatus check_position(const CuRand *rng) {
-  const CuRandEngine *engine = rng->engine;
-  const char *name = cu_rand_engine_name(engine->generator.kind);
-  if (rng->position < engine->position)
+  const OpenGenerator *opened = rng->engine;
+  const char *name = cu_rand_engine_name(opened->generator.kind);
+  if (rng->position < opened->position)
     return FAIL(CUMATRIX_UNSUPPORTED, "a copy of rng has drawn past it, and %s cannot go back",
                 name);
-  if (rng->position - engine->position > LONGEST_SKIP)
+  if (rng->position - opened->position > LONGEST_SKIP)
     return FAIL(CUMATRIX_UNSUPPORTED,
                 "rng has skipped %" PRIu64 " elements; %s must draw them, and takes at most 2^32",
-                rng->position - engine->position, name);
+                rng->position - opened->position, name);
   return CUMATRIX_OK;
 }
 
@@ -89,13 +89,13 @@ static CuStatus stretch_uniform(double lo, double hi, const CuMatrix *values) {
   return cu_apply_ceiling(values, most);
 }
 
-static CuMatrix packed(const EngineFill *fill, void *data, int64_t rows, int64_t cols) {
-  return cu_matrix_wrap(data, rows, cols, cols, fill->draw.type, fill->engine->generator.device);
+static CuMatrix packed(const NvidiaFill *fill, void *data, int64_t rows, int64_t cols) {
+  return cu_matrix_wrap(data, rows, cols, cols, fill->draw.type, fill->opened->generator.device);
 }
 
-static CuStatus generate(const EngineFill *fill, void *out, int64_t count) {
-  TRY(nvidia_generate(&fill->engine->generator, &fill->draw, out, count));
-  fill->engine->position += (uint64_t)count;
+static CuStatus generate(const NvidiaFill *fill, void *out, int64_t count) {
+  TRY(nvidia_generate(&fill->opened->generator, &fill->draw, out, count));
+  fill->opened->position += (uint64_t)count;
   CuMatrix values = packed(fill, out, 1, count);
   return fill->draw.distribution == NVIDIA_UNIFORM
              ? stretch_uniform(fill->draw.mean, fill->draw.stddev, &values)
@@ -103,11 +103,11 @@ static CuStatus generate(const EngineFill *fill, void *out, int64_t count) {
 }
 
 /* cuRAND lays a call's points out one dimension after another. */
-static CuStatus fill_points(const EngineFill *fill, uint64_t position, const CuMatrix *x) {
-  const NvidiaGenerator *sobol = &fill->engine->generator;
-  if (fill->engine->position != position)
+static CuStatus fill_points(const NvidiaFill *fill, uint64_t position, const CuMatrix *x) {
+  const NvidiaGenerator *sobol = &fill->opened->generator;
+  if (fill->opened->position != position)
     TRY(nvidia_set_offset(sobol, sobol->offset + position / (uint64_t)x->cols));
-  fill->engine->position = position;
+  fill->opened->position = position;
   for (int64_t row = 0, rows; row < x->rows; row += rows) {
     rows = smaller(x->rows - row, fill->chunk / x->cols);
     CuMatrix from = packed(fill, fill->scratch, x->cols, rows);
@@ -119,7 +119,7 @@ static CuStatus fill_points(const EngineFill *fill, uint64_t position, const CuM
 }
 
 /* Copies the scratch to x's elements from `start` to `stop`, by whole rows where it can. */
-static CuStatus scatter(const EngineFill *fill, const CuMatrix *x, int64_t start, int64_t stop) {
+static CuStatus scatter(const NvidiaFill *fill, const CuMatrix *x, int64_t start, int64_t stop) {
   char *next = fill->scratch;
   while (start < stop) {
     Region part = first_region(start, stop, x->cols);
@@ -133,17 +133,17 @@ static CuStatus scatter(const EngineFill *fill, const CuMatrix *x, int64_t start
 }
 
 /* The leading elements of x that cuRAND can write itself. */
-static int64_t direct_count(const EngineFill *fill, const CuMatrix *x) {
-  bool direct = !is_sobol(fill->engine->generator.kind) && is_contiguous(x) &&
+static int64_t direct_count(const NvidiaFill *fill, const CuMatrix *x) {
+  bool direct = !is_sobol(fill->opened->generator.kind) && is_contiguous(x) &&
                 x->type == fill->draw.type && (uintptr_t)x->data % ALIGNMENT == 0;
   return direct ? element_count(x) / 2 * 2 : 0;
 }
 
-static CuStatus fill_elements(const EngineFill *fill, uint64_t position, const CuMatrix *x) {
-  /* What an offset counts differs by engine and distribution, so a skip is drawn and dropped. */
-  while (fill->engine->position < position)
+static CuStatus fill_elements(const NvidiaFill *fill, uint64_t position, const CuMatrix *x) {
+  /* What an offset counts differs by generator and distribution, so a skip is drawn and dropped. */
+  while (fill->opened->position < position)
     TRY(generate(fill, fill->scratch,
-                 smaller(fill->chunk, (int64_t)(position - fill->engine->position))));
+                 smaller(fill->chunk, (int64_t)(position - fill->opened->position))));
   int64_t start = direct_count(fill, x);
   if (start > 0)
     TRY(generate(fill, x->data, start));
@@ -155,9 +155,9 @@ static CuStatus fill_elements(const EngineFill *fill, uint64_t position, const C
   return CUMATRIX_OK;
 }
 
-static CuStatus fill_through_scratch(EngineFill *fill, uint64_t position, const CuMatrix *x) {
-  bool sobol = is_sobol(fill->engine->generator.kind);
-  int64_t skipped = sobol ? 0 : (int64_t)(position - fill->engine->position);
+static CuStatus fill_through_scratch(NvidiaFill *fill, uint64_t position, const CuMatrix *x) {
+  bool sobol = is_sobol(fill->opened->generator.kind);
+  int64_t skipped = sobol ? 0 : (int64_t)(position - fill->opened->position);
   int64_t wanted = larger(skipped, element_count(x) - direct_count(fill, x));
   fill->chunk = smaller(round_up(wanted, 2), x->device == CUMATRIX_HOST ? HOST_CHUNK : GPU_CHUNK);
   TRY(memory_allocate(x->device, (size_t)(fill->chunk * element_bytes(fill->draw.type)),
@@ -170,18 +170,19 @@ static CuStatus fill_through_scratch(EngineFill *fill, uint64_t position, const 
 CuStatus run_nvidia_fill(CuRand *rng, const CuMatrix *x, const CuDistribution *distribution,
                          const double *parameter) {
   if (!is_basic_type(x->type))
-    return FAIL(CUMATRIX_UNSUPPORTED, "x is %s; cuRAND's engines fill only float, double and int32",
+    return FAIL(CUMATRIX_UNSUPPORTED,
+                "x is %s; cuRAND's generators fill only float, double and int32",
                 type_name(x->type));
   NvidiaDraw draw = {nvidia_index(distribution), distribution->discrete ? CUMATRIX_INT32 : x->type,
                      parameter[0], parameter[1]};
-  EngineFill fill = {.engine = rng->engine, .draw = draw};
+  NvidiaFill fill = {.opened = rng->engine, .draw = draw};
   REQUIRE(draw.distribution != NVIDIA_POISSON || draw.mean <= LARGEST_RATE,
-          "lambda is %g; on cuRAND's engines it can be at most %d", draw.mean, LARGEST_RATE);
+          "lambda is %g; on cuRAND's generators it can be at most %d", draw.mean, LARGEST_RATE);
   if (element_count(x) == 0)
     return CUMATRIX_OK;
   CuMatrix home = packed(&fill, NULL, 0, 0);
-  TRY(check_same_device(x, "x", &home, "rng's engine"));
-  TRY(is_sobol(fill.engine->generator.kind) ? check_points(rng, x) : check_position(rng));
+  TRY(check_same_device(x, "x", &home, "rng's cuRAND generator"));
+  TRY(is_sobol(fill.opened->generator.kind) ? check_points(rng, x) : check_position(rng));
   Backend backend;
   TRY(fill_enter(x->device, &backend));
   /* cuRAND refuses a rate of 0. The next fill treats these elements as skipped. */

@@ -96,7 +96,7 @@ CuStatus nvidia_generate(const NvidiaGenerator *generator, const NvidiaDraw *dra
                          int64_t count) {
   cudaEvent_t last_use = generator->last_use;
   if (last_use) {
-    TRY(gpu_check(cudaStreamWaitEvent(gpu_stream(), last_use, 0), "wait for the engine"));
+    TRY(gpu_check(cudaStreamWaitEvent(gpu_stream(), last_use, 0), "wait for the generator"));
     TRY(check_curand(curand_api.curandSetStream(generator->handle, gpu_stream()), "set a stream"));
   }
   curandStatus_t result = call_curand(generator->handle, draw, out, (size_t)count);

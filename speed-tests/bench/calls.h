@@ -15,8 +15,8 @@ Work fill_once, seed_and_fill, change_parameters_and_fill;
 Work move_host_bytes, fill_by_mkl;
 Work move_gpu_bytes, launch_nothing, fill_by_curand, multiply_by_cublas;
 
-/* NULL if the engine lacks that ordering. */
-void *open_curand(int engine, int ordering);
+/* NULL if that kind of generator lacks that ordering. */
+void *open_curand(int kind, int ordering);
 
 /* Exits unless a peer's status is 0. */
 void check_peer(const char *peer, int status);

@@ -9,10 +9,10 @@ from fills import FillJob, family
 from native import CuMatrix, Layout, Matrix, fields
 from timing import Implementation
 
-ENGINES = {"XORWOW": 101, "MRG32k3a": 121, "MTGP32": 141, "MT19937": 142, "Philox": 161}
+KINDS = {"XORWOW": 101, "MRG32k3a": 121, "MTGP32": 141, "MT19937": 142, "Philox": 161}
 # The "best" ordering is the default one, and "seeded" changes only the set-up.
 ORDERINGS = {"default": 101, "legacy": 103, "dynamic": 104}
-VARIANTS = [(engine, ordering) for engine in ENGINES for ordering in ORDERINGS]
+VARIANTS = [(kind, ordering) for kind in KINDS for ordering in ORDERINGS]
 DISTRIBUTIONS = ["uniform", "gaussian", "lognormal", "poisson"]
 
 
@@ -22,8 +22,8 @@ class CurandFill(c.Structure):
 
 
 @cache
-def generator(calls: c.CDLL, engine: str, ordering: str) -> int | None:
-    handle: int | None = calls.open_curand(ENGINES[engine], ORDERINGS[ordering])
+def generator(calls: c.CDLL, kind: str, ordering: str) -> int | None:
+    handle: int | None = calls.open_curand(KINDS[kind], ORDERINGS[ordering])
     return handle
 
 

@@ -50,9 +50,9 @@ struct CurandFill {
   double a, b;
 };
 
-void *open_curand(int engine, int ordering) {
+void *open_curand(int kind, int ordering) {
   curandGenerator_t generator;
-  check_peer("cuRAND", curandCreateGenerator(&generator, (curandRngType_t)engine));
+  check_peer("cuRAND", curandCreateGenerator(&generator, (curandRngType_t)kind));
   if (curandSetGeneratorOrdering(generator, (curandOrdering_t)ordering) == CURAND_STATUS_SUCCESS)
     return generator;
   curandDestroyGenerator(generator);

@@ -37,7 +37,7 @@ from timing import Budget, Implementation, time_together
 OTHERS: dict[str, Callable[[Any], list[Implementation]]] = {
     NUMPY: lambda job: [] if job.task.on_gpu else job.numpy(),
     TORCH: lambda job: job.torch(),
-    MKL: lambda job: mkl_peer.variants(job, MKL, list(mkl_peer.ENGINES)),
+    MKL: lambda job: mkl_peer.variants(job, MKL, list(mkl_peer.KINDS)),
     MKL_PHILOX: lambda job: mkl_peer.variants(job, MKL_PHILOX, ["Philox"]),
     CURAND: lambda job: curand_peer.variants(job, CURAND, curand_peer.VARIANTS),
     KALDI: lambda job: curand_peer.variants(job, KALDI, [("XORWOW", "default")]),

@@ -15,7 +15,7 @@ from fills import FillJob, family
 from native import Array, CuMatrix, Layout, Matrix, fields
 from timing import Implementation
 
-ENGINES = {"ARS5": 15 << 20, "SFMT": 13 << 20, "MT19937": 8 << 20, "Philox": 16 << 20}
+KINDS = {"ARS5": 15 << 20, "SFMT": 13 << 20, "MT19937": 8 << 20, "Philox": 16 << 20}
 
 # Each function's methods, in the order of their codes. Poisson's other method is not exact.
 FUNCTIONS = {
@@ -37,7 +37,7 @@ class Request:
     function: str
     dtype: str
     elements: int
-    engine: int
+    kind: int
     method: int
     parameters: tuple[float, ...]
 
@@ -51,7 +51,7 @@ def mkl() -> c.CDLL:
 
 
 def override_took_effect() -> bool:
-    run(Request("vsRngUniform", "float", 16, ENGINES["Philox"], 0, (0, 1)), 1)
+    run(Request("vsRngUniform", "float", 16, KINDS["Philox"], 0, (0, 1)), 1)
     override = c.CDLL(native.module_path("mkl_override"))
     return c.c_int.in_dll(override, "mkl_override_calls").value > 0
 
@@ -63,9 +63,9 @@ def version() -> str:
 
 
 @cache
-def stream(engine: int) -> c.c_void_p:
+def stream(kind: int) -> c.c_void_p:
     state = c.c_void_p()
-    if status := mkl().vslNewStream(c.byref(state), engine, 1):
+    if status := mkl().vslNewStream(c.byref(state), kind, 1):
         raise RuntimeError(f"vslNewStream failed with status {status}")
     return state
 
@@ -76,7 +76,7 @@ output = cache(Matrix)
 def run(request: Request, calls: int) -> float:
     function = c.cast(getattr(mkl(), request.function), c.c_void_p)
     x = output(Layout(1, request.elements), request.dtype).view
-    fill = MklFill(function, stream(request.engine), x, request.method, len(request.parameters))
+    fill = MklFill(function, stream(request.kind), x, request.method, len(request.parameters))
     fill.parameters[: len(request.parameters)] = request.parameters
     return native.c_loop(native.library().fill_by_mkl, fill)(calls)
 
@@ -108,7 +108,7 @@ def worker(override: bool) -> ProcessPoolExecutor:
     return pool
 
 
-def variants(job: FillJob, name: str, engines: list[str]) -> list[Implementation]:
+def variants(job: FillJob, name: str, kinds: list[str]) -> list[Implementation]:
     if not machine.mkl_path():
         return []
     distribution, (a, b, *_) = family(job.task.work), [*job.fill.parameters, 0]
@@ -119,16 +119,14 @@ def variants(job: FillJob, name: str, engines: list[str]) -> list[Implementation
         distribution, (a, b)
     )
 
-    def variant(engine: str, method: int, override: bool) -> Implementation:
+    def variant(kind: str, method: int, override: bool) -> Implementation:
         pool = worker(override)
-        request = Request(
-            function, dtype, job.task.layout.elements, ENGINES[engine], method, values
-        )
+        request = Request(function, dtype, job.task.layout.elements, KINDS[kind], method, values)
         return Implementation(
             name,
             lambda calls: pool.submit(run, request, calls).result(),
             lambda: job.has_right_moments(pool.submit(sample, request).result()),
-            f"{engine}, {methods[method]}" + ", override" * override,
+            f"{kind}, {methods[method]}" + ", override" * override,
         )
 
-    return [variant(*one) for one in product(engines, range(len(methods)), (False, True))]
+    return [variant(*one) for one in product(kinds, range(len(methods)), (False, True))]

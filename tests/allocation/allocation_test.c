@@ -26,14 +26,15 @@ typedef struct Arguments {
   bool equal;
 } Arguments;
 
-/* Builds, uses and frees an engine. Where cuRAND is missing, only the building can be tried. */
-static CuStatus use_engine(Arguments *a) {
-  CuRand engine;
-  CuStatus status = cu_rand_open_engine(&engine, CUMATRIX_PHILOX, 1, 0, 1, a->x.device);
+/* Builds, uses and frees a cuRAND generator. Where cuRAND is missing, only the building can be
+ * tried. */
+static CuStatus use_curand(Arguments *a) {
+  CuRand rng;
+  CuStatus status = cu_rand_open_engine(&rng, CUMATRIX_PHILOX, 1, 0, 1, a->x.device);
   if (status != CUMATRIX_OK)
     return status == CUMATRIX_UNSUPPORTED ? CUMATRIX_OK : status;
-  status = cu_rand_gaussian(&engine, &a->x, 0, 1);
-  cu_rand_close_engine(&engine);
+  status = cu_rand_gaussian(&rng, &a->x, 0, 1);
+  cu_rand_close_engine(&rng);
   return status;
 }
 
@@ -143,7 +144,7 @@ static CuStatus init_and_free_vector(void) {
   X(cu_rand_multinomial_each(&a->rng, &a->x, &a->indexes, &a->y)) \
   X(cu_rand_sample(&a->rng, &a->column, a->x.rows)) \
   X(cu_rand_sample(&a->rng, &a->column, 1 << 24)) \
-  X(use_engine(a))
+  X(use_curand(a))
 // clang-format on
 
 #define NAME_OF(call) #call,

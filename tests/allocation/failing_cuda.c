@@ -79,9 +79,9 @@ void free_idle_pinned_buffers(void) {
   X(cublasDestroy_v2, destroy_blas)                                                                \
   X(cusolverDnCreate, create_solver)                                                               \
   X(cusolverDnDestroy, destroy_solver)                                                             \
-  X(curandCreateGenerator, create_engine)                                                          \
-  X(curandCreateGeneratorHost, create_host_engine)                                                 \
-  X(curandDestroyGenerator, destroy_engine)
+  X(curandCreateGenerator, create_generator)                                                       \
+  X(curandCreateGeneratorHost, create_host_generator)                                              \
+  X(curandDestroyGenerator, destroy_generator)
 
 #define DECLARE_ORIGINAL(name, stand_in) static __typeof__(name) *real_##stand_in;
 EACH_STAND_IN(DECLARE_ORIGINAL)
@@ -102,16 +102,17 @@ static cusolverStatus_t destroy_solver(cusolverDnHandle_t handle) {
   RETURN_FREED(handle, real_destroy_solver(handle));
 }
 
-static curandStatus_t create_engine(curandGenerator_t *handle, curandRngType_t kind) {
-  RETURN_ALLOCATED(*handle, real_create_engine(handle, kind), CURAND_STATUS_ALLOCATION_FAILED);
+static curandStatus_t create_generator(curandGenerator_t *handle, curandRngType_t kind) {
+  RETURN_ALLOCATED(*handle, real_create_generator(handle, kind), CURAND_STATUS_ALLOCATION_FAILED);
 }
 
-static curandStatus_t create_host_engine(curandGenerator_t *handle, curandRngType_t kind) {
-  RETURN_ALLOCATED(*handle, real_create_host_engine(handle, kind), CURAND_STATUS_ALLOCATION_FAILED);
+static curandStatus_t create_host_generator(curandGenerator_t *handle, curandRngType_t kind) {
+  RETURN_ALLOCATED(*handle, real_create_host_generator(handle, kind),
+                   CURAND_STATUS_ALLOCATION_FAILED);
 }
 
-static curandStatus_t destroy_engine(curandGenerator_t handle) {
-  RETURN_FREED(handle, real_destroy_engine(handle));
+static curandStatus_t destroy_generator(curandGenerator_t handle) {
+  RETURN_FREED(handle, real_destroy_generator(handle));
 }
 
 DIVERT(void *, dlsym)(void *restrict library, const char *restrict wanted) {

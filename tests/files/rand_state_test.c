@@ -36,19 +36,19 @@ static void a_damaged_state_changes_nothing(void **state) {
   assert_int_equal(rng.seed, 5);
 }
 
-static void saving_needs_room_and_no_engine(void **state) {
+static void saving_needs_room_and_no_curand(void **state) {
   (void)state;
   CuRand rng = {0};
   char text[CUMATRIX_RAND_STATE_BYTES] = "old";
   assert_refused(cu_rand_save(&rng, text, strlen(SAVED)), "needs 53 bytes");
   rng.engine = (struct CuRandEngine *)&rng;
-  assert_fails(cu_rand_save(&rng, text, sizeof text), CUMATRIX_UNSUPPORTED, "cuRAND engine");
+  assert_fails(cu_rand_save(&rng, text, sizeof text), CUMATRIX_UNSUPPORTED, "cuRAND generator");
   assert_string_equal(text, "old");
 }
 
 int main(void) {
   const struct CMUnitTest cases[] = {cmocka_unit_test(a_state_has_a_fixed_spelling),
                                      cmocka_unit_test(a_damaged_state_changes_nothing),
-                                     cmocka_unit_test(saving_needs_room_and_no_engine)};
+                                     cmocka_unit_test(saving_needs_room_and_no_curand)};
   return cmocka_run_group_tests(cases, NULL, NULL);
 }

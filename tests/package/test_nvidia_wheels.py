@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-# cuRAND is the one that is opened without a GPU. Python has no engines, so this calls C.
-OPEN_AN_ENGINE = """
+# cuRAND is the one that is opened without a GPU. Python cannot use it, so this calls C.
+OPEN_CURAND = """
 import sys
 from ctypes import CDLL, c_char_p, c_int64, create_string_buffer
 sys.path[:0] = [None, "no such folder", sys.argv[1]]
@@ -28,7 +28,7 @@ def test_a_wheels_library_comes_before_the_systems(tmp_path, folder):
     (site / "nvidia" / "__init__.py").write_text("raise RuntimeError('imported')")
     empty_library = site / "nvidia" / folder / "lib" / "libcurand.so.10"
     subprocess.run(["cc", "-shared", "-xc", os.devnull, "-o", empty_library], check=True)
-    message = subprocess.check_output([sys.executable, "-c", OPEN_AN_ENGINE, site], text=True)
+    message = subprocess.check_output([sys.executable, "-c", OPEN_CURAND, site], text=True)
     if "without CUDA" in message:
         pytest.skip("built without CUDA")
     assert "libcurand.so.10 has no curandCreateGenerator" in message

@@ -8,7 +8,7 @@
 #define CUMATRIX_RAND_STATE_BYTES 64
 
 /* Writes "cumatrix1-SEED-STREAM-POSITION", in hexadecimal, into `size` bytes at `text`.
-   A generator on one of cuRAND's engines cannot be saved. */
+   A CuRand on one of cuRAND's generators cannot be saved. */
 CUMATRIX_API CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size);
 
 /* Sets *rng as cu_rand_seed's result would. White space around the state is ignored. */

@@ -1,4 +1,4 @@
-/* Engines against a program that calls cuRAND itself. */
+/* Fills from cuRAND's generators, against a program that calls cuRAND itself. */
 #include "tests/support/fills.h"
 #include <cuda_runtime_api.h>
 #include <curand.h>
@@ -7,7 +7,7 @@
 
 typedef enum Law { UNIFORM, GAUSSIAN, LOGNORMAL, POISSON } Law;
 
-/* The same engine, through the library and bare. */
+/* The same generator, through the library and bare. */
 typedef struct Twins {
   CuRand ours;
   curandGenerator_t bare;
@@ -18,17 +18,17 @@ static void assert_curand(curandStatus_t result) {
   assert_int_equal(result, CURAND_STATUS_SUCCESS);
 }
 
-static CuRand open_engine(CuEngine engine, uint64_t seed, uint64_t offset, int64_t dimensions) {
+static CuRand open_ours(CuEngine kind, uint64_t seed, uint64_t offset, int64_t dimensions) {
   CuRand rng;
   skip_on_slow_backends();
-  assert_ok(cu_rand_open_engine(&rng, engine, seed, offset, dimensions, test_device()));
+  assert_ok(cu_rand_open_engine(&rng, kind, seed, offset, dimensions, test_device()));
   return rng;
 }
 
-static Twins open_twins(CuEngine engine, curandRngType_t type, uint64_t offset, int dimensions) {
+static Twins open_twins(CuEngine kind, curandRngType_t type, uint64_t offset, int dimensions) {
   Twins twins = {.sobol = type >= CURAND_RNG_QUASI_DEFAULT};
   uint64_t seed = twins.sobol ? 0 : 0x0123456789abcdef;
-  twins.ours = open_engine(engine, seed, offset, dimensions);
+  twins.ours = open_ours(kind, seed, offset, dimensions);
   if (test_device() == CUMATRIX_HOST) {
     assert_curand(curandCreateGeneratorHost(&twins.bare, type));
   } else {
@@ -110,8 +110,8 @@ static int64_t beyond_scratch(void) {
   return (test_device() == CUMATRIX_HOST ? 1 << 18 : 1 << 22) + 5000;
 }
 
-static void check_pseudo_random(CuEngine engine, curandRngType_t bare_type, uint64_t offset) {
-  Twins twins = open_twins(engine, bare_type, offset, 1);
+static void check_pseudo_random(CuEngine kind, curandRngType_t bare_type, uint64_t offset) {
+  Twins twins = open_twins(kind, bare_type, offset, 1);
   EACH_LAW_AND_TYPE(law, type) {
     for (int start = 0; start < 2; start++) {
       CuMatrix row = new_matrix(1, 20000, type);
@@ -130,8 +130,8 @@ static void check_pseudo_random(CuEngine engine, curandRngType_t bare_type, uint
   close_twins(&twins);
 }
 
-static void check_sobol(CuEngine engine, curandRngType_t bare_type, int dimensions) {
-  Twins twins = open_twins(engine, bare_type, 13, dimensions);
+static void check_sobol(CuEngine kind, curandRngType_t bare_type, int dimensions) {
+  Twins twins = open_twins(kind, bare_type, 13, dimensions);
   EACH_LAW_AND_TYPE(law, type) {
     assert_view_matches(&twins, law, type, 1, dimensions);
     cu_rand_skip(&twins.ours, 3 * (uint64_t)dimensions);
@@ -165,7 +165,7 @@ DEFINE_CASE(scrambled_sobol64,
 static void uniform_values_stay_below_hi(void **state) {
   (void)state;
   const double bounds[][2] = {{0, 1}, {-3, 5}, {-FLT_MAX, FLT_MAX}, {16777216, 16777220}};
-  CuRand start = open_engine(CUMATRIX_SOBOL32, 0, 0xaaaaa000, 1);
+  CuRand start = open_ours(CUMATRIX_SOBOL32, 0, 0xaaaaa000, 1);
   CuMatrix x = new_matrix(4096, 1, CUMATRIX_FLOAT);
   for (int i = 0; i < COUNT_OF(bounds); i++) {
     double lo = bounds[i][0], hi = bounds[i][1], greatest = lo, in_lower_half = 0;
@@ -185,7 +185,7 @@ static void uniform_values_stay_below_hi(void **state) {
 
 static void edge_parameters_give_the_constant(void **state) {
   (void)state;
-  CuRand rng = open_engine(CUMATRIX_PHILOX, 1, 0, 1);
+  CuRand rng = open_ours(CUMATRIX_PHILOX, 1, 0, 1);
   CuMatrix x = new_matrix(1, 3, CUMATRIX_FLOAT);
   assert_ok(cu_rand_gaussian(&rng, &x, 4, 0));
   assert_near(values_of(&x)[2], 4, 0);
@@ -199,7 +199,7 @@ static void edge_parameters_give_the_constant(void **state) {
 
 static void other_samplers_are_refused(void **state) {
   (void)state;
-  CuRand rng = open_engine(CUMATRIX_PHILOX, 1, 0, 1);
+  CuRand rng = open_ours(CUMATRIX_PHILOX, 1, 0, 1);
   CuMatrix x = matrix_of(1, 1, CUMATRIX_FLOAT, (double[]){7}), other = new_matrix(1, 1, x.type);
   CuVector weights = cu_matrix_row(&x, 0);
   const CuStatus results[] = {
@@ -214,10 +214,10 @@ static void other_samplers_are_refused(void **state) {
   cu_rand_close_engine(&rng);
 }
 
-static void positions_that_an_engine_cannot_reach_are_refused(void **state) {
+static void positions_that_a_generator_cannot_reach_are_refused(void **state) {
   (void)state;
-  CuRand rng = open_engine(CUMATRIX_PHILOX, 1, 0, 1), stale = rng;
-  CuRand sobol = open_engine(CUMATRIX_SOBOL32, 0, UINT32_MAX, 3);
+  CuRand rng = open_ours(CUMATRIX_PHILOX, 1, 0, 1), stale = rng;
+  CuRand sobol = open_ours(CUMATRIX_SOBOL32, 0, UINT32_MAX, 3);
   CuMatrix x = new_matrix(1, 3, CUMATRIX_FLOAT), wide = new_matrix(1, 4, CUMATRIX_FLOAT);
   assert_ok(fill(&rng, UNIFORM, &x));
   assert_fails(fill(&stale, UNIFORM, &x), CUMATRIX_UNSUPPORTED, "cannot go back");
@@ -232,13 +232,13 @@ static void positions_that_an_engine_cannot_reach_are_refused(void **state) {
   cu_rand_close_engine(&sobol);
 }
 
-static void an_engine_keeps_its_device_but_follows_the_stream(void **state) {
+static void a_generator_keeps_its_device_but_follows_the_stream(void **state) {
   (void)state;
   skip_unless_gpu();
   Twins twins = open_twins(CUMATRIX_XORWOW, CURAND_RNG_PSEUDO_XORWOW, 0, 1);
   float value;
   CuMatrix on_host = cu_matrix_wrap(&value, 1, 1, 1, CUMATRIX_FLOAT, CUMATRIX_HOST);
-  assert_refused(fill(&twins.ours, UNIFORM, &on_host), "rng's engine is on device");
+  assert_refused(fill(&twins.ours, UNIFORM, &on_host), "rng's cuRAND generator is on device");
   CuMatrix first = new_matrix(1, 1 << 22, CUMATRIX_FLOAT), next = new_matrix(1, 1000, first.type);
   bare_values(&twins, GAUSSIAN, first.type, first.cols);
   const double *expected = bare_values(&twins, GAUSSIAN, next.type, next.cols);
@@ -272,8 +272,8 @@ int main(void) {
       cmocka_unit_test(uniform_values_stay_below_hi),
       cmocka_unit_test(edge_parameters_give_the_constant),
       cmocka_unit_test(other_samplers_are_refused),
-      cmocka_unit_test(positions_that_an_engine_cannot_reach_are_refused),
-      cmocka_unit_test(an_engine_keeps_its_device_but_follows_the_stream),
+      cmocka_unit_test(positions_that_a_generator_cannot_reach_are_refused),
+      cmocka_unit_test(a_generator_keeps_its_device_but_follows_the_stream),
   };
   return RUN_ON_BACKENDS(cases);
 }

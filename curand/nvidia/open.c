@@ -1,12 +1,12 @@
-/* Opens and closes cuRAND's engines. */
-#include "curand/nvidia/engine.h"
+/* Opens and closes cuRAND's generators. */
 #include "base/integers.h"
 #include "base/memory.h"
+#include "curand/nvidia/fill.h"
 #include <inttypes.h>
 
 enum { MOST_SOBOL_DIMENSIONS = 20000 };
 
-const char *cu_rand_engine_name(CuEngine engine) {
+const char *cu_rand_engine_name(CuEngine kind) {
   static const char *const names[] = {[CUMATRIX_XORWOW] = "xorwow",
                                       [CUMATRIX_MRG32K3A] = "mrg32k3a",
                                       [CUMATRIX_MTGP32] = "mtgp32",
@@ -16,12 +16,12 @@ const char *cu_rand_engine_name(CuEngine engine) {
                                       [CUMATRIX_SCRAMBLED_SOBOL32] = "scrambled-sobol32",
                                       [CUMATRIX_SOBOL64] = "sobol64",
                                       [CUMATRIX_SCRAMBLED_SOBOL64] = "scrambled-sobol64"};
-  return (unsigned)engine < COUNT_OF(names) ? names[engine] : NULL;
+  return (unsigned)kind < COUNT_OF(names) ? names[kind] : NULL;
 }
 
 static CuStatus check_options(const NvidiaGenerator *options) {
   const char *name = cu_rand_engine_name(options->kind);
-  REQUIRE(name, "engine is %d, which is not a CuEngine", (int)options->kind);
+  REQUIRE(name, "kind is %d, which is not a CuEngine", (int)options->kind);
   if (is_sobol(options->kind)) {
     REQUIRE(options->seed == 0, "seed is %" PRIu64 ", but %s has no seed; pass 0", options->seed,
             name);
@@ -38,26 +38,26 @@ static CuStatus check_options(const NvidiaGenerator *options) {
   return CUMATRIX_OK;
 }
 
-static void free_engine(CuRandEngine *engine) {
-  nvidia_destroy(&engine->generator);
-  memory_release(CUMATRIX_HOST, engine);
+static void free_generator(OpenGenerator *opened) {
+  nvidia_destroy(&opened->generator);
+  memory_release(CUMATRIX_HOST, opened);
 }
 
-CuStatus cu_rand_open_engine(CuRand *rng, CuEngine engine, uint64_t seed, uint64_t offset,
+CuStatus cu_rand_open_engine(CuRand *rng, CuEngine kind, uint64_t seed, uint64_t offset,
                              int64_t dimensions, int device) {
   PUBLIC_CALL();
   REQUIRE_POINTER(rng);
-  NvidiaGenerator options = {engine, device, seed, offset, dimensions, NULL, NULL};
+  NvidiaGenerator options = {kind, device, seed, offset, dimensions, NULL, NULL};
   TRY(check_options(&options));
   void *memory;
-  TRY(memory_allocate(CUMATRIX_HOST, sizeof(CuRandEngine), &memory));
-  CuRandEngine *opened = memory;
-  *opened = (CuRandEngine){.generator = options};
+  TRY(memory_allocate(CUMATRIX_HOST, sizeof(OpenGenerator), &memory));
+  OpenGenerator *opened = memory;
+  *opened = (OpenGenerator){.generator = options};
   CuStatus status = nvidia_create(&opened->generator);
   if (status == CUMATRIX_OK)
     *rng = (CuRand){.seed = seed, .engine = opened};
   else
-    free_engine(opened);
+    free_generator(opened);
   return status;
 }
 
@@ -65,6 +65,6 @@ void cu_rand_close_engine(CuRand *rng) {
   PUBLIC_CALL();
   if (!rng || !rng->engine)
     return;
-  free_engine(rng->engine);
+  free_generator(rng->engine);
   *rng = (CuRand){0};
 }

@@ -1,13 +1,14 @@
-/* A CuRand on one of cuRAND's engines. */
-#ifndef CUMATRIX_CURAND_NVIDIA_ENGINE_H
-#define CUMATRIX_CURAND_NVIDIA_ENGINE_H
+/* A CuRand on one of cuRAND's generators. */
+#ifndef CUMATRIX_CURAND_NVIDIA_FILL_H
+#define CUMATRIX_CURAND_NVIDIA_FILL_H
 
 #include "curand/nvidia/generator.h"
 
+/* What CuRand.engine points to. */
 typedef struct CuRandEngine {
   NvidiaGenerator generator;
   uint64_t position; /* cuRAND's. A skip puts the CuRand's ahead, and the next fill catches up. */
-} CuRandEngine;
+} OpenGenerator;
 
 INTERNAL bool nvidia_serves(const CuDistribution *distribution);
 

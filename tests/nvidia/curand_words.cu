@@ -1,5 +1,5 @@
 #define QUALIFIERS static __forceinline__ __host__ __device__ /* cuRAND's code on the host too */
-#include "tests/engines/curand_words.h"
+#include "tests/nvidia/curand_words.h"
 #include <curand_kernel.h>
 
 static __host__ __device__ void draw_words(CuRand start, CuMatrix words) {

@@ -1,6 +1,6 @@
 /* Words from cuRAND's own Philox: curand_init(seed, stream, position), then curand(). */
-#ifndef CUMATRIX_TESTS_ENGINES_CURAND_WORDS_H
-#define CUMATRIX_TESTS_ENGINES_CURAND_WORDS_H
+#ifndef CUMATRIX_TESTS_NVIDIA_CURAND_WORDS_H
+#define CUMATRIX_TESTS_NVIDIA_CURAND_WORDS_H
 
 #include "base/linkage.h"
 #include <cumatrix/rand.h>

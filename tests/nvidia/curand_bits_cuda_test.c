@@ -1,4 +1,4 @@
-#include "tests/engines/curand_words.h"
+#include "tests/nvidia/curand_words.h"
 #include "tests/support/fills.h"
 
 static void raw_bits_are_curands_philox(void **state) {

@@ -1,9 +1,9 @@
 /* What needs no cuRAND. */
 #include "tests/support/harness.h"
 
-static CuStatus try_open(CuEngine engine, uint64_t seed, uint64_t offset, int64_t dimensions) {
+static CuStatus try_open(CuEngine kind, uint64_t seed, uint64_t offset, int64_t dimensions) {
   CuRand rng = cu_rand_seed(9);
-  CuStatus status = cu_rand_open_engine(&rng, engine, seed, offset, dimensions, CUMATRIX_HOST);
+  CuStatus status = cu_rand_open_engine(&rng, kind, seed, offset, dimensions, CUMATRIX_HOST);
   assert_true(status == CUMATRIX_OK || (rng.seed == 9 && !rng.engine));
   cu_rand_close_engine(&rng);
   return status;
@@ -22,7 +22,7 @@ static void bad_options_are_refused(void **state) {
   cu_rand_close_engine(NULL);
 }
 
-static void the_names_end_with_the_engines(void **state) {
+static void the_names_end_with_the_kinds(void **state) {
   (void)state;
   assert_string_equal(cu_rand_engine_name(CUMATRIX_SCRAMBLED_SOBOL64), "scrambled-sobol64");
   assert_null(cu_rand_engine_name(CUMATRIX_SCRAMBLED_SOBOL64 + 1));
@@ -38,7 +38,7 @@ static void a_build_without_cuda_says_so(void **state) {
 int main(void) {
   const struct CMUnitTest cases[] = {
       cmocka_unit_test(bad_options_are_refused),
-      cmocka_unit_test(the_names_end_with_the_engines),
+      cmocka_unit_test(the_names_end_with_the_kinds),
       cmocka_unit_test(a_build_without_cuda_says_so),
   };
   return cmocka_run_group_tests(cases, NULL, NULL);

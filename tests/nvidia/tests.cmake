@@ -1,0 +1,5 @@
+if(cumatrix_with_cuda)
+  target_link_libraries(curand_fill_cuda_test PRIVATE CUDA::curand)
+  target_sources(curand_bits_cuda_test PRIVATE ${CMAKE_CURRENT_LIST_DIR}/curand_words.cu)
+endif()
+target_compile_definitions(curand_options_test PRIVATE HAVE_CUDA=$<BOOL:${cumatrix_with_cuda}>)

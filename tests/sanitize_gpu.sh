@@ -16,6 +16,7 @@ kernel_tests='/(digest|layout|operand|copy|elementwise|mask|reduce_(whole|into|l
 kernel_tests+='|search|resample'
 kernel_tests+='|nearest_rows|categorical|dirichlet|permutation|alias_table|triangular'
 kernel_tests+='|qr|spectral|batched|triangles'
+kernel_tests+='|sobol'
 kernel_tests+='|part|graph_cuda|draw|conversion|half_fill|integer_fill|multinomial|sample)_test$'
 # These are too large, or take all of the memory, or replace OpenBLAS.
 unsuited='(_large|gpu_memory|openblas)_test$'

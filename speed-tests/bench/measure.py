@@ -15,6 +15,7 @@ from native import Layout, Matrix, c_loop, call, fields, library, select_device,
 from operations import OperationJob, operations
 from parts import VIEWS, PartJob
 from programs import ProgramJob
+from sobol import SobolJob
 from task import (
     CUBLAS,
     CURAND,
@@ -28,6 +29,8 @@ from task import (
     NUMPY,
     OTHER_VERSIONS,
     PROGRAM,
+    SCIPY,
+    SOBOL,
     TORCH,
     Row,
     Task,
@@ -44,6 +47,7 @@ OTHERS: dict[str, Callable[[Any], list[Implementation]]] = {
     CUBLAS: lambda job: job.cublas(),
     MEMORY: lambda job: memory_limit(job.task.on_gpu, job.bytes_read, job.bytes_written),
     LAUNCH: lambda job: empty_launch(),
+    SCIPY: lambda job: job.scipy(),
     GSL: lambda job: job.gsl(),
     OTHER_VERSIONS: lambda job: job.others(),
     **{name: methodcaller("kernel", name) for name in KERNEL_PREFIXES},
@@ -73,7 +77,9 @@ def empty_launch() -> list[Implementation]:
     return [Implementation(LAUNCH, c_loop(calls.launch_nothing, None))] if calls else []
 
 
-def make_job(task: Task) -> DrawJob | FillJob | OperationJob | ProgramJob:
+def make_job(task: Task) -> DrawJob | FillJob | OperationJob | ProgramJob | SobolJob:
+    if task.work == SOBOL:
+        return SobolJob(task)
     if task.manner == PROGRAM:
         return ProgramJob(task)
     if task.manner == DRAWN:

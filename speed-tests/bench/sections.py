@@ -7,6 +7,7 @@ from itertools import product
 import draws
 import machine
 import programs
+import sobol
 from native import Layout
 from operations import operations
 from samplers import all_cases, layout_for
@@ -127,6 +128,7 @@ def every_operation(on_gpu: bool, layouts: list[Layout], order: int = 0) -> Iter
 def all_sections() -> Sections:
     return {rows.__name__: (rows(), LONG) for rows in (gpu, cpu, avx2, threads)} | {
         "programs": (programs.rows(), LONG),
+        "sobol": (sobol.rows(), LONG),
         "gpu-draws": (draws.in_kernels(), LONG),
         "cpu-draws": (draws.in_loops(), LONG),
         "gpu-samplers": (every_sampler(True, 1 << 25), MEDIUM),

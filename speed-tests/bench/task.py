@@ -8,8 +8,9 @@ NUMPY, TORCH, MKL, MKL_PHILOX = "NumPy", "PyTorch", "MKL", "MKL Philox"
 CURAND, KALDI, CUBLAS = "cuRAND", "Kaldi's cuRAND", "cuBLAS"
 GSL, PHILOX, PHILOX_VECTOR = "GSL", "cuRAND Philox", "cuRAND Philox by vectors"
 XORWOW = "cuRAND XORWOW, a seed a thread"
+SCIPY, SOBOL = "SciPy", "Sobol"
 # A peer's name starts with one of these.
-PEERS = (NUMPY, TORCH, MKL, CURAND, KALDI, CUBLAS, GSL, "cuSOLVER", "hand-written")
+PEERS = (NUMPY, SCIPY, TORCH, MKL, CURAND, KALDI, CUBLAS, GSL, "cuSOLVER", "hand-written")
 MEMORY, LAUNCH = "memory limit", "empty launch"
 
 # Ways to call a fill, other than plainly from C.

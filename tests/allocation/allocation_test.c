@@ -308,6 +308,21 @@ static void the_pool_is_trimmed_and_asked_again(void **state) {
   assert_ok(status);
 }
 
+/* A GPU then keeps the table, so this is no row of EACH_CALL. */
+static void sobol_points_survive_a_refused_table(void **state) {
+  (void)state;
+  skip_unless_gpu();
+  const CuMatrix x = matrix_of(1, 1, CUMATRIX_FLOAT, (double[]){7});
+  CuSobol sobol = cu_sobol_unscrambled();
+  refuse_allocations(0, ALL_THE_REST);
+  CuStatus status = cu_sobol_uniform(&sobol, &x);
+  assert_true(stop_refusing());
+  assert_fails(status, CUMATRIX_OUT_OF_MEMORY, "no room");
+  assert_true(sobol.position == 0 && *values_of(&x) == 7);
+  assert_ok(cu_sobol_uniform(&sobol, &x));
+  assert_true(*values_of(&x) == 0);
+}
+
 /* This comes before anything else has opened the GPU. */
 static void a_gpu_opens_after_its_pool_was_refused(void **state) {
   (void)state;
@@ -325,7 +340,8 @@ static void a_gpu_opens_after_its_pool_was_refused(void **state) {
 int main(void) {
   const struct CMUnitTest first[] = {cmocka_unit_test(a_gpu_opens_after_its_pool_was_refused)};
   const struct CMUnitTest cases[] = {cmocka_unit_test(every_allocation_can_fail),
-                                     cmocka_unit_test(the_pool_is_trimmed_and_asked_again)};
+                                     cmocka_unit_test(the_pool_is_trimmed_and_asked_again),
+                                     cmocka_unit_test(sobol_points_survive_a_refused_table)};
   int failures = cmocka_run_group_tests(first, NULL, NULL);
   return RUN_ON_BACKENDS(cases) || failures;
 }

@@ -51,6 +51,7 @@ static void *draw_rows(void *operands) {
   RUN(cu_rand_dirichlet_each(&rng, &o->y, &o->x));
   RUN(cu_rand_categorical(&rng, &o->index, &o->x));
   RUN(cu_rand_permutation(&rng, &o->draws));
+  RUN(cu_sobol_gaussian(&(CuSobol){.scrambled = true}, &o->y));
   return NULL;
 }
 

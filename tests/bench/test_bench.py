@@ -66,6 +66,13 @@ def test_loops_of_single_draws_have_the_right_means(bench, tmp_path):
     assert all(one["correct"] for row in rows for one in [row["ours"], *row["others"]])
 
 
+def test_sobol_points_are_stratified(bench, tmp_path):
+    done = bench("sobol", "-f", "256", "-o", "out.json")
+    assert done.returncode == 0, done.stderr
+    (row,) = rows_of(tmp_path / "out.json", "sobol")
+    assert all(one["correct"] for one in [row["ours"], *row["others"]])
+
+
 def test_a_seed_repeats_the_sweeps_sizes(bench, tmp_path):
     def works(seed):
         done = bench("sampler-shapes", "-f", "uniform float", "--seed", seed, "-o", "out.json")

@@ -14,6 +14,7 @@ foreach(folder ${cumatrix_include_folders})
   install(DIRECTORY ${folder}/cumatrix TYPE INCLUDE FILES_MATCHING PATTERN *.h)
 endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/curand/sobol/LICENSE TYPE DOC RENAME LICENSE.sobol)
 
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})

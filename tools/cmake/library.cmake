@@ -62,6 +62,13 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 file(CONFIGURE OUTPUT ${generated}/all_distributions.h CONTENT "${includes}")
 file(CONFIGURE OUTPUT ${generated}/distribution_list.h CONTENT "#define EACH_DISTRIBUTION(X)${names}\n")
 
+# The direction numbers of Sobol points, as a list of 32-bit words.
+set(directions ${PROJECT_SOURCE_DIR}/curand/sobol/directions.bin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${directions})
+file(READ ${directions} words HEX)
+string(REGEX REPLACE "........" "0x\\0,\n" words "${words}")
+file(CONFIGURE OUTPUT ${generated}/sobol_directions.inc CONTENT "${words}")
+
 # The parts of <cumatrix/draw.h> that come from the distributions' files.
 function(cumatrix_expand_header name source)
   set(header ${generated}/include/cumatrix/draw/${name}.h)
@@ -138,7 +145,8 @@ function(cumatrix_add_kernels target backend)
 endfunction()
 
 # On x86, GCC interleaves independent chains of arithmetic only when asked.
-set_source_files_properties(curand/fill/kernels/fill_cpu.c cumatrix/elementwise/kernels/map.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(curand/fill/kernels/fill_cpu.c cumatrix/elementwise/kernels/map.c
+  curand/sobol/kernels/sobol_cpu.c PROPERTIES COMPILE_OPTIONS
   "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 add_library(cumatrix SHARED)

@@ -24,6 +24,7 @@ static const char usage[] =
     "permutation shuffles 0 to n - 1 over the whole output. dirichlet draws a row at a time.\n"
     "So do multinomial, multivariate-hypergeometric, and permuted, which shuffles its LIST.\n"
     "sample and weighted-sample draw indices that are distinct over the whole output.\n"
+    "sobol and sobol-gaussian write a Sobol point in each row, and --skip counts points.\n"
     "bits writes raw 32-bit words, and with no size goes on for ever.\n" TEXT_HELP "\n"
     "Distributions, with their parameters and defaults:\n";
 
@@ -76,6 +77,8 @@ static void read_size(Job *job, const Arguments *arguments) {
   if (table_rows > 1 && entry->rows * entry->cols != table_rows)
     misuse("--%s has a row for each of %" PRId64 " draws; leave out the size",
            job->sampler.list_option, table_rows);
+  if (job->sampler.unit == A_POINT)
+    check_points(&job->sampler, job->rng, entry->rows, entry->cols);
   job->endless = !is_matrix && !entry->is_vector && strcmp(job->sampler.name, "bits") == 0;
   if (job->endless && (job->format != CUMATRIX_RAW || strcmp(job->path, "-") != 0))
     misuse("give a size, such as --dim 1000; only raw words on standard output are endless");

@@ -63,6 +63,23 @@ static CuStatus fill_bits(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
   return cu_rand_bits(rng, x);
 }
 
+/* The generator gives the seed and stream, and its position counts points. */
+static CuStatus fill_points(const Sampler *sampler, CuRand *rng, const CuMatrix *x,
+                            CuStatus (*fill)(CuSobol *sobol, const CuMatrix *x)) {
+  CuSobol sobol = {rng->seed, rng->position, rng->stream, sampler->scrambled};
+  CuStatus status = fill(&sobol, x);
+  rng->position = sobol.position;
+  return status;
+}
+
+static CuStatus fill_sobol(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  return fill_points(sampler, rng, x, cu_sobol_uniform);
+}
+
+static CuStatus fill_sobol_gaussian(Sampler *sampler, CuRand *rng, const CuMatrix *x) {
+  return fill_points(sampler, rng, x, cu_sobol_gaussian);
+}
+
 static const Sampler others[] = {
     {"choice", "weights", true, AN_ELEMENT, .fill = fill_choice},
     {"categorical", "log-weights", true, AN_ELEMENT, .fill = fill_categorical},
@@ -74,6 +91,8 @@ static const Sampler others[] = {
      .count_option = "nsample"},
     {"sample", NULL, true, THE_WHOLE, fill_sample, .count_option = "count"},
     {"weighted-sample", "weights", true, THE_WHOLE, .fill = fill_weighted_sample},
+    {"sobol", NULL, false, A_POINT, .fill = fill_sobol},
+    {"sobol-gaussian", NULL, false, A_POINT, .fill = fill_sobol_gaussian},
     {"bits", NULL, true, AN_ELEMENT, .fill = fill_bits}};
 
 /* A C name as a command line spells it. Equal names give the same pointer, which stays valid. */
@@ -110,6 +129,8 @@ static const char *option_at(const Sampler *sampler, int index) {
   const CuDistribution *d = sampler->distribution;
   if (d)
     return index < d->parameter_count ? dashed(d->parameters[index].name) : NULL;
+  if (sampler->unit == A_POINT)
+    return index == 0 ? "scramble" : NULL;
   if (sampler->list_option && index-- == 0)
     return sampler->list_option;
   return index == 0 ? sampler->count_option : NULL;
@@ -141,6 +162,8 @@ void print_samplers(void) {
       printf(" --%s %s", sampler.list_option, sampler.fill == fill_categorical ? "TABLE" : "LIST");
     if (sampler.count_option)
       printf(" --%s N", sampler.count_option);
+    if (sampler.unit == A_POINT)
+      printf(" [--scramble yes]");
     putchar('\n');
   }
 }
@@ -189,6 +212,11 @@ Sampler open_sampler(const Arguments *arguments) {
     if (!sampler_at(s, &sampler))
       misuse("there is no distribution \"%s\"", given);
   refuse_other_parameters(&sampler, arguments);
+  if (sampler.unit == A_POINT) {
+    static const Keyword answers[] = {{"yes", true}, {"no", false}, {NULL, 0}};
+    sampler.scrambled = option_choice(arguments, "scramble", answers, true, "yes or no");
+    return sampler;
+  }
   for (int i = 0; (option = option_at(&sampler, i)); i++) {
     const CuParameter *p = sampler.distribution ? &sampler.distribution->parameters[i] : NULL;
     const char *text = option_text(arguments, option);
@@ -212,8 +240,20 @@ void close_sampler(Sampler *sampler) {
   cu_alias_table_free(&sampler->alias_table);
 }
 
+/* The library judges the range from points with no dimensions, and the dimensions from no points.
+ */
+void check_points(Sampler *sampler, CuRand rng, int64_t count, int64_t dimensions) {
+  CuMatrix no_points =
+      cu_matrix_wrap(NULL, 0, dimensions, dimensions, CUMATRIX_FLOAT, CUMATRIX_HOST);
+  CuMatrix no_dimensions = cu_matrix_wrap(NULL, count, 0, 0, CUMATRIX_FLOAT, CUMATRIX_HOST);
+  check(sampler->fill(sampler, &rng, &no_dimensions));
+  check(sampler->fill(sampler, &rng, &no_points));
+}
+
 /* The other fills have no check of their own, so they draw once. */
 static CuStatus check_parameters(Sampler *sampler, CuType type) {
+  if (sampler->unit == A_POINT)
+    return CUMATRIX_OK;
   if (sampler->distribution)
     return cu_rand_check(sampler->distribution, type, sampler->numbers);
   CuRand rng = cu_rand_seed(0);

@@ -4,8 +4,8 @@
 
 #include "arguments.h"
 
-/* The least that one call can draw. */
-typedef enum Unit { AN_ELEMENT, A_ROW, THE_WHOLE } Unit;
+/* The least that one call can draw. A row is as long as the list, and a point of any length. */
+typedef enum Unit { AN_ELEMENT, A_ROW, A_POINT, THE_WHOLE } Unit;
 
 typedef struct Sampler Sampler;
 struct Sampler {
@@ -21,6 +21,7 @@ struct Sampler {
   CuMatrix list;     /* one row, or one for each draw */
   int64_t rows_used; /* of a list with a row for each draw */
   CuAliasTable alias_table;
+  bool scrambled;
 };
 
 void allow_parameters(Arguments *arguments);
@@ -31,6 +32,9 @@ void print_samplers(void);
 /* Finds the sampler that the first operand names, and reads its parameters. */
 Sampler open_sampler(const Arguments *arguments);
 void close_sampler(Sampler *sampler);
+
+/* Ends the program unless the points exist, so that the output is not touched. */
+void check_points(Sampler *sampler, CuRand rng, int64_t count, int64_t dimensions);
 
 /* The type that was asked for, or else the sampler's default. Ends the program if the parameters
    are invalid for it, so that the output is not touched. */

@@ -16,6 +16,8 @@ install(DIRECTORY cumatrix/ ${into_package} PATTERN __pycache__ EXCLUDE)
 foreach(folder ${cumatrix_include_folders})
   install(DIRECTORY ${folder}/cumatrix DESTINATION cumatrix/include COMPONENT python EXCLUDE_FROM_ALL)
 endforeach()
+install(FILES ${PROJECT_SOURCE_DIR}/curand/sobol/LICENSE RENAME sobol.txt
+        DESTINATION cumatrix/licenses COMPONENT python EXCLUDE_FROM_ALL)
 # A wheel holds no symbolic links, so the library goes in under the name that the loader asks for.
 install(PROGRAMS $<TARGET_FILE:cumatrix> RENAME $<TARGET_SONAME_FILE_NAME:cumatrix> ${into_package})
 

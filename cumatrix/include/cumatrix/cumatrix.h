@@ -25,6 +25,7 @@
 #include <cumatrix/rand_state.h>
 #include <cumatrix/reduce.h>
 #include <cumatrix/search.h>
+#include <cumatrix/sobol.h>
 #include <cumatrix/status.h>
 #include <cumatrix/triangles.h>
 

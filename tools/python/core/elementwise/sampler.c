@@ -7,7 +7,9 @@ static const struct {
 } operations[] = {{BITS, {.name = "bits", .discrete = true}},
                   {CHOICE, {.name = "choice", .discrete = true}},
                   {NOISE, {.name = "add_gauss_noise", .parameter_count = 1}},
-                  {DROPOUT, {.name = "dropout", .parameter_count = 1}}};
+                  {DROPOUT, {.name = "dropout", .parameter_count = 1}},
+                  {SOBOL_UNIFORM, {.name = "sobol_uniform", .parameter_count = 2}},
+                  {SOBOL_GAUSSIAN, {.name = "sobol_gaussian", .parameter_count = 2}}};
 
 static bool find_operation(Sampler *self, const char *name) {
   const CuDistribution *found = cu_distribution_named(name);
@@ -85,6 +87,14 @@ static CuStatus fill_packed(CuRand *rng, const Fill *fill) {
   return cu_rand_fill(rng, &row, distribution, numbers);
 }
 
+/* The generator gives the seed and stream. The parameters are the position and `scrambled`. */
+static CuStatus fill_sobol(const CuRand *rng, const Fill *fill) {
+  CuSobol sobol = {rng->seed, (uint64_t)fill->arguments[0].number, rng->stream,
+                   fill->arguments[1].number != 0};
+  return fill->sampler->operation == SOBOL_GAUSSIAN ? cu_sobol_gaussian_array(&sobol, &fill->x)
+                                                    : cu_sobol_uniform_array(&sobol, &fill->x);
+}
+
 static CuStatus fill_choices(CuRand *rng, const Fill *fill) {
   CuAliasTable table;
   CuStatus status = cu_alias_table_init(&table, &fill->sampler->weights, fill->x.device);
@@ -109,6 +119,9 @@ static CuStatus call_library(CuRand *rng, const Fill *fill) {
     return cu_rand_add_gauss_noise_array(rng, x, fill->part, fill->arguments->number);
   case DROPOUT:
     return cu_rand_dropout_array(rng, x, fill->part, fill->arguments->number);
+  case SOBOL_UNIFORM:
+  case SOBOL_GAUSSIAN:
+    return fill_sobol(rng, fill);
   }
   Py_UNREACHABLE();
 }

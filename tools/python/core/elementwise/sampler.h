@@ -4,7 +4,15 @@
 
 #include "core.h"
 
-typedef enum Operation { DISTRIBUTION, BITS, CHOICE, NOISE, DROPOUT } Operation;
+typedef enum Operation {
+  DISTRIBUTION,
+  BITS,
+  CHOICE,
+  NOISE,
+  DROPOUT,
+  SOBOL_UNIFORM,
+  SOBOL_GAUSSIAN
+} Operation;
 
 typedef struct Sampler {
   PyObject base;

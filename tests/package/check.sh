@@ -24,6 +24,7 @@ check_install() {
   "$CMAKE" --install "$BUILD" --prefix "$work/prefix"
   rm -rf "$prefix"
   mv prefix "$prefix"
+  grep -rq 'Kuo and Stephen Joe' "$prefix" --include=LICENSE.sobol || fail "Joe and Kuo's licence was not installed"
   [ -f "$library.$abi" ] || fail "$library.$abi was not installed"
   readelf --dynamic "$library" | grep -F "[libcumatrix.so.$abi]"
 }
@@ -129,6 +130,11 @@ check_manual() {
       build_and_run "$CC" -std=c11 whole.c
     fi
   done
+}
+
+check_released_manual() {
+  pages=("$SOURCE"/tests/release/manual-*.md)
+  check_manual
 }
 
 check_manual_commands() {

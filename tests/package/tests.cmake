@@ -1,7 +1,7 @@
 # Uses the library as other projects do: installed, or fetched. See check.sh.
 
 set(checks install exports dependencies headers find_package pkg_config fetch_content manual
-           manual_index unusable_cuda)
+           manual_index released_manual unusable_cuda)
 if(CUMATRIX_PROGRAMS)
   list(APPEND checks manual_commands)
 endif()

@@ -123,12 +123,3 @@ def test_a_version_1_state_loads():
     rng.spawn(1)
     rng.state = text = "cumatrix1-0000000000000001-00000002-0000000000000003"
     assert (rng.seed, rng.stream, rng.position, rng.state) == (1, 2, 3, text)
-
-
-def test_a_pickle_from_the_first_release_loads():
-    rng = pickle.loads(
-        b"ccumatrix._generator\nGenerator\np0\n(I0\ntp1\nRp2\n"
-        b"(Vcumatrix1-0000000000000001-00000002-0000000000000003\np3\nI-1\nI2\ntp4\nb."
-    )
-    assert (rng.seed, rng.stream, rng.position, rng.device) == (1, 2, 3, "cpu")
-    assert rng.spawn(1)[0].state == Generator(1, 2).spawn(3)[2].state

@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "curand/catalogue.h"
 #include "curand/fill/long_integers.h"
+#include "curand/fill/matrix_arguments.h"
 #include "curand/fill/part.h"
 #include <stdatomic.h>
 #include <stdio.h>
@@ -91,9 +92,10 @@ typedef struct Search {
   Inspection inspection;
   int parameters;
   Operand operand[CUMATRIX_MAX_PARAMETERS]; /* over the last two axes */
-  const Axis *outer;                        /* the axes before those */
+  const Axes *axes;                         /* whose POSITION is the index that messages give */
   int outer_axes;
   int64_t count;
+  bool has_indexes; /* some parameter has more than one element */
   _Atomic int64_t *first_invalid;
 } Search;
 
@@ -106,7 +108,7 @@ static const double *pack_values(const Search *search, int i, int64_t first, int
   for (int64_t done = 0, length; done < count; done += length) {
     Operand plane = search->operand[i];
     int64_t rest = (first + done) / plane_size, index = (first + done) % plane_size;
-    for (const Axis *axis = search->outer + search->outer_axes; axis > search->outer;
+    for (const Axis *axis = search->axes->axis + search->outer_axes; axis > search->axes->axis;
          rest /= axis->length) {
       axis--;
       plane.data = (char *)plane.data +
@@ -122,12 +124,13 @@ static const double *pack_values(const Search *search, int i, int64_t first, int
 static void search_chunks(const void *context, int64_t begin, int64_t end) {
   const Search *search = context;
   double buffer[CUMATRIX_MAX_PARAMETERS][CHUNK];
-  const double *values[CUMATRIX_MAX_PARAMETERS];
+  const double *values[CUMATRIX_MAX_PARAMETERS] = {NULL};
   for (int64_t start = begin * CHUNK; start < smaller(end * CHUNK, *search->first_invalid);
        start += CHUNK) {
     int count = (int)smaller(CHUNK, search->count - start);
     for (int i = 0; i < search->parameters; i++)
-      values[i] = pack_values(search, i, start, count, buffer[i]);
+      if (start == begin * CHUNK || !is_constant(search->axes, FIRST_OPERAND + i))
+        values[i] = pack_values(search, i, start, count, buffer[i]);
     int index = search->kernel->inspect(&search->inspection, values, count).index;
     for (int64_t known = *search->first_invalid; index >= 0 && start + index < known;)
       atomic_compare_exchange_weak(search->first_invalid, &known, start + index);
@@ -143,36 +146,6 @@ static Operand number_operand(const double *number, const int64_t *integer,
              : dense_operand((void *)number, 1, 1, CUMATRIX_DOUBLE);
 }
 
-/* Takes the arguments that are on the host, broadcast to their common shape. */
-static CuStatus gather_operands(Search *search, const CuDistribution *distribution,
-                                const CuArgument *arguments) {
-  int64_t rows = 1, cols = 1;
-  for (int i = 0; i < search->parameters; i++) {
-    const CuMatrix *m = arguments[i].matrix;
-    const char *name = distribution->parameters[i].name;
-    search->operand[i] = number_operand(m ? &unavailable : &arguments[i].number,
-                                        &arguments[i].integer, distribution);
-    if (!m)
-      continue;
-    TRY(check_matrix(m, name));
-    if (m->device != CUMATRIX_HOST) {
-      search->inspection.unavailable |= 1U << i;
-      continue;
-    }
-    REQUIRE((m->rows == rows || m->rows == 1 || rows == 1) &&
-                (m->cols == cols || m->cols == 1 || cols == 1),
-            "%s is %" PRId64 " x %" PRId64 ", which does not broadcast with %" PRId64 " x %" PRId64,
-            name, m->rows, m->cols, rows, cols);
-    rows = m->rows == 1 ? rows : m->rows;
-    cols = m->cols == 1 ? cols : m->cols;
-    search->operand[i] = operand_of(m);
-  }
-  for (int i = 0; i < search->parameters; i++)
-    search->operand[i] = flattened(broadcast(search->operand[i], rows, cols));
-  search->count = rows * cols;
-  return CUMATRIX_OK;
-}
-
 /* Lengthens the axes to the common shape of themselves and an array. */
 static void widen_axes(Axes *axes, const CuArray *array) {
   for (int a = 0; a < array->axes; a++) {
@@ -181,10 +154,37 @@ static void widen_axes(Axes *axes, const CuArray *array) {
   }
 }
 
-/* As gather_operands, for arrays. */
+/* Numbers the elements in row order. Then it shortens to 1 each axis along which no parameter
+   changes, since the first invalid element can lie only at such an axis's start. */
+static CuStatus skip_repeats(Axes *axes) {
+  int64_t elements = 1;
+  for (int a = axes->count - 1; a >= 0; a--) {
+    Axis *axis = &axes->axis[a];
+    axis->step[POSITION] = elements;
+    REQUIRE(!__builtin_mul_overflow(elements, axis->length, &elements),
+            "the parameters broadcast to too many elements");
+    bool changes = false;
+    for (int s = FIRST_OPERAND; s < STRIDED_COUNT; s++)
+      changes |= axis->step[s] != 0;
+    axis->length = changes ? axis->length : smaller(axis->length, 1);
+  }
+  return CUMATRIX_OK;
+}
+
+/* The index, among all the elements, of the one that a search reaches at that step. */
+static int64_t index_of_step(const Axes *axes, int64_t step) {
+  int64_t index = 0;
+  for (int a = axes->count - 1; a >= 0; step /= axes->axis[a--].length)
+    index += step % axes->axis[a].length * axes->axis[a].step[POSITION];
+  return index;
+}
+
+/* Takes the arguments that are on the host, broadcast to their common shape. */
 static CuStatus gather_arrays(Search *search, const CuDistribution *distribution,
                               const CuArrayArgument *arguments, Axes *axes) {
   const CuArray *on_host[CUMATRIX_MAX_PARAMETERS] = {NULL};
+  axes->count = 0;
+  memset(axes->start, 0, sizeof axes->start);
   for (int i = 0; i < search->parameters; i++) {
     const CuArray *array = arguments[i].array;
     search->operand[i] = number_operand(array ? &unavailable : &arguments[i].number,
@@ -207,10 +207,11 @@ static CuStatus gather_arrays(Search *search, const CuDistribution *distribution
       widen_axes(axes, on_host[i]);
       TRY(set_steps(axes, FIRST_OPERAND + i, on_host[i], distribution->parameters[i].name));
     }
-  search->count = 1;
   for (int a = 0; a < axes->count; a++)
-    REQUIRE(!__builtin_mul_overflow(search->count, axes->axis[a].length, &search->count),
-            "the parameters broadcast to too many elements");
+    search->has_indexes |= axes->axis[a].length > 1;
+  TRY(skip_repeats(axes));
+  search->axes = axes;
+  search->count = elements_in(axes);
   if (search->count == 0)
     return CUMATRIX_OK;
   merge_axes(axes);
@@ -220,7 +221,6 @@ static CuStatus gather_arrays(Search *search, const CuDistribution *distribution
     search->operand[i] =
         flattened((Operand){search->operand[i].data, down->length, across->length, down->step[s],
                             across->step[s], search->operand[i].type});
-  search->outer = axes->axis;
   search->outer_axes = (int)larger(axes->count - 2, 0);
   return CUMATRIX_OK;
 }
@@ -246,25 +246,25 @@ static CuStatus run_search(Search *search, const CuDistribution *distribution) {
   search->first_invalid = &first_invalid;
   parallel_for(divide_up(search->count, CHUNK), CHUNKS_WORTH_A_THREAD, search_chunks, search);
   search->first_invalid = NULL;
-  int64_t index = first_invalid;
-  if (index == search->count)
+  const int64_t step = first_invalid;
+  if (step == search->count)
     return CUMATRIX_OK;
   double value[CUMATRIX_MAX_PARAMETERS] = {0};
   for (int i = 0; i < search->parameters; i++)
-    value[i] = *pack_values(search, i, index, 1, &value[i]);
+    value[i] = *pack_values(search, i, step, 1, &value[i]);
   CuStatus status = check_values(distribution, &search->inspection, value, &NO_BOUNDS);
-  return search->count == 1 ? status
-                            : FAIL(status, "at index %" PRId64 ", %s", index, message_text());
+  if (!search->has_indexes)
+    return status;
+  return FAIL(status, "at index %" PRId64 ", %s", index_of_step(search->axes, step),
+              message_text());
 }
 
 CuStatus cu_rand_check(const CuDistribution *distribution, CuType type,
                        const CuArgument *arguments) {
   PUBLIC_CALL();
-  Search search;
-  TRY(open_search(&search, distribution, type));
-  REQUIRE_POINTER(arguments);
-  TRY(gather_operands(&search, distribution, arguments));
-  return run_search(&search, distribution);
+  ArrayArguments converted;
+  TRY(as_array_arguments(distribution, arguments, &converted));
+  return cu_rand_check_array(distribution, type, converted.each);
 }
 
 CuStatus cu_rand_check_array(const CuDistribution *distribution, CuType type,
@@ -274,7 +274,6 @@ CuStatus cu_rand_check_array(const CuDistribution *distribution, CuType type,
   TRY(open_search(&search, distribution, type));
   REQUIRE_POINTER(arguments);
   Axes axes;
-  axes.count = 0;
   TRY(gather_arrays(&search, distribution, arguments, &axes));
   return run_search(&search, distribution);
 }

@@ -1,6 +1,7 @@
 /* The fills that go element by element: any distribution, raw bits, noise and dropout. */
 #include "curand/catalogue.h"
 #include "curand/fill/long_integers.h"
+#include "curand/fill/matrix_arguments.h"
 #include "curand/fill/part.h"
 #include "curand/nvidia/fill.h"
 
@@ -91,32 +92,15 @@ CuStatus cu_rand_fill_array(CuRand *rng, const CuArray *x, const CuSlice *part,
   return fill_placed(rng, &opened.x, &opened.placement, distribution, opened.arguments);
 }
 
-/* `room` takes the shape and the strides. */
-static CuArray as_array(const CuMatrix *m, int64_t room[4]) {
-  memcpy(room, (int64_t[]){m->rows, m->cols, m->stride, 1}, 4 * sizeof *room);
-  return (CuArray){m->data, 2, room, room + 2, m->type, m->device};
-}
-
 CuStatus cu_rand_fill_block(CuRand *rng, const CuMatrix *x, CuBlock block,
                             const CuDistribution *distribution, const CuArgument *arguments) {
   PUBLIC_CALL();
-  REQUIRE_POINTER(distribution);
-  REQUIRE_POINTER(arguments);
+  ArrayArguments converted;
+  TRY(as_array_arguments(distribution, arguments, &converted));
   TRY(check_matrix(x, "x"));
-  int64_t room[1 + CUMATRIX_MAX_PARAMETERS][4];
-  CuArray out = as_array(x, room[0]), arrays[CUMATRIX_MAX_PARAMETERS];
-  CuArrayArgument converted[CUMATRIX_MAX_PARAMETERS] = {{0}};
-  for (int i = 0; i < distribution->parameter_count; i++) {
-    converted[i].number = arguments[i].number;
-    converted[i].integer = arguments[i].integer;
-    if (!arguments[i].matrix)
-      continue;
-    TRY(check_matrix(arguments[i].matrix, distribution->parameters[i].name));
-    arrays[i] = as_array(arguments[i].matrix, room[1 + i]);
-    converted[i].array = &arrays[i];
-  }
   const CuSlice part[] = {{block.whole_rows, block.row, 1}, {block.whole_cols, block.col, 1}};
-  return cu_rand_fill_array(rng, &out, part, distribution, converted);
+  return cu_rand_fill_array(rng, as_array(x, &(MatrixArray){0}), part, distribution,
+                            converted.each);
 }
 
 static CuStatus fill_bits(CuRand *rng, const CuMatrix *x, Placement *placement) {

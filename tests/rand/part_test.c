@@ -296,8 +296,23 @@ static void the_check_names_the_first_invalid_element(void **state) {
   assert_refused(cu_rand_check_array(uniform, CUMATRIX_FLOAT, bounds), "does not broadcast");
 }
 
+static void the_check_reads_a_repeated_element_once(void **state) {
+  (void)state;
+  const CuDistribution *exponential = cu_distribution_named("exponential");
+  const int64_t many = INT64_C(1) << 27;
+  double values[] = {1, 2, 3};
+  const CuArray scales = {
+      values, 3, (int64_t[]){many, 3, many}, (int64_t[]){0, 1, 0}, CUMATRIX_DOUBLE, CUMATRIX_HOST};
+  const CuArrayArgument scale = {.array = &scales};
+  assert_ok(cu_rand_check_array(exponential, CUMATRIX_DOUBLE, &scale));
+  values[2] = -3;
+  assert_refused(cu_rand_check_array(exponential, CUMATRIX_DOUBLE, &scale),
+                 "at index 268435456, scale is -3");
+}
+
 int main(void) {
-  const struct CMUnitTest cases[] = {cmocka_unit_test(every_distribution_matches_the_whole),
+  const struct CMUnitTest cases[] = {cmocka_unit_test(the_check_reads_a_repeated_element_once),
+                                     cmocka_unit_test(every_distribution_matches_the_whole),
                                      cmocka_unit_test(bits_and_choices_match_the_whole),
                                      cmocka_unit_test(fills_in_place_match_the_whole),
                                      cmocka_unit_test(a_block_of_a_vast_matrix_matches_its_rows),

@@ -50,6 +50,8 @@ static void attempt_queue(const SplitJob *job, const RoundKeys *keys, Queue *que
 }
 
 static void draw_queue(const SplitJob *job, Queue *queue) {
+  if (queue->length == 0)
+    return;
   RoundKeys keys;
   set_round_keys(&keys, job->origin.seed);
   for (int attempt = 0; queue->length && attempt < MAX_ATTEMPTS; attempt++)
@@ -75,7 +77,8 @@ LANE_FN void queue_split(const SplitJob *job, Queue *queue, int64_t row, int64_t
 static void run_items(const void *context, int64_t begin, int64_t end) {
   const SplitJob job = *(const SplitJob *)context;
   const int64_t in_row = items_in_row(&job);
-  Queue queue = {0};
+  Queue queue; /* clearing all of it would be most of a small draw's time */
+  queue.length = 0;
   for (int64_t i = begin, row = begin / in_row, item = begin % in_row; i < end; i++) {
     if (job.task == WEIGH_HALVES)
       weigh_halves(&job, row, item);

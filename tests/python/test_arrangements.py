@@ -269,3 +269,59 @@ def test_alphas_that_are_all_0_give_zeros_as_in_numpy(device):
 def test_a_choice_with_replacement_covers_int64():
     count = 2**62 + 1
     assert_array_equal(Generator(1).choice(count, 99), Generator(1).integers(count, size=99))
+
+
+ARRANGEMENTS = [
+    lambda rng, x: rng.choice(x, 5),
+    lambda rng, x: rng.choice(x, 2, replace=False, axis=1),
+    lambda rng, x: rng.permutation(x),
+    lambda rng, x: rng.permuted(x),
+    lambda rng, x: rng.permuted(x, axis=0),
+    lambda rng, x: rng.permuted(x, axis=1),
+]
+
+
+@pytest.mark.parametrize("call", ARRANGEMENTS)
+@pytest.mark.parametrize("as_tensor", [False, True])
+def test_entries_of_bfloat16_keep_their_type(call, as_tensor, device):
+    x = Generator(2).normal(size=(3, 4), dtype="bfloat16", device=device)
+    expected = call(Generator(1), x.numpy())
+    result = call(Generator(1), pytest.importorskip("torch").from_dlpack(x) if as_tensor else x)
+    assert (result.dtype, result.device) == (x.dtype, x.device)
+    assert_array_equal(result.numpy(), expected)
+
+
+def test_bfloat16_gives_one_entry_as_a_float_and_fills_a_wider_out():
+    x = Generator(2).normal(size=9, dtype="bfloat16")
+    entry = Generator(1).choice(x)
+    assert (type(entry), entry) == (float, Generator(1).choice(x.numpy()))
+    assert_array_equal(Generator(1).permuted(x, out=np.empty(9)), Generator(1).permuted(x.numpy()))
+
+
+@pytest.mark.parametrize("call", ARRANGEMENTS)
+@pytest.mark.parametrize("dtype", ["f2", "i8", "u8", "u1", bool])
+def test_entries_of_an_array_keep_its_type_on_its_device(call, dtype, device):
+    x = (np.arange(12).reshape(3, 4) % 5).astype(dtype)
+    result = np.asarray(call(Generator(1), Matrix(x, device)))
+    assert_array_equal(result, call(Generator(1), x))
+    assert result.dtype == dtype
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16", "S3", object])
+@pytest.mark.parametrize("order", "CF")
+def test_shuffle_takes_any_layout_and_axis(view, dtype, order):
+    whole = np.arange(240).astype(dtype).reshape((4, 6, 10), order=order)
+    for axis in range(-view(whole).ndim, view(whole).ndim):
+        expected, rng = whole.copy(), Generator(axis + 3)
+        view(expected)[...] = Generator(axis + 3).permutation(view(whole), axis)
+        rng.shuffle(view(whole), axis)
+        assert_array_equal(whole, expected)
+        assert rng.position == view(whole).shape[axis]
+
+
+@pytest.mark.parametrize("shape", [(3001, 3), (7, 9001)])
+def test_shuffle_moves_columns_that_pass_the_cache(shape):
+    x = Generator(2).random(shape)[::-1]
+    expected = Generator(2).permutation(x, 1)
+    Generator(2).shuffle(x, 1)
+    assert_array_equal(x, expected)

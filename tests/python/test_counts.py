@@ -86,3 +86,20 @@ def test_bad_arguments_are_named_and_draw_nothing(draw, words):
     with pytest.raises(ValueError, match=words):
         draw(rng)
     assert rng.position == 0
+
+
+@pytest.mark.parametrize("dtype", [None, "int32", "float32"])
+def test_broadcast_counts_equal_rows_drawn_in_turn(dtype, device):
+    n, pvals = np.array([[5], [700]]), np.float32([[0.25, 0.5, 0], [0.5, 0, 0.5], [0.125] * 3])
+    given, rng = pvals.astype(float), Generator(1)
+    expected = [[[rng.multinomial(int(k), list(p)) for p in pvals] for k in n[:, 0]] for _ in "ab"]
+    for form in given, np.asfortranarray(pvals), Matrix(pvals, device):
+        draws = Generator(1).multinomial(n, form, (2, 2, 3), dtype, device=device)
+        assert_array_equal(np.asarray(draws), expected)
+    assert_array_equal(given, pvals)
+    with pytest.raises(ValueError, match="at least nsample"):
+        rng.multivariate_hypergeometric([[9, 9], [1, 2]], [[1], [4]], device=device)
+
+
+def test_a_million_probabilities_that_sum_to_1_are_taken():
+    assert Generator(1).multinomial(9, np.r_[np.full(10**6, 1e-6), 0]).sum() == 9

@@ -184,22 +184,22 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.normal(size=1.5), TypeError, "integer"),
         (lambda g: g.normal(size=(1,) * 100), ValueError, "dimension"),
         (lambda g: g.normal(size=2, dtype="complex64"), TypeError, "dtype is complex64"),
-        (lambda g: g.normal(size=2, dtype=int), TypeError, "continuous"),
+        (lambda g: g.normal(size=2, dtype=int), TypeError, "floating-point"),
         (lambda g: g.normal(size=2, dtype=">f8"), TypeError, "dtype is >f8"),
         (lambda g: g.normal(size=2, device="tpu"), ValueError, 'device is "tpu"'),
         (lambda g: g.normal(size=2, device="cuda:99"), RuntimeError, "GPU|CUDA|driver"),
         (lambda g: g.binomial(2.5, 0.5), ValueError, "must be an integer"),
         (lambda g: g.binomial([2, np.nan], 0.5), ValueError, "n is nan"),
         (lambda g: g.integers(0, np.float32([3, 2.5])), ValueError, "high is 2.5"),
-        (lambda g: g.integers([3, 2**60], dtype="f8"), ValueError, r"2\^53"),
-        (lambda g: g.integers([3, 257], dtype=np.uint8), ValueError, "uint8 cannot hold"),
+        (lambda g: g.integers([3, 2**60], dtype="f8"), ValueError, f"to {2**53}"),
+        (lambda g: g.integers([3, 257], dtype=np.uint8), ValueError, "for uint8: it is 257"),
         (lambda g: g.binomial(np.inf, 0.5), ValueError, "n is inf"),
         (lambda g: g.integers(0.5, 3), ValueError, "must be an integer"),
         (lambda g: g.integers(3, 3), ValueError, "low >= high"),
         (lambda g: g.integers([0, 4, 8], [1, 4, 9]), ValueError, "low is 4, high is 4"),
-        (lambda g: g.integers([1, 2**32], dtype=np.int32), ValueError, "int32 cannot"),
-        (lambda g: g.integers(2**63 + 1), ValueError, "int64 cannot"),
-        (lambda g: g.integers(257, dtype=np.uint8), ValueError, "uint8 cannot hold"),
+        (lambda g: g.integers([1, 2**32], dtype=np.int32), ValueError, "bounds for int32"),
+        (lambda g: g.integers(2**63 + 1), ValueError, "bounds for int64"),
+        (lambda g: g.integers(257, dtype=np.uint8), ValueError, "for uint8: it is 257"),
     ],
 )
 def test_a_bad_call_raises_and_leaves_the_generator(call, error, words):
@@ -321,3 +321,9 @@ def test_dropout_drops_its_share_and_checks_its_arguments():
     ]:
         with pytest.raises(error):
             rng.dropout(*arguments)
+
+
+def test_numbers_drawn_one_by_one_equal_a_fill(distribution):
+    method, values = distribution
+    rng = Generator(1)
+    assert [method(rng, *values) for _ in range(700)] == method(Generator(1), *values, 700).tolist()

@@ -201,3 +201,36 @@ def test_nan_passes_where_numpy_promises_it(name, others, device):
     assert_array_equal(draw([np.nan, 2]), [np.nan, draw([1, 2])[1]])
     with pytest.raises(ValueError, match="at index 1"):
         draw([np.nan, -2])
+
+
+@pytest.mark.parametrize("entropy", [1, [1, 2]])
+def test_a_seed_sequence_is_the_parent_as_in_numpy(entropy):
+    sequence = SeedSequence(entropy)
+    children = [*default_rng(sequence).spawn(2), *default_rng(sequence).spawn(1)]
+    children += map(default_rng, sequence.spawn(1))
+    expected = SeedSequence(entropy).spawn(4)
+    assert [g.state for g in children] == [default_rng(s).state for s in expected]
+    assert children[1].spawn(1)[0].state == default_rng(expected[1].spawn(1)[0]).state
+    assert default_rng(sequence).bit_generator.seed_seq is sequence
+
+
+def test_copies_of_a_generator_from_a_seed_sequence_spawn_its_next_children():
+    rng, resumed = default_rng(SeedSequence([1, 2])), default_rng(SeedSequence([1, 2]))
+    rng.spawn(2)
+    resumed.state = rng.state
+    twins = [resumed, copy.copy(rng), pickle.loads(pickle.dumps(rng)), rng]
+    expected = default_rng(SeedSequence([1, 2], spawn_key=(2,))).state
+    assert [twin.spawn(1)[0].state for twin in twins] == [expected] * 4
+
+
+def test_a_grandchild_follows_from_its_parents_seed_and_stream():
+    (child,) = Generator(1).spawn(1)
+    same = Generator(child.seed, child.stream)
+    assert child.spawn(1)[0].state == same.spawn(1)[0].state
+
+
+def test_raw_values_are_the_same_one_by_one():
+    bits = BitGenerator(1)
+    assert BitGenerator(1).random_raw((2, 150)).ravel().tolist() == [
+        bits.random_raw() for _ in range(300)
+    ]

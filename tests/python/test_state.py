@@ -31,7 +31,6 @@ def test_seeds_and_streams_differ():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: Generator(-1),
         lambda: Generator(1, 2**32),
         lambda: Generator(1).skip(-1),
         lambda: Generator(1).spawn(-1),

@@ -116,5 +116,25 @@ def test_bool_and_uint64_are_not_for_other_draws():
             Generator(7).poisson(3, 5, dtype)
         with pytest.raises(TypeError, match="only for integers"):
             Generator(7).categorical([[0.0, 1, 2]], dtype)
-    with pytest.raises(ValueError, match="bool cannot hold 3"):
+    with pytest.raises(ValueError, match="for bool: it is 3"):
         Generator(7).integers(0, 3, out=np.zeros(4, bool))
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"])
+@pytest.mark.parametrize("form", [int, lambda x: np.array(x)[()], lambda x: [x], lambda x: [[x]]])
+def test_every_form_of_a_types_own_bounds_gives_the_same_integers(dtype, form):
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    for low, last in (least, most), (most - 9, most), (most, most), (least, least + 9):
+        expected = Generator(1).integers(low, last + 1, (2, 9), dtype)
+        assert expected.dtype == dtype
+        assert low <= int(expected.min()) <= int(expected.max()) <= last
+        assert_array_equal(
+            Generator(1).integers(form(low), form(last), (2, 9), dtype, True), expected
+        )
+        assert Generator(1).integers(low, last, None, dtype, True) == expected[0, 0]
+
+
+@pytest.mark.parametrize("dtype", ["q", ">i8", ">u8"])
+def test_bounds_stay_exact_in_any_64_bit_type(dtype):
+    low = np.array([2**62 + 1], dtype)
+    assert Generator(1).integers(low, 2**62 + 2).tolist() == [2**62 + 1]

@@ -33,16 +33,40 @@ static inline bool is_uint64(const PyArray_Descr *dtype) {
 /* Whether the library reads that type's values rightly, which it does not a uint64's. */
 bool library_type(const PyArray_Descr *dtype, CuType *type);
 
+/* NumPy keeps its own types for ever, so this needs no reference. */
+static inline PyArray_Descr *builtin_dtype(int number) {
+  PyArray_Descr *dtype = PyArray_DescrFromType(number);
+  Py_DECREF(dtype);
+  return dtype;
+}
+
+/* The default type of a discrete draw. */
+static inline PyArray_Descr *integer_dtype_on(int device) {
+  return builtin_dtype(device == CUMATRIX_HOST ? NPY_INT64 : NPY_INT32);
+}
+
 /* Below, functions that return bool or a pointer set a Python exception when they fail. */
 
 /* Raises, with PyErr_Format's arguments, and is false. */
 #define RAISE(...) (PyErr_Format(__VA_ARGS__), false)
 
-/* Raises the library's message, less the C function's name, unless `status` is CUMATRIX_OK. */
-bool succeeded(CuStatus status);
+/* Raises the library's message, in Python's names, unless `status` is CUMATRIX_OK. `renamings` is
+   for those that differ from call to call, such as "x=out,log_weights=logits". */
+bool succeeded_as(CuStatus status, const char *renamings);
+
+static inline bool succeeded(CuStatus status) {
+  return status == CUMATRIX_OK || succeeded_as(status, "");
+}
+
+/* Calls a function of drawing.py, with Py_BuildValue's arguments. */
+#define CALL_PYTHON(name, ...) PyObject_CallMethod(drawing_module(), name, __VA_ARGS__)
+PyObject *drawing_module(void);
 
 /* The library's type for those elements. A uint64 lies in an int64, and a bool in a uint8. */
 bool storage_type(const PyArray_Descr *dtype, CuType *type);
+
+/* Takes NumPy's dtypes and PyTorch's, but not None, and gives a new reference. */
+PyArray_Descr *parse_dtype(PyObject *given);
 
 /* Refuses an integer dtype for a continuous distribution, and bool and uint64 for any. */
 bool check_result_type(bool discrete, const PyArray_Descr *dtype);
@@ -56,8 +80,12 @@ int parse_matrix(PyObject *object, void *matrix);
 /* Lets other Python threads run, if a call on so many elements may take long. */
 PyThreadState *release_gil_for(uint64_t elements, int device);
 
-/* Ends that, and then acts as `succeeded`. */
-bool retake_gil(PyThreadState *released, CuStatus status);
+/* Ends that, and passes the status on. */
+static inline CuStatus retake_gil(PyThreadState *released, CuStatus status) {
+  if (released)
+    PyEval_RestoreThread(released);
+  return status;
+}
 
 static inline PyObject *none_if(bool success) {
   return success ? Py_NewRef(Py_None) : NULL;
@@ -81,6 +109,7 @@ intptr_t swap_stream(intptr_t stream);
 bool wait_for(int device, intptr_t stream);
 
 PyObject *as_ndarray(PyObject *module, PyObject *view);
+PyObject *library_values(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 PyObject *describe(PyObject *module, PyObject *object);
 PyObject *make_capsule(PyObject *module, PyObject *arguments);
 

@@ -4,7 +4,12 @@
 
 enum { FEWEST_ELEMENTS_WITHOUT_GIL = 8192 };
 
-bool succeeded(CuStatus status) {
+PyObject *drawing_module(void) {
+  static PyObject *module;
+  return module ? module : (module = PyImport_ImportModule("cumatrix._methods.drawing"));
+}
+
+bool succeeded_as(CuStatus status, const char *renamings) {
   if (status == CUMATRIX_OK)
     return true;
   PyObject *kind = PyExc_RuntimeError;
@@ -13,8 +18,12 @@ bool succeeded(CuStatus status) {
     kind = PyExc_ValueError;
   if (status == CUMATRIX_OUT_OF_MEMORY)
     kind = PyExc_MemoryError;
-  const char *message = cu_last_error(), *after_function = strstr(message, ": ");
-  return RAISE(kind, "%s", after_function ? after_function + 2 : message);
+  PyObject *message =
+      CALL_PYTHON("in_pythons_names", "Ns", PyUnicode_FromFormat("%s", cu_last_error()), renamings);
+  if (message)
+    PyErr_SetObject(kind, message);
+  Py_XDECREF(message);
+  return false;
 }
 
 PyObject *imported(const char *module, const char *name) {
@@ -45,18 +54,12 @@ static PyThreadState *release_gil_for_matrix(const CuMatrix *x) {
   return release_gil_for((uint64_t)(x->rows * x->cols), x->device);
 }
 
-bool retake_gil(PyThreadState *released, CuStatus status) {
-  if (released)
-    PyEval_RestoreThread(released);
-  return succeeded(status);
-}
-
 static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
   CuMatrix dst, src;
   if (!PyArg_ParseTuple(arguments, "O&O&", parse_matrix, &dst, parse_matrix, &src))
     return NULL;
   PyThreadState *released = PyEval_SaveThread();
-  return none_if(retake_gil(released, cu_copy(&dst, &src)));
+  return none_if(succeeded(retake_gil(released, cu_copy(&dst, &src))));
 }
 
 static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple) {
@@ -64,7 +67,7 @@ static PyObject *factor_covariance(PyObject *Py_UNUSED(module), PyObject *tuple)
   if (!parse_matrix(tuple, &a))
     return NULL;
   PyThreadState *released = release_gil_for_matrix(&a);
-  return none_if(retake_gil(released, cu_factor_covariance(&a, NULL)));
+  return none_if(succeeded(retake_gil(released, cu_factor_covariance(&a, NULL))));
 }
 
 static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
@@ -73,7 +76,7 @@ static PyObject *sum(PyObject *Py_UNUSED(module), PyObject *tuple) {
   if (!parse_matrix(tuple, &x))
     return NULL;
   PyThreadState *released = release_gil_for_matrix(&x);
-  return retake_gil(released, cu_sum(&x, &total)) ? PyFloat_FromDouble(total) : NULL;
+  return succeeded(retake_gil(released, cu_sum(&x, &total))) ? PyFloat_FromDouble(total) : NULL;
 }
 
 static PyObject *moments(PyObject *Py_UNUSED(module), PyObject *tuple) {
@@ -82,19 +85,19 @@ static PyObject *moments(PyObject *Py_UNUSED(module), PyObject *tuple) {
   if (!parse_matrix(tuple, &x))
     return NULL;
   PyThreadState *released = release_gil_for_matrix(&x);
-  if (!retake_gil(released, cu_moments(&x, &m)))
+  if (!succeeded(retake_gil(released, cu_moments(&x, &m))))
     return NULL;
   return Py_BuildValue("Ldddd", (long long)m.count, m.mean, m.stddev, m.min, m.max);
 }
 
 static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
   PyThreadState *released = PyEval_SaveThread();
-  return none_if(retake_gil(released, cu_device_synchronize_all()));
+  return none_if(succeeded(retake_gil(released, cu_device_synchronize_all())));
 }
 
 static PyObject *trim(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
   PyThreadState *released = PyEval_SaveThread();
-  return none_if(retake_gil(released, cu_device_trim()));
+  return none_if(succeeded(retake_gil(released, cu_device_trim())));
 }
 
 static PyObject *gpu_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
@@ -131,7 +134,7 @@ static PyMethodDef functions[] = {
     {"describe", describe, METH_O, NULL},
     {"factor_covariance", factor_covariance, METH_O, NULL},
     {"gpu_count", gpu_count, METH_NOARGS, "The number of GPUs that this process can see."},
-    {"library_values", library_values, METH_O, NULL},
+    {"library_values", (PyCFunction)(void (*)(void))library_values, METH_FASTCALL, NULL},
     {"make_capsule", make_capsule, METH_VARARGS, NULL},
     {"moments", moments, METH_O, NULL},
     {"set_threads", set_threads, METH_VARARGS, "Limits the threads of a host fill; 0 lifts it."},

@@ -45,12 +45,23 @@ bool storage_type(const PyArray_Descr *dtype, CuType *type) {
                dtype);
 }
 
+PyArray_Descr *parse_dtype(PyObject *given) {
+  /* NumPy knows that name only once ml_dtypes has been imported. */
+  const bool names_bfloat16 =
+      PyUnicode_Check(given) && PyUnicode_CompareWithASCIIString(given, "bfloat16") == 0;
+  PyArray_Descr *dtype;
+  if (!names_bfloat16 && PyArray_DescrConverter(given, &dtype))
+    return dtype;
+  PyErr_Clear();
+  return (PyArray_Descr *)CALL_PYTHON("dtype_of", "(O)", given);
+}
+
 bool check_result_type(bool discrete, const PyArray_Descr *dtype) {
   if (PyDataType_ISBOOL(dtype) || is_uint64(dtype))
     return RAISE(PyExc_TypeError, "the dtype is %S, which is only for integers%s", dtype,
                  is_uint64(dtype) ? "" : " and bernoulli");
   return discrete || !PyDataType_ISINTEGER(dtype) ||
-         RAISE(PyExc_TypeError, "a continuous distribution needs a floating-point dtype");
+         RAISE(PyExc_TypeError, "the dtype is %S; these values need a floating-point one", dtype);
 }
 
 static bool matrix_of_ndarray(PyArrayObject *array, CuMatrix *matrix) {

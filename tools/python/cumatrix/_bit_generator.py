@@ -1,10 +1,11 @@
 """A generator's state, in the form of NumPy's BitGenerator."""
 
 import copy
+import operator
 import secrets
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,29 @@ from numpy.random.bit_generator import ISeedSequence, SeedlessSeedSequence
 from cumatrix import _core
 from cumatrix._arguments import unsigned
 from cumatrix._arrays import streams
-from cumatrix._arrays.view import HOST
+from cumatrix._arrays.view import HOST, shape_of
+from cumatrix._methods.integers import BITS
 
 _spawn_lock = threading.RLock()
+_SEEDLESS: Any = SeedlessSeedSequence()
+_capsule_of = vars(np.random.BitGenerator)["capsule"].__get__
+
+
+class _OwnSequence(np.random.SeedSequence):
+    """One that follows from a generator's seed and stream, so that only its count need be saved.
+
+    Its children seed generators, whose own children follow from their seeds and streams in turn.
+    """
+
+
+# What is saved of a generator's children: the user's SeedSequence, or else their count.
+Lineage = np.random.SeedSequence | int
 
 
 def _seed_and_stream(seed: Any) -> tuple[int, int]:
     """From anything that seeds numpy.random.default_rng. Only what is too wide is hashed."""
+    if type(seed) is int and 0 <= seed < 2**64:
+        return seed, 0
     if seed is None:
         return secrets.randbits(64), 0
     is_root = isinstance(seed, np.random.SeedSequence) and not seed.spawn_key
@@ -32,18 +49,21 @@ def _seed_and_stream(seed: Any) -> tuple[int, int]:
     elif isinstance(seed, ISeedSequence):
         words = seed.generate_state(3)
     elif hasattr(seed, "__index__") and np.ndim(seed) == 0 and int(seed) < 2**64:
-        return unsigned("seed", seed, 64), 0
+        if (number := operator.index(seed)) < 0:
+            raise ValueError(f"seed is {number}; it cannot be negative")
+        return number, 0
     else:
         words = np.random.SeedSequence(seed).generate_state(3)
-    low, high, stream = map(int, words)
+    low, high, stream = np.asarray(words).tolist()
     return high << 32 | low, stream
 
 
 def _only_on_the_host(name: str) -> property:
+    inherited = getattr(np.random.BitGenerator, name).__get__
+
     def get(self: "BitGenerator") -> Any:
-        if self._state.device != HOST:
-            raise TypeError("a capturable generator's bits are on a GPU, out of NumPy's reach")
-        return getattr(super(BitGenerator, self), name)
+        self._check_on_host()
+        return inherited(self)
 
     return property(get)
 
@@ -51,61 +71,91 @@ def _only_on_the_host(name: str) -> property:
 class BitGenerator(np.random.BitGenerator):
     """Gives NumPy's own samplers the words of Generator.bits, one position each."""
 
-    def __init__(self, seed: Any = None, stream: int = 0, *, _device: int = HOST) -> None:
-        super().__init__(SeedlessSeedSequence())  # type: ignore[arg-type]
+    def __init__(self, seed: Any = None, stream: int = 0, _device: int = HOST) -> None:
+        np.random.BitGenerator.__init__(self, _SEEDLESS)
+        is_parent = isinstance(seed, np.random.SeedSequence) and type(seed) is not _OwnSequence
+        self._sequence: np.random.SeedSequence | None = seed if is_parent else None
         seed, own_stream = _seed_and_stream(seed)
-        self._state = _core.State(seed, own_stream ^ unsigned("stream", stream, 32), _device)
-        self._sequence: np.random.SeedSequence | None = None
+        if stream != 0:
+            own_stream ^= unsigned("stream", stream, 32)
+        self._state = _core.State(seed, own_stream, _device)
         if _device == HOST:
-            self._state.serve(super().capsule)
+            self._state.serve(_capsule_of(self))
+
+    def _check_on_host(self) -> None:
+        if self._state.device != HOST:
+            raise TypeError("a capturable generator's bits are on a GPU, out of NumPy's reach")
 
     capsule = _only_on_the_host("capsule")
     cffi = _only_on_the_host("cffi")
     ctypes = _only_on_the_host("ctypes")
-    random_raw = _only_on_the_host("random_raw")
+
+    def random_raw(self, size: Any = None, output: bool = True) -> Any:
+        """Two words a value, the first in its low half."""
+        self._check_on_host()
+        if size is None or not output:
+            return super().random_raw(size, output)  # type: ignore[call-overload]
+        words = self._state.draw(BITS, HOST, (*shape_of(size), 2), np.int32, None, None, None)
+        return words.view(np.uint64)[..., 0]
 
     def _writing(self) -> AbstractContextManager[None]:
         device = self._state.device
         return nullcontext() if device == HOST else streams.in_order_with(generator=device)
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _wait_for_replays(self) -> None:
         """A graph may have been replayed on any stream."""
         if (device := self._state.device) != HOST:
             _core.wait_for(device, streams.current_stream(device)[0])
-        yield
 
     def _fields(self) -> tuple[int, int, int]:
-        with self._reading():
-            return self._state.fields()
+        self._wait_for_replays()
+        return self._state.fields()
 
-    def _save(self) -> tuple[str, int]:
-        """cu_rand_save's string, and the count of children."""
-        with self._reading():
-            return self._state.save(), self._sequence.n_children_spawned if self._sequence else 0
+    def _save(self) -> tuple[str, Lineage]:
+        """cu_rand_save's string, and the lineage."""
+        self._wait_for_replays()
+        text = self._state.save()
+        if isinstance(self._sequence, _OwnSequence):
+            return text, self._sequence.n_children_spawned
+        return text, self._sequence or 0
 
-    def _load(self, text: str, children: int) -> None:
+    def _load(self, text: str, lineage: Lineage) -> None:
         loaded = BitGenerator(0)
         loaded._state.load(text)
-        if children:
-            loaded._sequence = loaded._new_sequence(children)
+        if not isinstance(lineage, int):
+            loaded._sequence = lineage
+        elif lineage > 0:
+            loaded._sequence = loaded._own_sequence(lineage)
         self._copy_from(loaded)
 
     def _copy_from(self, other: "BitGenerator") -> None:
-        stays = other._state.device in (HOST, self._state.device)
-        with nullcontext() if stays else other._reading(), self._writing():
+        if other._state.device != self._state.device:
+            other._wait_for_replays()
+        with self._writing():
             self._state.copy_from(other._state)
         self._sequence = copy.copy(other._sequence)
 
-    def _new_sequence(self, children: int) -> np.random.SeedSequence:
+    def _own_sequence(self, children: int) -> _OwnSequence:
         seed, stream, _ = self._fields()
-        return np.random.SeedSequence(seed, spawn_key=(stream,), n_children_spawned=children)
+        return _OwnSequence(seed, spawn_key=(stream,), n_children_spawned=children)
+
+    def _resumed_lineage(self, seed_and_stream: tuple[int, int], children: int) -> Lineage:
+        """A state holds no SeedSequence, so the user's stays if the state is of its stream."""
+        given = self._sequence
+        if (
+            given is None
+            or isinstance(given, _OwnSequence)
+            or seed_and_stream != self._fields()[:2]
+        ):
+            return children
+        options = {**given.state, "n_children_spawned": children}
+        return np.random.SeedSequence(**options)  # type: ignore[arg-type]
 
     @property
     def seed_seq(self) -> np.random.SeedSequence:
-        """The parent of the sequences that seed this generator's children."""
+        """The parent of the children's seeds: the SeedSequence that was the seed, if one was."""
         with _spawn_lock:
-            self._sequence = self._sequence or self._new_sequence(0)
+            self._sequence = self._sequence or self._own_sequence(0)
             return self._sequence
 
     _seed_seq = seed_seq
@@ -121,8 +171,8 @@ class BitGenerator(np.random.BitGenerator):
     @property
     def state(self) -> Mapping[str, Any]:
         """Its entry "state" is Generator.state."""
-        text, children = self._save()
-        if children:
+        text, lineage = self._save()
+        if children := lineage if isinstance(lineage, int) else lineage.n_children_spawned:
             text = f"cumatrix2{text.removeprefix('cumatrix1')}-{children:016x}"
         return {"bit_generator": "cumatrix", "state": text}
 
@@ -132,13 +182,15 @@ class BitGenerator(np.random.BitGenerator):
             raise TypeError(f"state is a {type(value).__name__}; it must be a dict")
         if value.get("bit_generator") != "cumatrix":
             raise ValueError(f"the state is of {value.get('bit_generator')}, not of cumatrix")
-        text = value["state"]
-        _core.State(0, 0).load(text)  # it refuses a damaged one
+        if not isinstance(text := value.get("state"), str):
+            raise TypeError(f"state is {text!r}; it must be a string")
+        (parsed := _core.State(0, 0)).load(text)  # it refuses a damaged one
         version, *_, last = text.strip().split("-")
-        self._load(text, int(last, 16) if version == "cumatrix2" else 0)
+        children = int(last, 16) if version == "cumatrix2" else 0
+        self._load(text, self._resumed_lineage(parsed.fields()[:2], children))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0,), self._save()
 
-    def __setstate__(self, saved: tuple[str, int]) -> None:
+    def __setstate__(self, saved: tuple[str, Lineage]) -> None:
         self._load(*saved)

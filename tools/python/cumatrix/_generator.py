@@ -9,11 +9,12 @@ from cumatrix._arrays.view import HOST, device_index, device_name
 from cumatrix._bit_generator import BitGenerator
 from cumatrix._methods.arrangements import Arrangements
 from cumatrix._methods.distributions import Distributions
+from cumatrix._methods.integers import Integers
 from cumatrix._methods.kernels import Kernels
 from cumatrix._methods.rows import Rows
 
 
-class Generator(Distributions, Rows, Arrangements, Kernels, NumpyGenerator):  # type: ignore[misc]
+class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGenerator):  # type: ignore[misc]
     """A stream of random numbers that is the same on every device, and the same as in C.
 
     Parameters are numbers, or arrays that broadcast. The distributions also take:
@@ -35,16 +36,16 @@ class Generator(Distributions, Rows, Arrangements, Kernels, NumpyGenerator):  # 
 
         A capturable generator keeps its state on its GPU, so that a CUDA graph can hold its draws.
         """
-        self._device = device_index(str(device))
+        self._device = HOST if device == "cpu" else device_index(str(device))
         if capturable and self._device == HOST:
             raise ValueError('a capturable generator needs a GPU, such as device="cuda"')
         if isinstance(seed, BitGenerator) and stream == 0 and not capturable:
-            self._bits = seed
+            bits = seed
         else:
-            self._bits = BitGenerator(seed, stream, _device=self._device if capturable else HOST)
-        self._state = self._bits._state
-        if not self.capturable:
-            NumpyGenerator.__init__(self, self._bits)
+            bits = BitGenerator(seed, stream, self._device if capturable else HOST)
+        self._bits, self._state = bits, bits._state
+        if self._state.device == HOST:
+            NumpyGenerator.__init__(self, bits)
 
     @property
     def bit_generator(self) -> BitGenerator:
@@ -102,13 +103,13 @@ class Generator(Distributions, Rows, Arrangements, Kernels, NumpyGenerator):  # 
         return [type(self)(seed, 0, device=self.device, **options) for seed in seeds]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        text, children = self._bits._save()
-        return type(self), (0,), (text, self._device, children, *[True] * self.capturable)
+        text, lineage = self._bits._save()
+        return type(self), (0,), (text, self._device, lineage, *[True] * self.capturable)
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:  # type: ignore[override]
-        text, device, children, *capturable = saved
+        text, device, lineage, *capturable = saved
         Generator.__init__(self, 0, device=device_name(device), capturable=any(capturable))
-        self._bits._load(text, children)
+        self._bits._load(text, lineage)
 
     def __repr__(self) -> str:
         seed, stream, position = self._bits._fields()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cumatrix import _core
-from cumatrix._arrays import dlpack
+from cumatrix._arrays import dlpack, frameworks
 from cumatrix._arrays.streams import between_waits, in_order_with
 from cumatrix._arrays.transfer import (
     BASIC_DTYPES,
@@ -25,13 +25,15 @@ from cumatrix._arrays.view import (
     View,
     device_index,
     device_name,
+    dtype_name,
     dtype_of,
     new_view,
     shape_of,
     view_of_ndarray,
 )
 
-LARGEST_INTEGER = 2**53  # up to which a double holds them all
+_LARGEST_INTEGER = 2**53  # up to which a double holds them all
+_COMMON_HOST_TYPES = frozenset([np.ndarray, int, float, list, tuple, type(None)])
 
 
 class Moments(NamedTuple):
@@ -68,7 +70,7 @@ class Matrix:
             and source.device == HOST
             and getattr(values, "dtype", None) != np.float64
         ):
-            _check_exact_integers("values", values, source.ndarray())
+            _check_exact_integers(values, source.ndarray())
         with between_waits(source):
             self._view = expanded_copy(source, source.shape, device_index(str(device)))
 
@@ -184,7 +186,7 @@ class Matrix:
             return Matrix, (packed_copy(self._view, HOST).ndarray(), self.device)
 
     def __repr__(self) -> str:
-        dtype = "bfloat16" if self.dtype == _core.bfloat16 else self.dtype
+        dtype = dtype_name(self.dtype)
         return f"cumatrix.Matrix(shape={self.shape}, dtype={dtype}, device={self.device!r})"
 
 
@@ -195,6 +197,8 @@ def matrix_of(view: View) -> Matrix:
 
 
 def _is_for_numpy(values: Any) -> bool:
+    if type(values) in _COMMON_HOST_TYPES:
+        return True
     return isinstance(values, (np.ndarray, np.generic)) or not hasattr(values, "__dlpack__")
 
 
@@ -221,10 +225,10 @@ def _view_in_own_type(values: Any) -> View:
     return view_of_values(values)
 
 
-def view_of_input(values: Any) -> View:
+def view_of_input(values: Any, name: str) -> View:
     """On the host it is float32, float64 or int32."""
     if _is_for_numpy(values):
-        return view_of_values(values)
+        return view_of_values(values, name)
     view = values._view if isinstance(values, Matrix) else dlpack.borrow(values)
     if view.device != HOST or (isinstance(values, Matrix) and view.dtype in BASIC_DTYPES):
         return view
@@ -232,6 +236,8 @@ def view_of_input(values: Any) -> View:
 
 
 def device_of_input(values: Any) -> int:
+    if type(values) in _COMMON_HOST_TYPES:
+        return HOST
     if isinstance(values, View):
         return values.device
     if _is_for_numpy(values):
@@ -243,14 +249,14 @@ def device_of_input(values: Any) -> int:
     return int(index) if kind in (dlpack.CUDA, dlpack.CUDA_MANAGED) else HOST
 
 
-def _check_exact_integers(name: str, values: Any, converted: NDArray[Any]) -> None:
+def _check_exact_integers(values: Any, converted: NDArray[Any]) -> None:
     """Refuses integers that were rounded when `values` became `converted`."""
-    large = np.abs(converted) >= LARGEST_INTEGER
+    large = np.abs(converted) >= _LARGEST_INTEGER
     if large.any():
         given = values if _is_for_numpy(values) else dlpack.borrow(values).ndarray()
         for value in np.asarray(given, object)[large]:
             if isinstance(value, (int, np.integer)) and int(value) != float(value):
-                raise ValueError(f"{name} holds {value}; integers are exact only within 2**53 of 0")
+                raise ValueError(f"values holds {value}; integers are exact only within 2**53 of 0")
 
 
 def expanded_copy(view: View, shape: Shape, device: int) -> View:
@@ -261,15 +267,30 @@ def expanded_copy(view: View, shape: Shape, device: int) -> View:
     return packed_copy(view.broadcast_to(shape), device)
 
 
-def host_values(values: Any) -> NDArray[Any]:
+def host_elements(values: Any) -> Any:
+    """As numpy.asanyarray, which keeps the type, but from a GPU too. A bfloat16 may be ours."""
+    if _is_for_numpy(values):
+        return np.asanyarray(values)
+    on_host = device_of_input(values) == HOST
+    if on_host and not (isinstance(values, Matrix) or frameworks.is_bfloat16_tensor(values)):
+        return np.asanyarray(frameworks.without_gradient(values))
+    return Matrix(values, "cpu")._view.ndarray()
+
+
+def holds_our_bfloat16(elements: Any) -> bool:
+    dtype = getattr(elements, "dtype", None)
+    return isinstance(dtype, np.dtype) and dtype.kind == "V" and dtype == _core.bfloat16
+
+
+def host_array(values: Any) -> Any:
+    """As host_elements, in a type that NumPy can compute with."""
+    elements = host_elements(values)
+    return Matrix(elements, "cpu").numpy() if holds_our_bfloat16(elements) else elements
+
+
+def host_values(values: Any, name: str) -> NDArray[Any]:
     """As float32, float64 or int32."""
     if _is_for_numpy(values):
-        return _core.library_values(values)
-    view = view_of_input(values)
-    return view.ndarray() if view.device == HOST else _core.library_values(host_array(values))
-
-
-def host_array(values: Any) -> NDArray[Any]:
-    """As numpy.asanyarray, which keeps the type, but from a GPU too."""
-    on_host = device_of_input(values) == HOST
-    return np.asanyarray(values) if on_host else Matrix(values, "cpu").numpy()
+        return _core.library_values(values, name)
+    view = view_of_input(values, name)
+    return view.ndarray() if view.device == HOST else _core.library_values(host_array(values), name)

@@ -22,6 +22,9 @@ static bool read_ndarray(PyArrayObject *from, Array *array) {
   for (int axis = 0; axis < array->shape.ndim; axis++) {
     array->shape.lengths[axis] = PyArray_DIM(from, axis);
     array->strides[axis] = PyArray_STRIDE(from, axis) / size;
+    /* NumPy's alignment is less than the size for some types, such as records. */
+    if (PyArray_DIM(from, axis) > 1 && PyArray_STRIDE(from, axis) % size != 0)
+      return false;
   }
   return true;
 }
@@ -111,29 +114,6 @@ PyObject *as_ndarray(PyObject *Py_UNUSED(module), PyObject *view) {
   return array;
 }
 
-PyObject *library_values(PyObject *Py_UNUSED(module), PyObject *values) {
-  PyArrayObject *array = (PyArrayObject *)PyArray_FROM_OF(values, NPY_ARRAY_ENSUREARRAY);
-  if (!array)
-    return NULL;
-  PyObject *result;
-  bool holds_others_numbers = PyArray_ISOBJECT(array) && !PyArray_Check(values) &&
-                              values != Py_None; /* such as fractions */
-  if (PyArray_ISBOOL(array) || PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array) ||
-      holds_others_numbers) {
-    int type = PyArray_ISNOTSWAPPED(array) ? PyArray_TYPE(array) : NPY_FLOAT64;
-    type = type == NPY_FLOAT32 || type == NPY_INT32 ? type : NPY_FLOAT64;
-    result = PyArray_FromArray(array, PyArray_DescrFromType(type),
-                               NPY_ARRAY_ALIGNED | NPY_ARRAY_FORCECAST);
-  } else if (PyDataType_ISUSERDEF(PyArray_DESCR(array)) && is_bfloat16(PyArray_DESCR(array))) {
-    result = PyArray_FromArray(array, PyArray_DescrFromType(NPY_FLOAT32), NPY_ARRAY_FORCECAST);
-  } else {
-    result = PyErr_Format(PyExc_TypeError, "real numbers are needed, so they must not be %S",
-                          PyArray_DESCR(array));
-  }
-  Py_DECREF(array);
-  return result;
-}
-
 bool parse_shape(PyObject *size, Shape *shape) {
   shape->ndim = PyArray_IntpFromSequence(size, (npy_intp *)shape->lengths, NPY_MAXDIMS);
   if (shape->ndim > NPY_MAXDIMS)
@@ -153,7 +133,8 @@ bool same_shape(const Shape *a, const Shape *b) {
   return a->ndim == b->ndim && !memcmp(a->lengths, b->lengths, (size_t)a->ndim * sizeof(int64_t));
 }
 
-bool broadcast_with(Shape *shape, const Shape *other, bool may_grow) {
+/* Whether `other` broadcasts to `shape`, which may first grow to hold it. */
+static bool broadcast_with(Shape *shape, const Shape *other, bool may_grow) {
   const int missing = other->ndim - shape->ndim;
   if (missing > 0) {
     if (!may_grow)
@@ -171,6 +152,23 @@ bool broadcast_with(Shape *shape, const Shape *other, bool may_grow) {
       return false;
   }
   return true;
+}
+
+bool raise_shapes(const char *format, const Shape *a, const char *name, const Shape *b) {
+  PyObject *first = tuple_of(a->ndim, a->lengths), *second = tuple_of(b->ndim, b->lengths);
+  if (first && second)
+    PyErr_Format(PyExc_ValueError, format, first, name, second);
+  Py_XDECREF(first);
+  Py_XDECREF(second);
+  return false;
+}
+
+bool broadcast_parameter(Shape *whole, bool is_given, const char *name, const Shape *own) {
+  return broadcast_with(whole, own, !is_given) ||
+         raise_shapes(is_given ? "Output size %R is not one that %s, of shape %R, can broadcast to"
+                               : "the other parameters' shape is %R, and %s, of shape %R, does not "
+                                 "broadcast with it",
+                      whole, name, own);
 }
 
 bool is_packed(const Array *array) {

@@ -21,13 +21,6 @@ typedef struct Array {
   int64_t strides[NPY_MAXDIMS]; /* in elements */
 } Array;
 
-/* NumPy keeps its own types for ever, so this needs no reference. */
-static inline PyArray_Descr *builtin_dtype(int number) {
-  PyArray_Descr *dtype = PyArray_DescrFromType(number);
-  Py_DECREF(dtype);
-  return dtype;
-}
-
 /* It wraps round if the shape is too large for any array, which the library then refuses. */
 static inline uint64_t element_count(const Shape *shape) {
   uint64_t count = 1;
@@ -38,9 +31,6 @@ static inline uint64_t element_count(const Shape *shape) {
 
 void copy_shape(Shape *to, const Shape *from);
 bool same_shape(const Shape *a, const Shape *b);
-
-/* Whether `other` broadcasts to `shape`, which may first grow to hold it. */
-bool broadcast_with(Shape *shape, const Shape *other, bool may_grow);
 
 bool is_packed(const Array *array);
 
@@ -63,7 +53,14 @@ bool read_capsule(PyObject *capsule, Array *array);
 bool parse_view(PyObject *view, Array *array);
 PyObject *fields_of_view(const Array *array, PyObject *owner);
 
-/* Floats, doubles or int32s in an aligned NumPy array, from any form that NumPy takes. */
-PyObject *library_values(PyObject *module, PyObject *values);
+/* Makes `whole`, which may grow unless it `is_given`, one that a parameter broadcasts to. */
+bool broadcast_parameter(Shape *whole, bool is_given, const char *name, const Shape *own);
+
+/* Raises ValueError, from a format that has %R, %s and %R. */
+bool raise_shapes(const char *format, const Shape *a, const char *name, const Shape *b);
+
+/* Floats, doubles or int32s in an aligned NumPy array, from any form that NumPy takes. With
+   `keeps_int64`, int64s too. `name` is for messages. */
+PyArrayObject *real_values(PyObject *values, const char *name, bool keeps_int64);
 
 #endif

@@ -17,5 +17,5 @@ bool wait_for(int device, intptr_t stream) {
   if (status == CUMATRIX_OK)
     status = cu_device_synchronize_all();
   swap_stream(previous);
-  return retake_gil(released, status);
+  return succeeded(retake_gil(released, status));
 }

@@ -5,11 +5,6 @@
 
 enum { SAMPLER, OWN_DEVICE, SIZE, DTYPE, OUT, DEVICE, PART, PARAMETERS };
 
-PyObject *drawing_module(void) {
-  static PyObject *module;
-  return module ? module : (module = PyImport_ImportModule("cumatrix._methods.drawing"));
-}
-
 bool hold_view(Array *array, PyObject **owner, PyObject *view) {
   Py_XDECREF(*owner);
   *owner = view;
@@ -35,7 +30,7 @@ static bool read_number(Parameter *parameter, PyObject *value) {
 }
 
 /* An array on the host with no axes counts as a number. Bounds of integers stay exact. */
-static bool read_parameter(Parameter *parameter, PyObject *value, bool is_bound) {
+static bool read_parameter(Parameter *parameter, PyObject *value, const char *name, bool is_bound) {
   int overflows = 0;
   if (is_bound && PyLong_Check(value)) {
     const long long integer = PyLong_AsLongLongAndOverflow(value, &overflows);
@@ -46,12 +41,10 @@ static bool read_parameter(Parameter *parameter, PyObject *value, bool is_bound)
   Array *array = &parameter->array;
   CuType type;
   bool for_numpy = PyArray_Check(value) || PyList_Check(value) || PyTuple_Check(value);
-  if (is_bound && PyArray_Check(value) && PyArray_TYPE((PyArrayObject *)value) == NPY_INT64)
-    for_numpy = false;
-  parameter->owner = for_numpy ? library_values(NULL, value) : Py_NewRef(value);
+  parameter->owner = for_numpy ? (PyObject *)real_values(value, name, is_bound) : Py_NewRef(value);
   if (!parameter->owner ||
       (!(read_array(parameter->owner, array) && library_type(array->dtype, &type)) &&
-       !hold_view(array, &parameter->owner, CALL_PYTHON("view_of_input", "(O)", value))))
+       !hold_view(array, &parameter->owner, CALL_PYTHON("view_of_input", "Os", value, name))))
     return false;
   parameter->is_array =
       array->shape.ndim > 0 || array->device != CUMATRIX_HOST || !library_type(array->dtype, &type);
@@ -76,7 +69,7 @@ static bool read_parameters(Draw *draw, PyObject *const *values) {
   for (int i = 0; i < draw->count; i++) {
     Parameter *parameter = &draw->parameters[i];
     const CuParameter *described = &distribution->parameters[i];
-    if (!read_parameter(parameter, values[i], draws_integers(draw->sampler)))
+    if (!read_parameter(parameter, values[i], described->name, draws_integers(draw->sampler)))
       return false;
     if (i == draw->sampler->nan_parameter && isnan(parameter->number)) {
       set_to_element(&parameter->array, &parameter->number, builtin_dtype(NPY_FLOAT64));
@@ -92,15 +85,6 @@ static bool read_parameters(Draw *draw, PyObject *const *values) {
   return true;
 }
 
-static bool raise_shapes(const char *format, const Shape *a, const char *name, const Shape *b) {
-  PyObject *first = tuple_of(a->ndim, a->lengths), *second = tuple_of(b->ndim, b->lengths);
-  if (first && second)
-    PyErr_Format(PyExc_ValueError, format, first, name, second);
-  Py_XDECREF(first);
-  Py_XDECREF(second);
-  return false;
-}
-
 /* The whole has the shape `size`, or else out's, or else the one that the parameters broadcast to.
  */
 static bool find_whole(Draw *draw, PyObject *size, const Shape *of_out) {
@@ -110,15 +94,11 @@ static bool find_whole(Draw *draw, PyObject *size, const Shape *of_out) {
     return false;
   if (size == Py_None && of_out)
     copy_shape(&draw->whole, of_out);
-  for (int i = 0; i < draw->count; i++) {
-    const Shape *own = &draw->parameters[i].array.shape;
-    if (draw->parameters[i].is_array && !broadcast_with(&draw->whole, own, !is_given))
-      return raise_shapes(is_given
-                              ? "Output size %R is not one that %s, of shape %R, can broadcast to"
-                              : "the other parameters' shape is %R, and %s, of shape %R, does not "
-                                "broadcast with it",
-                          &draw->whole, draw->sampler->distribution.parameters[i].name, own);
-  }
+  for (int i = 0; i < draw->count; i++)
+    if (draw->parameters[i].is_array &&
+        !broadcast_parameter(&draw->whole, is_given, draw->sampler->distribution.parameters[i].name,
+                             &draw->parameters[i].array.shape))
+      return false;
   return true;
 }
 
@@ -130,18 +110,6 @@ static const Shape *find_shape(Draw *draw, PyObject *const *given, const Shape *
   if (!draw->has_part)
     return &draw->whole;
   return parse_part(given[PART], &draw->whole, &draw->part, room) ? room : NULL;
-}
-
-/* Gives a new reference, or NULL for None. */
-static bool read_dtype(PyObject *given, PyArray_Descr **dtype) {
-  /* NumPy knows that name only once ml_dtypes has been imported. */
-  bool names_bfloat16 =
-      PyUnicode_Check(given) && PyUnicode_CompareWithASCIIString(given, "bfloat16") == 0;
-  if (!names_bfloat16 && PyArray_DescrConverter2(given, dtype))
-    return true;
-  PyErr_Clear();
-  *dtype = (PyArray_Descr *)CALL_PYTHON("dtype_of", "(O)", given);
-  return *dtype != NULL;
 }
 
 static bool read_device(PyObject *name, int *device) {
@@ -161,8 +129,9 @@ static bool check_out(Draw *draw, PyObject *const *given) {
   if (!shape)
     return false;
   if (!same_shape(shape, &out->shape))
-    return raise_shapes("out has shape %R, but %s %R", &out->shape,
-                        draw->has_part ? "the part has shape" : "size is", shape);
+    return raise_shapes(draw->has_part ? "the part has shape %R, but %s has shape %R"
+                                       : "size is %R, but %s has shape %R",
+                        shape, target_name(draw->sampler), &out->shape);
   if (given[DTYPE] == Py_None && given[DEVICE] == Py_None)
     return true;
   PyObject *none = CALL_PYTHON("check_options", "NOO", fields_of_view(out, Py_None), given[DTYPE],
@@ -174,7 +143,8 @@ static bool check_out(Draw *draw, PyObject *const *given) {
 static bool fill_out(Draw *draw, PyObject *const *given) {
   Array *target = &draw->target;
   return ((read_array(given[OUT], target) && target->writable && target->dtype) ||
-          hold_view(target, &draw->target_owner, CALL_PYTHON("view_of_out", "(O)", given[OUT]))) &&
+          hold_view(target, &draw->target_owner,
+                    CALL_PYTHON("view_of_out", "Os", given[OUT], target_name(draw->sampler)))) &&
          check_out(draw, given) && launch(draw);
 }
 
@@ -197,6 +167,7 @@ static PyObject *draw_into_out(Draw *draw, PyObject *const *given) {
 static PyObject *draw_number(Draw *draw, PyArray_Descr *dtype) {
   union {
     double real;
+    float single;
     int64_t integer;
   } value = {0};
   set_to_element(&draw->target, &value, dtype);
@@ -204,6 +175,8 @@ static PyObject *draw_number(Draw *draw, PyArray_Descr *dtype) {
     return NULL;
   if (dtype->type_num == NPY_FLOAT64)
     return PyFloat_FromDouble(value.real);
+  if (dtype->type_num == NPY_FLOAT32)
+    return PyFloat_FromDouble(value.single);
   if (is_uint64(dtype))
     return PyLong_FromUnsignedLongLong((uint64_t)value.integer);
   CuType type;
@@ -270,11 +243,12 @@ static PyObject *draw_new(Draw *draw, PyObject *const *given) {
   PyArray_Descr *chosen = NULL;
   const Shape *shape = find_shape(draw, given, NULL, &room);
   if (!shape || !choose_device(draw, given, &device) ||
-      (given[DTYPE] != Py_None && !read_dtype(given[DTYPE], &chosen)))
+      (given[DTYPE] != Py_None && !(chosen = parse_dtype(given[DTYPE]))))
     return NULL;
-  const int integer = device == CUMATRIX_HOST ? NPY_INT64 : NPY_INT32;
-  PyArray_Descr *dtype =
-      chosen ? chosen : builtin_dtype(draw->sampler->distribution.discrete ? integer : NPY_FLOAT64);
+  PyArray_Descr *dtype = chosen;
+  if (!chosen)
+    dtype = draw->sampler->distribution.discrete ? integer_dtype_on(device)
+                                                 : builtin_dtype(NPY_FLOAT64);
   const bool is_one_number =
       shape->ndim == 0 && device == CUMATRIX_HOST && (given[SIZE] == Py_None || draw->has_part);
   PyObject *result =

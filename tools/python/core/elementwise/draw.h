@@ -26,10 +26,6 @@ typedef struct Draw {
   PyObject *target_owner; /* as a Parameter's */
 } Draw;
 
-/* Calls a function of drawing.py, with Py_BuildValue's arguments. */
-#define CALL_PYTHON(name, ...) PyObject_CallMethod(drawing_module(), name, __VA_ARGS__)
-PyObject *drawing_module(void);
-
 /* Takes over a new reference to a view.View, or NULL after a failure. */
 bool hold_view(Array *array, PyObject **owner, PyObject *view);
 

@@ -39,8 +39,8 @@ static bool describe_parameters(const Draw *draw, Fill *fill, CuArray *arrays) {
 
 static bool check_arguments(const Fill *fill, uint64_t positions) {
   PyThreadState *released = release_gil_for(positions, CUMATRIX_HOST);
-  return retake_gil(
-      released, cu_rand_check_array(&fill->sampler->distribution, fill->x.type, fill->arguments));
+  return succeeded(retake_gil(
+      released, cu_rand_check_array(&fill->sampler->distribution, fill->x.type, fill->arguments)));
 }
 
 static bool check_without_nans(Fill fill, int i, const Array *array, uint64_t positions) {
@@ -117,7 +117,8 @@ static bool fill_target(Draw *draw) {
   return describe_array(target, &fill.x) && check_target_type(draw, target->dtype) &&
          describe_parameters(draw, &fill, arrays) &&
          (!draw->any_array || prepare_arrays(draw, &fill, arrays, positions)) &&
-         run_job(draw->state, run_fill, &fill, positions, target->device);
+         run_job(draw->state, &(Job){run_fill, &fill, positions, target->device,
+                                     works_in_place(draw->sampler) ? "" : "x=out"});
 }
 
 /* The queues of GPU work that a draw must keep its order with. */

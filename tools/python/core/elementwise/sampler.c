@@ -1,4 +1,6 @@
 #include "elementwise/sampler.h"
+#include <cumatrix/draw.h>
+#include <math.h>
 #include <structmember.h>
 
 static const struct {
@@ -11,6 +13,19 @@ static const struct {
                   {SOBOL_UNIFORM, {.name = "sobol_uniform", .parameter_count = 2}},
                   {SOBOL_GAUSSIAN, {.name = "sobol_gaussian", .parameter_count = 2}}};
 
+static void find_single_draw(Sampler *self) {
+#define CUMATRIX_DRAW(Type, name, parameters, arguments) {#name, (void (*)(void))(name)},
+  static const struct {
+    const char *name;
+    void (*function)(void);
+  } draws[] = {
+#include <cumatrix/draw/functions.h>
+  };
+  for (size_t i = 0; i < Py_ARRAY_LENGTH(draws); i++)
+    if (strcmp(draws[i].name + strlen("cu_draw_"), self->distribution.name) == 0)
+      self->draw_double = draws[i].function;
+}
+
 static bool find_operation(Sampler *self, const char *name) {
   const CuDistribution *found = cu_distribution_named(name);
   for (size_t i = 0; !found && i < Py_ARRAY_LENGTH(operations); i++)
@@ -21,6 +36,8 @@ static bool find_operation(Sampler *self, const char *name) {
   if (!found)
     return RAISE(PyExc_KeyError, "there is no sampler named %s", name);
   self->distribution = *found;
+  if (self->operation == DISTRIBUTION && !found->discrete)
+    find_single_draw(self);
   return true;
 }
 
@@ -75,6 +92,38 @@ static PyType_Slot slots[] = {
 PyType_Spec sampler_spec = {"cumatrix._core.Sampler", sizeof(Sampler), 0, Py_TPFLAGS_DEFAULT,
                             slots};
 
+/* NaN if a parameter is invalid, or the generator is on a GPU. */
+static double draw_double(const CuRand *rng, const Fill *fill) {
+  void (*const function)(void) = fill->sampler->draw_double;
+  const CuArrayArgument *a = fill->arguments;
+  CuDraw d = cu_draw_at(rng, 0);
+  switch (fill->sampler->distribution.parameter_count) {
+  case 1:
+    return ((double (*)(CuDraw *, double))function)(&d, a[0].number);
+  case 2:
+    return ((double (*)(CuDraw *, double, double))function)(&d, a[0].number, a[1].number);
+  case 3:
+    return ((double (*)(CuDraw *, double, double, double))function)(&d, a[0].number, a[1].number,
+                                                                    a[2].number);
+  default:
+    return ((double (*)(CuDraw *, double, double, double, double))function)(
+        &d, a[0].number, a[1].number, a[2].number, a[3].number);
+  }
+}
+
+/* A single draw gives a fill's value in a fraction of its time, but cannot say what is wrong. */
+static bool fill_by_single_draw(CuRand *rng, const Fill *fill) {
+  if (fill->packed_count != 1 || !fill->sampler->draw_double || fill->x.type != CUMATRIX_DOUBLE ||
+      fill->x.device != CUMATRIX_HOST)
+    return false;
+  const double value = draw_double(rng, fill);
+  if (isnan(value))
+    return false;
+  memcpy(fill->x.data, &value, sizeof value);
+  rng->position++;
+  return true;
+}
+
 /* The call on a matrix has less to check, which matters to a small fill. */
 static CuStatus fill_packed(CuRand *rng, const Fill *fill) {
   const CuDistribution *distribution = &fill->sampler->distribution;
@@ -104,10 +153,13 @@ static CuStatus fill_choices(CuRand *rng, const Fill *fill) {
   return status;
 }
 
-static CuStatus call_library(CuRand *rng, const Fill *fill) {
+CuStatus run_fill(CuRand *rng, const void *context) {
+  const Fill *fill = context;
   const CuArray *x = &fill->x;
   switch (fill->sampler->operation) {
   case DISTRIBUTION:
+    if (fill_by_single_draw(rng, fill))
+      return CUMATRIX_OK;
     return fill->packed_count ? fill_packed(rng, fill)
                               : cu_rand_fill_array(rng, x, fill->part, &fill->sampler->distribution,
                                                    fill->arguments);
@@ -124,8 +176,4 @@ static CuStatus call_library(CuRand *rng, const Fill *fill) {
     return fill_sobol(rng, fill);
   }
   Py_UNREACHABLE();
-}
-
-CuStatus run_fill(CuRand *rng, const void *context) {
-  return call_library(rng, context);
 }

@@ -21,11 +21,21 @@ typedef struct Sampler {
   int nan_parameter;           /* the index of one whose NaN gives NaN, not an error; or -1 */
   CuVector weights;            /* of a choice */
   PyObject *arguments;         /* the constructor's, which keep the names and weights alive */
+  void (*draw_double)(void);   /* cu_draw_NAME, if it is a continuous distribution; or NULL */
   unsigned integer_flags;      /* of cu_distribution_integers */
 } Sampler;
 
 static inline bool draws_integers(const Sampler *sampler) {
   return sampler->distribution.parameters[0].constraint == CUMATRIX_INTEGER;
+}
+
+static inline bool works_in_place(const Sampler *sampler) {
+  return sampler->operation == NOISE || sampler->operation == DROPOUT;
+}
+
+/* The name that the method gives the array to fill. */
+static inline const char *target_name(const Sampler *sampler) {
+  return works_in_place(sampler) ? "x" : "out";
 }
 
 typedef struct Fill {
@@ -36,7 +46,7 @@ typedef struct Fill {
   int64_t packed_count; /* x's elements if it is packed and whole, with no array argument; or 0 */
 } Fill;
 
-/* A Job, for a Fill. */
+/* A Job's function, for a Fill. */
 CuStatus run_fill(CuRand *rng, const void *context);
 
 #endif

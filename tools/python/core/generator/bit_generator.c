@@ -10,23 +10,24 @@ static void compute_words(CuRand *rng, uint32_t *words, int count) {
     Py_FatalError(cu_last_error());
 }
 
-static uint32_t next_uint32(void *state) {
-  State *self = state;
+static uint32_t word_at(State *self, uint64_t position) {
   Words *words = &self->words;
-  CuRand ahead = self->rng;
-  ahead.position = reserve_positions(self, 1);
-  const uint64_t position = ahead.position;
   if (position - words->first_position >= words->count) {
+    CuRand ahead = self->rng;
+    ahead.position = words->first_position = position;
     compute_words(&ahead, words->values, WORDS_AHEAD);
-    words->first_position = position;
     words->count = WORDS_AHEAD;
   }
   return words->values[position - words->first_position];
 }
 
+static uint32_t next_uint32(void *state) {
+  return word_at(state, reserve_positions(state, 1));
+}
+
 static uint64_t next_uint64(void *state) {
-  uint64_t low = next_uint32(state);
-  return (uint64_t)next_uint32(state) << 32 | low;
+  const uint64_t position = reserve_positions(state, 2), low = word_at(state, position);
+  return (uint64_t)word_at(state, position + 1) << 32 | low;
 }
 
 static double next_double(void *state) {

@@ -22,8 +22,9 @@ static CuStatus correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuArgu
   return cu_rand_correlated_gaussian(rng, x, &mean, arguments[1].matrix);
 }
 
+/* Shuffles x in place, or else a copy of `rows`. */
 static CuStatus permuted(CuRand *rng, const CuMatrix *x, const CuArgument *rows) {
-  CuStatus status = cu_copy(x, rows->matrix);
+  CuStatus status = rows->matrix ? cu_copy(x, rows->matrix) : CUMATRIX_OK;
   return status == CUMATRIX_OK ? cu_rand_permuted(rng, x) : status;
 }
 
@@ -44,49 +45,55 @@ static CuStatus weighted_sample(CuRand *rng, const CuMatrix *x, const CuArgument
   return cu_rand_weighted_sample(rng, x, &row);
 }
 
-static const struct {
-  const char *name;
-  RowSampler sampler;
-} others[] = {{"permutation", {.call = permutation, .discrete = true}},
-              {"categorical", {.call = categorical, .discrete = true}},
-              {"permuted", {.call = permuted, .discrete = true}},
-              {"multinomial", {.call = multinomial, .discrete = true}},
-              {"multivariate_hypergeometric", {.call = hypergeometric, .discrete = true}},
-              {"sample", {.call = sample, .discrete = true, .own_advance = true}},
-              {"weighted_sample", {.call = weighted_sample, .discrete = true, .own_advance = true}},
-              {"dirichlet", {.call = dirichlet}},
-              {"dirichlet_each", {.call = dirichlet_each}},
-              {"correlated_gaussian", {.call = correlated_gaussian}}};
+static const RowSampler samplers[] = {
+    {"permutation", permutation, INTEGERS, false, ""},
+    {"multinomial", multinomial, INTEGERS, false, ""},
+    {"sample", sample, INTEGERS, true, "count is=a is"},
+    {"dirichlet", dirichlet, REALS, false, ""},
+    {"permuted", permuted, MOVED_ELEMENTS, false, ""},
+    {"categorical", categorical, INTEGERS, false, "x=out,log_weights=logits"},
+    {"weighted_sample", weighted_sample, INTEGERS, true, ""},
+    {"correlated_gaussian", correlated_gaussian, REALS, false, ""},
+    {"multivariate_hypergeometric", hypergeometric, INTEGERS, false, ""},
+    {"dirichlet_each", dirichlet_each, REALS, false, ""}};
 
-static bool find_sampler(PyObject *name, RowSampler *sampler) {
-  for (size_t i = 0; PyUnicode_Check(name) && i < Py_ARRAY_LENGTH(others); i++)
-    if (PyUnicode_CompareWithASCIIString(name, others[i].name) == 0) {
-      *sampler = others[i].sampler;
-      return true;
-    }
-  return RAISE(PyExc_KeyError, "there is no sampler named %R", name);
+const RowSampler *find_row_sampler(PyObject *name) {
+  const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+  for (size_t i = 0; text && i < Py_ARRAY_LENGTH(samplers); i++)
+    if (strcmp(text, samplers[i].name) == 0)
+      return &samplers[i];
+  PyErr_Format(PyExc_KeyError, "there is no sampler named %R", name);
+  return NULL;
 }
 
-bool parse_row_fill(PyObject *const *arguments, Py_ssize_t count, RowFill *call) {
+bool parse_row_fill(PyObject *const *arguments, Py_ssize_t count, RowFill *fill) {
   enum { SAMPLER, TARGET, PARAMETERS };
   if (count < PARAMETERS || count > PARAMETERS + CUMATRIX_MAX_PARAMETERS)
     return PyErr_BadArgument();
+  memset(fill->arguments, 0, sizeof fill->arguments);
   for (int i = 0; i < count - PARAMETERS; i++) {
     PyObject *value = arguments[PARAMETERS + i];
-    CuMatrix *matrix = &call->matrices[i];
-    bool is_matrix = PyTuple_Check(value) || PyArray_Check(value);
-    call->arguments[i] = (CuArgument){.matrix = is_matrix ? matrix : NULL};
-    if (!(is_matrix ? parse_matrix(value, matrix)
-                    : PyArg_Parse(value, "d", &call->arguments[i].number)))
+    CuArgument *argument = &fill->arguments[i];
+    if (PyTuple_Check(value) || PyArray_Check(value))
+      argument->matrix = &fill->matrices[i];
+    if (!(argument->matrix ? parse_matrix(value, &fill->matrices[i])
+                           : PyArg_Parse(value, "d", &argument->number)))
       return false;
   }
   const PyArray_Descr *dtype;
-  return find_sampler(arguments[SAMPLER], &call->sampler) &&
-         parse_typed_matrix(arguments[TARGET], &call->target, &dtype) &&
-         check_result_type(call->sampler.discrete, dtype);
+  fill->sampler = find_row_sampler(arguments[SAMPLER]);
+  return fill->sampler && parse_typed_matrix(arguments[TARGET], &fill->target, &dtype) &&
+         (fill->sampler->results == MOVED_ELEMENTS ||
+          check_result_type(fill->sampler->results == INTEGERS, dtype));
 }
 
-CuStatus run_row_fill(CuRand *rng, const void *context) {
-  const RowFill *call = context;
-  return call->sampler.call(rng, &call->target, call->arguments);
+static CuStatus run_row_fill(CuRand *rng, const void *context) {
+  const RowFill *fill = context;
+  return fill->sampler->call(rng, &fill->target, fill->arguments);
+}
+
+Job job_of(const RowFill *fill) {
+  const CuMatrix *x = &fill->target;
+  return (Job){run_row_fill, fill, (uint64_t)(x->rows * x->cols), x->device,
+               fill->sampler->renamings};
 }

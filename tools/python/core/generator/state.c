@@ -1,5 +1,4 @@
 #include "generator/state.h"
-#include "elementwise/draw.h"
 #include "generator/rows.h"
 
 static bool note_stream(State *self) {
@@ -16,29 +15,36 @@ static bool note_stream(State *self) {
   return true;
 }
 
-bool run_job(State *self, Job *job, const void *context, uint64_t positions, int device) {
-  if (self->rng.gpu_state) /* the GIL keeps each fill next to its advance, on the stream */
-    return note_stream(self) && succeeded(job(&self->rng, context));
+/* The GIL keeps each fill next to its advance, on the stream. */
+static bool run_on_gpu_state(State *self, const Job *job) {
+  return note_stream(self) && succeeded_as(job->run(&self->rng, job->context), job->renamings);
+}
+
+bool run_job(State *self, const Job *job) {
+  if (self->rng.gpu_state)
+    return run_on_gpu_state(self, job);
   CuRand reserved = self->rng;
-  const uint64_t start = reserved.position = reserve_positions(self, positions);
-  PyThreadState *released = release_gil_for(positions, device);
-  if (retake_gil(released, job(&reserved, context)))
+  const uint64_t start = reserved.position = reserve_positions(self, job->positions);
+  PyThreadState *released = release_gil_for(job->positions, job->device);
+  const CuStatus status = retake_gil(released, job->run(&reserved, job->context));
+  if (status == CUMATRIX_OK)
     return true;
-  uint64_t end = start + positions; /* they are given back, unless another thread has moved on */
+  /* The positions are given back, unless another thread has moved on. */
+  uint64_t end = start + job->positions;
   __atomic_compare_exchange_n(&self->rng.position, &end, start, false, __ATOMIC_RELAXED,
                               __ATOMIC_RELAXED);
-  return false;
+  return succeeded_as(status, job->renamings);
 }
 
 /* Its positions cannot be reserved ahead, so it runs again if another thread has taken any. */
-static bool run_unreserved(State *self, const RowFill *call) {
+static bool run_unreserved(State *self, const Job *job) {
   if (self->rng.gpu_state)
-    return note_stream(self) && succeeded(run_row_fill(&self->rng, call));
+    return run_on_gpu_state(self, job);
   CuRand own = self->rng;
   uint64_t start = reserve_positions(self, 0);
   do {
     own.position = start;
-    if (!succeeded(run_row_fill(&own, call)))
+    if (!succeeded_as(job->run(&own, job->context), job->renamings))
       return false;
   } while (!__atomic_compare_exchange_n(&self->rng.position, &start, own.position, false,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED));
@@ -46,13 +52,11 @@ static bool run_unreserved(State *self, const RowFill *call) {
 }
 
 static PyObject *state_fill(State *self, PyObject *const *arguments, Py_ssize_t count) {
-  RowFill call;
-  const CuMatrix *x = &call.target;
-  if (!parse_row_fill(arguments, count, &call))
+  RowFill fill;
+  if (!parse_row_fill(arguments, count, &fill))
     return NULL;
-  if (call.sampler.own_advance)
-    return none_if(run_unreserved(self, &call));
-  return none_if(run_job(self, run_row_fill, &call, (uint64_t)(x->rows * x->cols), x->device));
+  const Job job = job_of(&fill);
+  return none_if(fill.sampler->own_advance ? run_unreserved(self, &job) : run_job(self, &job));
 }
 
 static PyObject *state_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(named)) {
@@ -110,7 +114,8 @@ static PyObject *state_load(State *self, PyObject *arguments) {
   const char *text;
   CuRand loaded;
   return none_if(PyArg_ParseTuple(arguments, "s", &text) &&
-                 succeeded(cu_rand_load(&loaded, text)) && take_over(self, &loaded));
+                 succeeded_as(cu_rand_load(&loaded, text), "text is=state is") &&
+                 take_over(self, &loaded));
 }
 
 static PyObject *state_save(State *self, PyObject *Py_UNUSED(none)) {
@@ -135,13 +140,14 @@ static PyObject *state_device(State *self, void *Py_UNUSED(closure)) {
 
 static PyMethodDef methods[] = {METHOD(copy_from, METH_VARARGS),
                                 METHOD(draw, METH_FASTCALL),
+                                METHOD(draw_counts, METH_FASTCALL),
                                 METHOD(fields, METH_NOARGS),
                                 METHOD(fill, METH_FASTCALL),
                                 METHOD(load, METH_VARARGS),
                                 METHOD(reserve, METH_O),
                                 METHOD(save, METH_NOARGS),
                                 METHOD(serve, METH_O),
-                                METHOD(shuffle, METH_O),
+                                METHOD(shuffle, METH_FASTCALL),
                                 METHOD(skip, METH_O),
                                 {0}};
 

@@ -27,13 +27,20 @@ static inline uint64_t reserve_positions(State *self, uint64_t count) {
 }
 
 /* A call of the library that needs no GIL. */
-typedef CuStatus Job(CuRand *rng, const void *context);
+typedef struct Job {
+  CuStatus (*run)(CuRand *rng, const void *context);
+  const void *context;
+  uint64_t positions;    /* that it takes */
+  int device;            /* of its result */
+  const char *renamings; /* for succeeded_as */
+} Job;
 
-/* Runs a job that takes so many positions, for a result on `device`, or sets an exception. */
-bool run_job(State *self, Job *job, const void *context, uint64_t positions, int device);
+/* Sets an exception if it fails. */
+bool run_job(State *self, const Job *job);
 
 PyObject *state_draw(State *self, PyObject *const *arguments, Py_ssize_t count);
-PyObject *state_shuffle(State *self, PyObject *x);
+PyObject *state_draw_counts(State *self, PyObject *const *arguments, Py_ssize_t count);
+PyObject *state_shuffle(State *self, PyObject *const *arguments, Py_ssize_t count);
 
 /* Makes the bitgen_t in a NumPy BitGenerator's capsule draw from this state. */
 PyObject *state_serve(State *self, PyObject *capsule);

@@ -22,6 +22,12 @@ def is_immutable(array: Any) -> bool:
     return jax is not None and isinstance(array, jax.Array)
 
 
+def is_bfloat16_tensor(array: Any) -> bool:
+    """PyTorch will not give NumPy such a one."""
+    torch = _torch_of(array)
+    return bool(torch and array.dtype == torch.bfloat16)
+
+
 def allows_writes(array: Any, view: View) -> bool:
     """A capsule from before DLPack 1.0 cannot say, so then the array's interface must."""
     if is_immutable(array):
@@ -62,5 +68,5 @@ def begin_write(array: Any) -> Callable[[Any], None] | None:
     if not array.is_inference():
         return torch.autograd.graph.increment_version  # type: ignore[no-any-return]
     if not torch.is_inference_mode_enabled():
-        raise ValueError("out is an inference tensor, so read-only outside inference mode")
+        raise ValueError("an inference tensor is read-only outside inference mode")
     return None

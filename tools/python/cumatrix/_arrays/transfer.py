@@ -16,13 +16,10 @@ LIBRARY_DTYPES = (
 )
 
 
-def library_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    return dtype if dtype in LIBRARY_DTYPES else np.dtype(np.float64)
-
-
 def packed_copy(view: View, device: int) -> View:
-    result = new_view(view.shape, library_dtype(view.dtype), device)
-    copy(result, view)
+    dtype = view.dtype if view.dtype in LIBRARY_DTYPES else np.dtype(np.float64)
+    result = new_view(view.shape, dtype, device)
+    _copy(result, view)
     return result
 
 
@@ -30,7 +27,7 @@ def converted_copy(view: View, dtype: type) -> View:
     """A packed copy on the same device."""
     packed = view if view.is_packed() else packed_copy(view, view.device)
     result = new_view(view.shape, np.dtype(dtype), view.device)
-    copy(result, packed)
+    _copy(result, packed)
     return result
 
 
@@ -41,11 +38,11 @@ def moved_copy(view: View, device: int) -> View:
     return copied.flipped(axes).broadcast_to(view.shape)
 
 
-def view_of_values(values: Any) -> View:
-    return view_of_ndarray(_core.library_values(values))
+def view_of_values(values: Any, name: str = "values") -> View:
+    return view_of_ndarray(_core.library_values(values, name))
 
 
-def copy(dst: View, src: View) -> None:
+def _copy(dst: View, src: View) -> None:
     """The shapes are equal. Neither view may be broadcast on a GPU."""
     if _is_plain(dst) and _is_plain(src):
         _core.copy(dst.as_row(), src.as_row())
@@ -54,7 +51,7 @@ def copy(dst: View, src: View) -> None:
     elif dst.device == src.device:
         _copy_by_vectors(dst, src)
     else:
-        copy(dst, packed_copy(src, dst.device if _is_plain(src) else src.device))
+        _copy(dst, packed_copy(src, dst.device if _is_plain(src) else src.device))
 
 
 def _is_plain(view: View) -> bool:

@@ -111,10 +111,10 @@ def new_view(shape: Shape, dtype: np.dtype[Any], device: int) -> View:
     return View(memory.address, shape, strides, dtype, device, memory.stream, True, memory)
 
 
-def view_of_ndarray(array: NDArray[Any]) -> View:
+def view_of_ndarray(array: NDArray[Any], name: str = "the array") -> View:
     fields = _core.describe(array)
     if fields is None:
-        raise ValueError(f"the array's elements are not aligned to their type, {array.dtype}")
+        raise ValueError(f"the elements of {name} are not aligned to their type, {array.dtype}")
     return View._make(fields)
 
 
@@ -128,10 +128,17 @@ def dtype_of(dtype: Any) -> np.dtype[Any]:
     return _core.bfloat16 if found.type.__name__ == "bfloat16" else found
 
 
+def dtype_name(dtype: np.dtype[Any]) -> str:
+    return "bfloat16" if dtype == _core.bfloat16 else str(dtype)
+
+
 def shape_of(size: Any) -> Shape:
     if type(size) is int and size >= 0:
         return (size,)
-    shape = tuple(map(operator.index, size if np.iterable(size) else [size]))
+    try:
+        shape = tuple(map(operator.index, size if np.iterable(size) else [size]))
+    except TypeError:
+        raise TypeError(f"size is {size!r}; it must be an integer or a sequence of them") from None
     if shape and min(shape) < 0:
         raise ValueError(f"size is {size}; it cannot be negative")
     return shape

@@ -1,6 +1,5 @@
 """Choices and permutations of a population."""
 
-import math
 import operator
 from typing import Any
 
@@ -10,25 +9,35 @@ from numpy.typing import NDArray
 from cumatrix import _core
 from cumatrix._arguments import check_elements, unsigned
 from cumatrix._arrays.streams import in_order_with
-from cumatrix._arrays.view import HOST, Shape, Size, device_name, shape_of
+from cumatrix._arrays.view import HOST, Size, device_name, dtype_of, shape_of
 from cumatrix._matrix import (
     Matrix,
     device_of_input,
+    holds_our_bfloat16,
     host_array,
+    host_elements,
     host_values,
     view_of_input,
 )
 from cumatrix._methods import shuffling
-from cumatrix._methods.drawing import view_of
-from cumatrix._methods.integers import INTEGERS, Integers
+from cumatrix._methods.drawing import Drawing, fill_rows, new_result, view_of
+from cumatrix._methods.elementwise import keywords_from
+from cumatrix._methods.integers import INTEGERS
 from cumatrix._methods.shuffling import length_along
+
+# The library moves any element of these sizes as one of its own types.
+_TYPES_BY_SIZE = {1: np.uint8, 2: np.float16, 4: np.float32, 8: np.float64}
 
 
 def _has_no_axes(x: Any) -> bool:
-    return isinstance(x, (int, np.integer)) or (not isinstance(x, list) and np.ndim(x) == 0)
+    if isinstance(x, np.ndarray):
+        return x.ndim == 0
+    return isinstance(x, int) or (not isinstance(x, (list, tuple, range)) and np.ndim(x) == 0)
 
 
 def _population(a: Any, replace: bool) -> int:
+    if type(a) is int and 0 <= a < 2**53:
+        return a
     try:
         return unsigned("a", a, 63 if replace else 53)
     except TypeError:
@@ -36,7 +45,11 @@ def _population(a: Any, replace: bool) -> int:
 
 
 def _check_weights(p: NDArray[Any]) -> None:
-    check_elements("p", p, np.isfinite(p) & (p >= 0), "it must be finite and not negative")
+    """Says in Python's names what the library has refused."""
+    rule = "it must be finite and not negative"
+    check_elements("p", p, lambda x: np.isfinite(x) & (x >= 0), rule)
+    if not p.any():
+        raise ValueError("p is all 0") from None
 
 
 def _entries(values: NDArray[Any], indices: Any, axis: int) -> Any:
@@ -57,20 +70,24 @@ def _check_destination(out: Any, x: NDArray[Any]) -> None:
         raise TypeError(f"Cannot cast x from {x.dtype} to out's {out.dtype} without loss")
 
 
-def _placed(values: Any, device: int) -> Any:
-    """Takes a result from the host to its device, where integers are int32."""
+def _placed(entries: Any, device: int, source: Any) -> Any:
+    """Takes entries of `source` from the host to their device."""
     if device == HOST:
-        return values
-    values = np.asarray(values)
-    if values.dtype.kind in "iu":
-        narrow = values.astype(np.int32)
-        if (narrow != values).any():
+        if not holds_our_bfloat16(entries):
+            return entries
+        matrix = Matrix(entries, "cpu")
+        return matrix if isinstance(entries, np.ndarray) else matrix.item()
+    entries = np.asarray(entries)
+    if entries.dtype.kind in "iu" and device_of_input(source) == HOST:
+        narrow = entries.astype(np.int32)
+        if (narrow != entries).any():
             raise ValueError('on a GPU integers are int32, which cannot hold these; use "cpu"')
-        values = narrow
-    return Matrix(values, device_name(device))
+        entries = narrow
+    return Matrix(entries, device_name(device))
 
 
-class Arrangements(Integers):
+class Arrangements(Drawing):
+    @keywords_from("device")
     def choice(
         self,
         a: Any,
@@ -79,91 +96,87 @@ class Arrangements(Integers):
         p: Any = None,
         axis: int = 0,
         shuffle: bool = True,
-        *,
         device: Any = None,
         part: Any = None,
     ) -> Any:
         """Entries of the array a, or numbers below the integer a. p need not sum to 1."""
-        values = None if _has_no_axes(a) else np.asarray(host_array(a))
-        count = _population(a, replace) if values is None else length_along(values, axis)
-        if values is None:
-            index = self._choose_device(device, (a, p))
-        else:
-            index = self._device_of_entries(values, device, a, p)
-        indices_at = index if values is None else HOST
-        weights: Any = None
+        if type(a) is int or _has_no_axes(a):
+            index = self._choose_device(device, a, p)
+            return self._choose_indices(_population(a, replace), size, replace, p, index, part)
+        values = np.asarray(host_elements(a))
+        count, index = length_along(values, axis), self._device_of_entries(values, device, a, p)
+        indices = self._choose_indices(count, size, replace, p, HOST, part)
+        return _placed(_entries(values, indices, axis), index, a)
+
+    def _choose_indices(
+        self, count: int, size: Any, replace: bool, p: Any, device: int, part: Any
+    ) -> Any:
         if p is not None:
             stays = not replace and device_of_input(p) != HOST
-            weights = view_of_input(p) if stays else np.ascontiguousarray(host_values(p))
+            weights: Any = (
+                view_of_input(p, "p") if stays else np.ascontiguousarray(host_values(p, "p"))
+            )
             if weights.shape != (count,):
                 raise ValueError(f"p has shape {weights.shape}, but a has {count} entries")
-        shape = () if size is None else shape_of(size)
-        if count == 0 and math.prod(shape) > 0:
+        if count == 0 and (size is None or 0 not in shape_of(size)):
             raise ValueError("a has no entries to choose from")
-        if not replace:
-            if part is not None:
-                raise ValueError("a choice without replacement has no parts; index its result")
-            indices = self._distinct_indices(count, shape, weights, indices_at)
-            if size is None and indices_at == HOST:
-                indices = indices.item()
-        elif weights is None or count == 0:
-            indices = self._state.draw(INTEGERS, indices_at, size, None, None, None, part, 0, count)
-        else:
-            indices = self._weighted_indices(weights, size, device_name(indices_at), part)
-        return indices if values is None else _placed(_entries(values, indices, axis), index)
-
-    def _weighted_indices(self, p: NDArray[Any], size: Any, device: str, part: Any) -> Any:
-        sampler = _core.Sampler("choice", p)
+        if not replace and part is not None:
+            raise ValueError("a choice without replacement has no parts; index its result")
+        if p is None or count == 0:
+            if replace:
+                return self._state.draw(INTEGERS, device, size, None, None, None, part, 0, count)
+            return self._distinct_indices(count, size, None, device)
         try:
-            return self._draw(sampler, size, None, None, device, part=part)
+            if replace:
+                sampler = _core.Sampler("choice", weights)
+                return self._state.draw(sampler, device, size, None, None, None, part)
+            return self._distinct_indices(count, size, weights, device)
         except ValueError:
-            _check_weights(p)  # which says it in Python's names
+            _check_weights(host_values(p, "p"))
             raise
 
-    def _device_of_entries(self, values: NDArray[Any], device: Any, *arrays: Any) -> int:
-        """Where entries taken from `values` go. The generator's own device does not count."""
-        are_numbers = values.dtype.kind in "iuf"
-        if device is None and (not are_numbers or all(device_of_input(a) == HOST for a in arrays)):
+    def _distinct_indices(self, count: int, size: Any, weights: Any, device: int) -> Any:
+        state, shape = self._state, () if size is None else shape_of(size)
+        result = new_result(state, shape, None, device, () if weights is None else [weights])
+        if weights is not None:
+            fill_rows(state, "weighted_sample", result, 1, weights)
+        elif device == state.device == HOST:
+            state.fill("sample", result, count)
+        else:
+            with in_order_with(target := view_of(result), generator=state.device):
+                state.fill("sample", target.as_rows(1), count)
+        return result.item() if size is None and device == HOST else result
+
+    def _device_of_entries(self, values: NDArray[Any], device: Any, x: Any, p: Any = None) -> int:
+        """Where entries of x, which has those values, go. The generator's own does not count."""
+        if device is None and device_of_input(x) == device_of_input(p) == HOST:
             return HOST
-        index = self._choose_device(device, arrays)
+        are_numbers = values.dtype.kind in "biuf" or dtype_of(values.dtype) == _core.bfloat16
+        index = self._choose_device(device, x, p) if are_numbers or device is not None else HOST
         if index != HOST and not are_numbers:
             raise ValueError(f"a GPU cannot hold {values.dtype}; draw indices there instead")
         return index
 
-    def _distinct_indices(self, count: int, shape: Shape, p: Any, device: int) -> Any:
-        if p is None or count == 0:
-            result = self._new_result(shape, None, device, ())
-            if device == self._state.device == HOST:
-                self._state.fill("sample", result.reshape(-1, 1), count)
-                return result
-            with in_order_with(target := view_of(result), generator=self._state.device):
-                self._state.fill("sample", target.as_rows(1), count)
-            return result
-        try:
-            return self._draw_by_row("weighted_sample", shape, 0, None, device_name(device), p)
-        except ValueError:
-            _check_weights(host_values(p))  # which says it in Python's names
-            raise
-
     def _order(self, count: int, device: int = HOST) -> Any:
-        if count < 0:
-            raise ValueError(f"x is {count}; it cannot be negative")
         if device == self._state.device == HOST:
             order = np.empty(count, np.int64)
             self._state.fill("permutation", order)
             return order
-        return self._draw_by_row("permutation", (count,), 0, None, device_name(device))
+        order = new_result(self._state, (count,), None, device, ())
+        return fill_rows(self._state, "permutation", order, 1)
 
-    def permutation(self, x: Any, axis: int = 0, *, device: Any = None) -> Any:
+    @keywords_from("device")
+    def permutation(self, x: Any, axis: int = 0, device: Any = None) -> Any:
         """The numbers below the integer x, or a copy of the array x, in a random order."""
-        if _has_no_axes(x):
+        if type(x) is int or _has_no_axes(x):
             if not hasattr(x, "__index__"):
                 length_along(np.asarray(x), axis)  # which raises as NumPy does
-            arrays = () if isinstance(x, int) else (x,)
-            return self._order(operator.index(x), self._choose_device(device, arrays))
-        values = host_array(x)
+            if (count := operator.index(x)) < 0:
+                raise ValueError(f"x is {count}; it cannot be negative")
+            return self._order(count, self._choose_device(device, x))
+        values = host_elements(x)
         index = self._device_of_entries(values, device, x)
-        return _placed(values.take(self._order(length_along(values, axis)), axis), index)
+        return _placed(values.take(self._order(length_along(values, axis)), axis), index, x)
 
     def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
         """A copy of x in which each line along the axis, or else the whole, is shuffled by itself.
@@ -172,42 +185,36 @@ class Arrangements(Integers):
         """
         device = device_of_input(x)
         if device != HOST and out is None:
-            view = view_of_input(x)
+            view = view_of_input(x, "x")
             if view.size and view.shape and axis in (-1, len(view.shape) - 1):
-                cols = view.shape[-1]
-                return self._draw_by_row("permuted", view.shape, cols, view.dtype, None, view)
-        values = np.asarray(host_array(x))
+                return self._draw_rows("permuted", view.shape, view.dtype, device, view)
+        values = np.asarray(host_elements(x) if out is None else host_array(x))
         if out is not None:
             _check_destination(out, values)
         if axis is None:
-            result = self._permuted_lines(values.reshape(-1)).reshape(values.shape)
+            result = self._permute_rows(values.flatten()).reshape(values.shape)
+        elif length_along(values, axis) == 0 or axis in (-1, values.ndim - 1):
+            result = self._permute_rows(values.copy())
         else:
-            length_along(values, axis)
-            result = np.moveaxis(self._permuted_lines(np.moveaxis(values, axis, -1)), -1, axis)
+            before, last = axis % values.ndim, values.ndim - 1
+            rows = values.transpose(*range(before), *range(before + 1, last + 1), before).copy()
+            result = self._permute_rows(rows).transpose(*range(before), last, *range(before, last))
         if out is None:
-            return _placed(result, device)
-        np.copyto(out, result)
+            return _placed(result, device, x)
+        out[...] = result
         return out
 
-    def _permuted_lines(self, lines: NDArray[Any]) -> NDArray[Any]:
-        """The library moves any 4 or 8 bytes as a float's. For others it shuffles their indices."""
-        if lines.size == 0:
-            return lines.copy()
-        if lines.itemsize not in (4, 8) or lines.dtype.hasobject:
-            indices = np.broadcast_to(np.arange(lines.shape[-1]), lines.shape)
-            return np.take_along_axis(lines, self._permuted_lines(indices), -1)
-        bits = np.require(lines, requirements=["C", "A"]).view(f"f{lines.itemsize}")
-        shuffled: NDArray[Any] = self._draw_by_row(
-            "permuted",
-            bits.shape,
-            bits.shape[-1],
-            bits.dtype,
-            "cpu",
-            bits.reshape(-1, bits.shape[-1]),
-        )
-        return shuffled.view(lines.dtype)
+    def _permute_rows(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """Shuffles each row of a packed array, in place if the library can move its elements."""
+        if rows.size == 0:
+            return rows
+        moved_as = _TYPES_BY_SIZE.get(rows.itemsize)
+        if moved_as is None or rows.dtype.hasobject:
+            return rows.take(self._permute_rows(np.arange(rows.size).reshape(rows.shape)))
+        fill_rows(self._state, "permuted", rows.view(moved_as), rows.shape[-1])
+        return rows
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts an array of any framework, or a list, in a random order."""
-        if not (axis == 0 and self._state.shuffle(x)):
+        if not self._state.shuffle(x, axis):
             shuffling.shuffle(x, axis, self._order)

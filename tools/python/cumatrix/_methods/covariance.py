@@ -43,11 +43,14 @@ def _factor_of_shrunk(cov: NDArray[Any]) -> NDArray[Any]:
 
 
 def factor_covariance(cov: NDArray[Any], check_valid: str, tol: float) -> NDArray[Any]:
-    """F with F F^T = cov, which is square and finite."""
-    cov = np.asarray(cov, np.result_type(cov, np.float32))
+    """F with F F^T = cov, which is square."""
+    if cov.dtype.kind != "f":
+        cov = cov.astype(np.float64)
     try:
         return _factor(cov)
     except ValueError as error:
+        if not np.isfinite(cov).all():
+            raise
         if check_valid != "ignore" and not _is_valid_within(cov, tol):
             if check_valid == "raise":
                 raise ValueError(f"{error}; if that is only rounding, raise tol") from None

@@ -9,7 +9,7 @@ from cumatrix._arguments import check_option
 from cumatrix._arrays.view import Size
 from cumatrix._core import Sampler
 from cumatrix._methods.drawing import Drawing
-from cumatrix._methods.elementwise import elementwise
+from cumatrix._methods.elementwise import elementwise, keywords_from
 
 EXPONENTIAL = Sampler("exponential")
 _DROPOUT, _NOISE = Sampler("dropout", "p"), Sampler("add_gauss_noise", "stddev")
@@ -24,13 +24,13 @@ def _given(x: Any) -> Any:
 class Distributions(Drawing):
     def dropout(self, x: Any, p: float = 0.5, *, size: Size | None = None, part: Any = None) -> Any:
         """In place: zeroes each element with probability p, and divides the others by 1 - p."""
-        return self._draw(_DROPOUT, size, None, _given(x), None, p, part=part)
+        return self._state.draw(_DROPOUT, self._device, size, None, _given(x), None, part, p)
 
     def add_noise(
         self, x: Any, stddev: float = 1.0, *, size: Size | None = None, part: Any = None
     ) -> Any:
         """In place: adds a normal variate to each element."""
-        return self._draw(_NOISE, size, None, _given(x), None, stddev, part=part)
+        return self._state.draw(_NOISE, self._device, size, None, _given(x), None, part, stddev)
 
     @elementwise("uniform", 0.0, 1.0)
     def random(self) -> Any:
@@ -62,13 +62,13 @@ class Distributions(Drawing):
     def exponential(self, scale: Any = 1.0) -> Any:
         """Exponential, with mean scale."""
 
+    @keywords_from("device")
     def standard_exponential(
         self,
         size: Size | None = None,
         dtype: DTypeLike | None = None,
         method: str = "inv",
         out: Any = None,
-        *,
         device: Any = None,
         part: Any = None,
     ) -> Any:

@@ -2,17 +2,33 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from cumatrix import _core
 
 Method = Callable[..., Any]
+Declared = TypeVar("Declared", bound=Method)
 
-# The last two are meant as keywords, but Python is quicker to supply positional defaults.
 _TEMPLATE = """
 def method(self, {own}size=None, dtype=None, out=None, device=None, part=None):
     return self._state.draw(sampler, self._device, size, dtype, out, device, part, {values})
 """
+
+
+def keywords_from(first: str) -> Callable[[Declared], Declared]:
+    """Shows that parameter and the later ones as keyword-only.
+
+    They are not declared so, as Python is quicker to supply positional defaults.
+    """
+
+    def decorate(method: Declared) -> Declared:
+        signature = inspect.signature(method)
+        start, parameters = [*signature.parameters].index(first), [*signature.parameters.values()]
+        parameters[start:] = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters[start:]]
+        method.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        return method
+
+    return decorate
 
 
 def elementwise(sampler: str, *fixed: float, nan_in: str = "") -> Callable[[Method], Method]:
@@ -41,9 +57,6 @@ def elementwise(sampler: str, *fixed: float, nan_in: str = "") -> Callable[[Meth
         method.__defaults__ = (*(declared.__defaults__ or ()), *[None] * 5)
         method.__name__, method.__qualname__ = declared.__name__, declared.__qualname__
         method.__doc__ = declared.__doc__
-        *others, device, part = inspect.signature(method).parameters.values()
-        keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in (device, part)]
-        method.__signature__ = inspect.Signature([*others, *keywords])  # type: ignore[attr-defined]
-        return method
+        return keywords_from("device")(method)
 
     return decorate

@@ -1,53 +1,77 @@
 """Uniform integers, truth values and raw bits."""
 
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from cumatrix._arguments import unsigned
+from cumatrix import _core
+from cumatrix._arguments import first_index, unsigned, without_repeats
 from cumatrix._arrays.transfer import LIBRARY_DTYPES
-from cumatrix._arrays.view import HOST, Size, device_name, dtype_of, shape_of
+from cumatrix._arrays.view import HOST, Size, device_name, dtype_name, dtype_of, shape_of
 from cumatrix._core import Sampler
 from cumatrix._matrix import Matrix, device_of_input, host_values
 from cumatrix._methods.drawing import Drawing
+from cumatrix._methods.elementwise import keywords_from
 
 _INCLUSIVE, _UNSIGNED = 1, 2  # the flags of cu_distribution_integers
 _BY_FLAGS = [Sampler("integers", "low", "high", flags) for flags in range(4)]
 INTEGERS = _BY_FLAGS[0]
-_BERNOULLI, _BITS = Sampler("bernoulli"), Sampler("bits")
-_INT64 = np.dtype(np.int64)
+_BERNOULLI, BITS = Sampler("bernoulli"), Sampler("bits")
+_INTEGER_TYPES = (int, np.integer, np.bool_)
 
 
-@cache
-def _integer_range(dtype: np.dtype[Any]) -> tuple[int, int]:
-    """For a real type it is int64's, within which the library finds what the type holds."""
-    limits = np.iinfo(dtype if dtype.kind in "iu" else _INT64)
-    return (0, 1) if dtype.kind == "b" else (limits.min, limits.max)
+class _Kind(NamedTuple):
+    """What integers needs to know of a dtype."""
+
+    dtype: np.dtype[Any]
+    lowest: int
+    highest: int
+    flags: int
+    is_converted: bool  # from a wider type, as the library lacks it
+    is_checked: bool  # the library knows its range, and names a bound that is outside it
+    scalar: Any  # NumPy's type for one number, or None where that is Python's own
+
+
+def _range_of(dtype: np.dtype[Any]) -> tuple[int, int]:
+    """That of a real type is where it holds every integer."""
+    if dtype.kind == "b":
+        return 0, 1
+    if dtype.kind == "f" or dtype == _core.bfloat16:
+        reach = 2 ** (np.finfo(dtype).nmant + 1 if dtype.kind == "f" else 8)
+        return -reach, reach - 1
+    limits = np.iinfo(dtype if dtype.kind in "iu" else np.int64)
+    return limits.min, limits.max
 
 
 @lru_cache(maxsize=64, typed=True)
-def _usual_case(dtype: Any) -> tuple[int, int, Any]:
-    """The range that needs no conversions, which may be empty, and _scalar_type."""
-    kind = dtype_of(_INT64 if dtype is None else dtype)
-    is_direct = kind.kind in "biu" and kind in LIBRARY_DTYPES and kind != np.uint64
-    return (*(_integer_range(kind) if is_direct else (0, -1)), _scalar_type(dtype))
-
-
-def _scalar_type(dtype: Any) -> Any:
-    """NumPy's, or None where a result of one number is Python's own."""
-    return None if dtype is None or dtype is int or dtype is bool else dtype_of(dtype).type
+def _kind_of(given: Any) -> _Kind:
+    if given is float:
+        raise TypeError("dtype is float; name an integer type, or numpy.float64")
+    dtype = dtype_of(np.int64 if given is None else given)
+    if not dtype.isnative:
+        raise ValueError(f"dtype is {dtype}, whose byte order is not this machine's")
+    return _Kind(
+        dtype,
+        *_range_of(dtype),
+        flags=_UNSIGNED if dtype == np.uint64 else 0,
+        is_converted=dtype.kind in "iu" and dtype not in LIBRARY_DTYPES,
+        is_checked=dtype in (np.int64, np.int32, np.uint8),
+        scalar=None if given is None or given is int or given is bool else dtype.type,
+    )
 
 
 def _is_whole(x: Any) -> bool:
     return isinstance(x, (int, np.integer)) or (isinstance(x, float) and x.is_integer())
 
 
-def _exact(bound: Any) -> Any:
+def _exact(bound: Any, name: str) -> Any:
     """A Python int, or a NumPy array in which no integer has been rounded."""
-    if isinstance(bound, (int, np.integer, np.bool_)):
+    if isinstance(bound, _INTEGER_TYPES):
         return int(bound)
+    if type(bound) is np.ndarray and bound.ndim and bound.dtype.kind in "iu":
+        return bound
     is_foreign = hasattr(bound, "__dlpack__") and not isinstance(bound, np.ndarray)
     values = Matrix(bound, "cpu").numpy() if is_foreign else np.asarray(bound)
     if values.dtype.kind == "f" and not hasattr(bound, "dtype"):
@@ -55,14 +79,24 @@ def _exact(bound: Any) -> Any:
     if values.dtype == object and all(map(_is_whole, values.flat)):
         values = np.array([int(x) for x in values.flat], object).reshape(values.shape)
     elif values.dtype.kind not in "iu":
-        return host_values(bound)
+        return host_values(bound, name)
     return values if values.ndim else values.item()
+
+
+def _read_bounds(low: Any, high: Any, kind: _Kind, size: Any, out: Any) -> tuple[Any, Any]:
+    """Those on a GPU stay there, unless the library does not know the range of the result."""
+    reads_all = kind.is_converted or kind.dtype.kind == "b"
+    low = _exact(low, "low") if reads_all or device_of_input(low) == HOST else low
+    high = _exact(high, "high") if reads_all or device_of_input(high) == HOST else high
+    shape = getattr(out, "shape", ()) if size is None else shape_of(size)
+    return (0, 1) if 0 in shape and np.ndim(low) == np.ndim(high) == 0 else (low, high)
 
 
 def _extremes(bound: Any) -> tuple[Any, Any]:
     if isinstance(bound, int):
         return bound, bound
-    least, most = bound.min(), bound.max()
+    distinct = without_repeats(bound)
+    least, most = distinct.min(), distinct.max()
     return (float(least), float(most)) if bound.dtype.kind == "f" else (int(least), int(most))
 
 
@@ -72,28 +106,35 @@ def _as_int64(bound: Any) -> Any:
         return bound - 2**64 if bound >= 2**63 else bound
     if bound.dtype == object:
         bound = (bound % 2**64).astype(np.uint64)
-    return bound if bound.dtype.kind == "f" else bound.astype(np.int64, copy=False)
+    is_uint64 = bound.dtype.kind == "u" and bound.itemsize == 8
+    return bound.view(bound.dtype.str.replace("u", "i")) if is_uint64 else bound
+
+
+def _is_signed(bound: Any) -> bool:
+    """Whether the library can take it as it is, whatever its values."""
+    if isinstance(bound, np.ndarray):
+        return bool(bound.dtype.kind == "i")
+    return isinstance(bound, int) and -(2**63) <= bound < 2**63
 
 
 def _empty_range(low: Any, high: Any, endpoint: bool) -> ValueError:
     """It names the first such range, and ends with NumPy's words."""
-    lows, highs = (
-        a.ravel() for a in np.broadcast_arrays(*(np.array(b, object) for b in (low, high)))
-    )
-    i = int(np.argmax(lows > highs if endpoint else lows >= highs))
+    shape = np.broadcast_shapes(np.shape(low), np.shape(high))
+    bounds = (without_repeats(b) if np.ndim(b) else b for b in (low, high))
+    lows, highs = np.broadcast_arrays(*(np.array(b, object) for b in bounds))
+    is_empty = np.asarray(lows > highs if endpoint else lows >= highs, bool)
     if lows.any():
         rule = "low > high" if endpoint else "low >= high"
     else:
         rule = "high < 0" if endpoint else "high <= 0"
-    where = f"at index {i}, " if lows.size > 1 else ""
-    return ValueError(f"{where}low is {lows[i]}, high is {highs[i]}; the range is empty as {rule}")
+    where = f"at index {first_index(is_empty, shape)}, " if shape else ""
+    bounds_text = f"low is {lows[is_empty][0]}, high is {highs[is_empty][0]}"
+    return ValueError(f"{where}{bounds_text}; the range is empty as {rule}")
 
 
-def _checked_bounds(
-    low: Any, high: Any, endpoint: bool, dtype: np.dtype[Any]
-) -> tuple[Any, Any, bool]:
+def _checked_bounds(low: Any, high: Any, endpoint: bool, kind: _Kind) -> tuple[Any, Any, bool]:
     """Bounds as the library takes them, and their endpoint. Those still on a GPU are not read."""
-    lowest, highest = _integer_range(dtype)
+    lowest, highest = kind.lowest, kind.highest
     known_low, known_high = (
         isinstance(b, int) or (isinstance(b, np.ndarray) and b.size > 0) for b in (low, high)
     )
@@ -101,13 +142,17 @@ def _checked_bounds(
     least_high, most_high = _extremes(high) if known_high else (highest, highest)
     gap = 0 if endpoint else 1
     if known_low and known_high and (least_low + gap > least_high or most_low + gap > most_high):
-        raise _empty_range(low, high, endpoint)
-    for value in least_low, most_low:
-        if value < lowest or value > highest:
-            raise ValueError(f"low is out of bounds: {dtype} cannot hold {value}")
-    for value in least_high, most_high:
-        if value < lowest + gap or value > highest + gap:
-            raise ValueError(f"high is out of bounds: {dtype} cannot hold {value}")
+        raise _empty_range(low, high, endpoint) from None
+    for name, values, shift in (
+        ("low", (least_low, most_low), 0),
+        ("high", (least_high, most_high), gap),
+    ):
+        for value in values:
+            if value < lowest + shift or value > highest + shift:
+                raise ValueError(
+                    f"{name} is out of bounds for {dtype_name(kind.dtype)}: it is {value}, "
+                    f"and must be from {lowest + shift} to {highest + shift}"
+                ) from None
     if most_high == highest + 1 >= 2**63 and isinstance(most_high, int):  # it has no 64 bits
         high, endpoint = high - 1, True
     return (
@@ -129,9 +174,10 @@ class Integers(Drawing):
         part: Any = None,
     ) -> Any:
         """1 with probability p, or else 0. The dtype may also be bool."""
-        result = self._draw(_BERNOULLI, size, dtype, out, device, p, part=part)
+        result = self._state.draw(_BERNOULLI, self._device, size, dtype, out, device, part, p)
         return np.bool_(result) if isinstance(result, bool) else result
 
+    @keywords_from("out")
     def integers(
         self,
         low: Any,
@@ -139,7 +185,6 @@ class Integers(Drawing):
         size: Size | None = None,
         dtype: Any = None,
         endpoint: bool = False,
-        *,
         out: Any = None,
         device: Any = None,
         part: Any = None,
@@ -147,53 +192,46 @@ class Integers(Drawing):
         """low <= x < high, or <= high with endpoint. With no high, from 0 to low."""
         if high is None:
             low, high = 0, low
-        if out is None and type(low) is type(high) is int:  # the usual call, with little to check
-            lowest, highest, scalar = _usual_case(dtype)
-            if lowest <= low < high <= highest + (not endpoint):
-                sampler = _BY_FLAGS[_INCLUSIVE] if endpoint else INTEGERS
-                x = self._state.draw(
-                    sampler, self._device, size, dtype, None, device, part, low, high
-                )
-                return scalar(x) if scalar and isinstance(x, int) else x
-        if dtype is float:
-            raise TypeError("dtype is float; name an integer type, or numpy.float64")
-        kind = dtype_of(getattr(out, "dtype", _INT64) if dtype is None else dtype)
-        if not kind.isnative:
-            raise ValueError(f"dtype is {kind}, whose byte order is not this machine's")
-        converts = kind.kind in "iu" and kind not in LIBRARY_DTYPES
-        if converts:
-            self._check_new_on_host(kind, out, device, low, high)
-        if kind.kind == "b" and device is out is None:  # the bounds are about to come to the host
-            device = device_name(self._choose_device(None, (low, high)))
-        reads_all = converts or kind.kind == "b"
-        low, high = (
-            _exact(b) if reads_all or device_of_input(b) == HOST else b for b in (low, high)
-        )
-        if (
-            0 in (np.shape(out) if size is None else shape_of(size))
-            and np.ndim(low) == np.ndim(high) == 0
-        ):
-            low, high = 0, 1
-        low, high, endpoint = _checked_bounds(low, high, bool(endpoint), kind)
-        sampler = _BY_FLAGS[_INCLUSIVE * endpoint + _UNSIGNED * (kind == np.uint64)]
-        if converts:
-            wider = np.int64 if kind == np.uint32 else np.int32
-            result = self._draw(sampler, size, wider, None, "cpu", low, high, part=part)
-            return kind.type(result) if isinstance(result, int) else result.astype(kind)
-        result = self._draw(sampler, size, dtype, out, device, low, high, part=part)
-        scalar = _scalar_type(dtype)
-        return scalar(result) if scalar and isinstance(result, int) else result
+        kind = _kind_of(dtype if out is None or dtype is not None else getattr(out, "dtype", None))
+        _, lowest, highest, flags, is_converted, _, scalar = kind
+        if is_converted and (out is not None or self._choose_device(device, low, high) != HOST):
+            raise TypeError(f"{kind.dtype} is only for new arrays on the host")
+        are_numbers = isinstance(low, _INTEGER_TYPES) and isinstance(high, _INTEGER_TYPES)
+        if are_numbers:
+            low, high = int(low), int(high)
+        is_unchecked = False
+        if are_numbers and lowest <= low <= high - (not endpoint) <= highest:
+            if high >= 2**63:
+                low, high, endpoint = _as_int64(low), _as_int64(high - (not endpoint)), True
+        else:
+            if kind.dtype.kind == "b" and device is out is None:  # the bounds will come to the host
+                device = device_name(self._choose_device(None, low, high))
+            low, high = _read_bounds(low, high, kind, size, out)
+            is_unchecked = kind.is_checked and _is_signed(low) and _is_signed(high)
+            if not is_unchecked:
+                low, high, endpoint = _checked_bounds(low, high, bool(endpoint), kind)
+        if is_converted:
+            is_wide = highest >= 2**31 and not (isinstance(high, int) and high < 2**31)
+            dtype = np.int64 if is_wide else np.int32
+        sampler = _BY_FLAGS[flags + _INCLUSIVE if endpoint else flags]
+        try:
+            x = self._state.draw(sampler, self._device, size, dtype, out, device, part, low, high)
+        except ValueError:
+            if is_unchecked:
+                _checked_bounds(low, high, bool(endpoint), kind)  # which says it in NumPy's words
+            raise
+        if isinstance(x, int):
+            return scalar(x) if scalar else x
+        if is_converted:
+            return x.view(kind.dtype) if x.itemsize == kind.dtype.itemsize else x.astype(kind.dtype)
+        return x
 
     def bits(
         self, size: Size | None = None, out: Any = None, *, device: Any = None, part: Any = None
     ) -> Any:
         """The raw 32-bit words of Philox, as int32."""
-        return self._draw(_BITS, size, np.int32, out, device, part=part)
+        return self._state.draw(BITS, self._device, size, np.int32, out, device, part)
 
     def bytes(self, length: int) -> bytes:
         words = self.bits((unsigned("length", length, 62) + 3) // 4, device="cpu")
         return bytes(words.astype("<i4", copy=False).view(np.uint8)[:length])
-
-    def _check_new_on_host(self, dtype: np.dtype[Any], out: Any, device: Any, *arrays: Any) -> None:
-        if out is not None or self._choose_device(device, arrays) != HOST:
-            raise TypeError(f"{dtype} is only for new arrays on the host")

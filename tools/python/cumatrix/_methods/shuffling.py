@@ -14,6 +14,7 @@ from cumatrix._matrix import Matrix
 
 # Assignment to these replaces a reference, and so never changes another item.
 _REBINDING = (list.__setitem__, deque.__setitem__, UserList.__setitem__)
+_IMMUTABLE = (Number, str, bytes, type(None))
 
 
 def length_along(array: Any, axis: int) -> int:
@@ -43,7 +44,7 @@ def _detached(item: Any, container: Any) -> Any:
     """The item, safe from assignments to the container, of whose memory it may be a view."""
     if isinstance(item, (np.ndarray, np.generic)):
         return item.copy()
-    if item is None or isinstance(item, (Number, str, bytes)):
+    if isinstance(item, _IMMUTABLE):
         return item
     raise TypeError(
         f"the {type(item).__name__} items of a {type(container).__name__} may be views, which "
@@ -61,7 +62,9 @@ def shuffle(x: Any, axis: int, draw_order: Callable[[int], NDArray[Any]]) -> Non
         raise NotImplementedError(f"axis is {axis}, but x is not an array")
     by_position = getattr(x, "iloc", x)  # a pandas Series itself is indexed by label
     items = [by_position[i] for i in range(len(x))]
-    if type(x).__setitem__ not in _REBINDING:
+    if type(x).__setitem__ not in _REBINDING and not all(
+        issubclass(kind, _IMMUTABLE) for kind in set(map(type, items))
+    ):
         items = [_detached(item, x) for item in items]
     for i, source in enumerate(draw_order(len(items)).tolist()):
         by_position[i] = items[source]

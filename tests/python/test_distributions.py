@@ -177,7 +177,7 @@ def test_the_shape_comes_from_the_parameters_unless_size_is_given():
         (lambda g: g.normal([1, 2], size=3), ValueError, "broadcast"),
         (lambda g: g.normal([[1, 2]], size=2), ValueError, "can broadcast to"),
         (lambda g: g.normal("1"), TypeError, "real numbers"),
-        (lambda g: g.normal(1j), TypeError, "real numbers"),
+        (lambda g: g.normal(1j), TypeError, "complex"),
         (lambda g: g.normal(None), TypeError, "real numbers"),
         (lambda g: g.normal(size=-1), ValueError, "negative"),
         (lambda g: g.normal(size=(-2, -2), device="cuda"), ValueError, "negative"),

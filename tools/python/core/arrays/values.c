@@ -62,7 +62,9 @@ PyArrayObject *real_values(PyObject *values, const char *name, bool keeps_int64)
   if (type == PyArray_TYPE(array) && PyArray_ISBEHAVED_RO(array))
     return array;
   PyArrayObject *result = type == NPY_NOTYPE ? NULL : cast_distinct(array, type);
-  if (type == NPY_NOTYPE)
+  if (PyArray_ISCOMPLEX(array))
+    PyErr_Format(PyExc_TypeError, "%s must not be complex", name);
+  else if (type == NPY_NOTYPE)
     PyErr_Format(PyExc_TypeError, "%s must hold real numbers, not %S", name,
                  values == Py_None ? Py_None : (PyObject *)PyArray_DESCR(array));
   Py_DECREF(array);

@@ -11,6 +11,7 @@ import mkl_peer
 from draws import KERNEL_PREFIXES, DrawJob
 from fills import FillJob
 from graphs import FILLS_IN_GRAPH, GraphJob
+from methods import MethodJob
 from native import Layout, Matrix, c_loop, call, fields, library, select_device, set_all
 from operations import OperationJob, operations
 from parts import VIEWS, PartJob
@@ -24,6 +25,7 @@ from task import (
     KALDI,
     LAUNCH,
     MEMORY,
+    METHOD,
     MKL,
     MKL_PHILOX,
     NUMPY,
@@ -77,11 +79,13 @@ def empty_launch() -> list[Implementation]:
     return [Implementation(LAUNCH, c_loop(calls.launch_nothing, None))] if calls else []
 
 
-def make_job(task: Task) -> DrawJob | FillJob | OperationJob | ProgramJob | SobolJob:
+def make_job(task: Task) -> DrawJob | FillJob | MethodJob | OperationJob | ProgramJob | SobolJob:
     if task.work == SOBOL:
         return SobolJob(task)
     if task.manner == PROGRAM:
         return ProgramJob(task)
+    if task.manner == METHOD:
+        return MethodJob(task)
     if task.manner == DRAWN:
         return DrawJob(task)
     if task.manner in FILLS_IN_GRAPH:

@@ -6,6 +6,7 @@ from itertools import product
 
 import draws
 import machine
+import methods
 import programs
 import sobol
 from native import Layout
@@ -131,6 +132,7 @@ def all_sections() -> Sections:
         "sobol": (sobol.rows(), LONG),
         "gpu-draws": (draws.in_kernels(), LONG),
         "cpu-draws": (draws.in_loops(), LONG),
+        "python-calls": (methods.published(), LONG),
         "gpu-samplers": (every_sampler(True, 1 << 25), MEDIUM),
         "cpu-samplers": (every_sampler(False, 1 << 15), MEDIUM),
         "gpu-operations": (every_operation(True, [Layout(8192, 8192)], 1024), MEDIUM),

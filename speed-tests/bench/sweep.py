@@ -7,6 +7,7 @@ from itertools import product
 from random import Random
 
 import machine
+import methods
 import report
 from fills import METHODS, FillJob, family
 from native import Layout, select_device
@@ -14,7 +15,7 @@ from operations import operations
 from samplers import distributions
 from sections import DTYPES, MAIN_FILLS, Sections
 from task import CHANGING, MEMORY, NUMPY, PYTHON, TORCH, Row, Task
-from timing import LONG, SHORT
+from timing import LONG, MEDIUM, SHORT
 
 PLAIN = "plain"
 WORST_SHOWN = 30
@@ -110,6 +111,7 @@ def all_sections(seed: int) -> Sections:
         "parameters": (parameters(), SHORT),
         "beyond-cache": (beyond_cache(Random(seed), [*distributions(), *memory_bound]), SHORT),
         "python": (from_python(Random(seed)), SHORT),
+        "methods": (methods.swept(), MEDIUM),
         "loops": (loops(Random(seed)), LONG),
     }
 

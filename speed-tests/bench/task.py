@@ -20,6 +20,7 @@ ALONE_IN_GRAPH, MANY_IN_GRAPH = "alone in a graph", "100 in a graph"
 CHANNELS_LAST, TRANSPOSED = "from Python, channels-last", "from Python, transposed"
 BROADCAST_SCALE, COLUMN_SHARD = "from Python, broadcast scale", "from Python, column shard"
 DRAWN = "single draws"  # by <cumatrix/draw.h>, in place of a fill
+METHOD = "a method"  # of Python's Generator; the work is the text of a call
 
 PROGRAM, OTHER_VERSIONS = "whole program", "other versions"
 
@@ -41,6 +42,8 @@ class Task:
         work = self.work
         if self.manner == PROGRAM:
             return work
+        if self.manner == METHOD:
+            return f"{work}, n = {self.layout}" if self.layout.elements > 1 else work
         if self.parameters:
             work = f"{work.split('(')[0]}({','.join(f'{p:g}' for p in self.parameters)})"
         notes: list[object] = [self.depth and f"{self.depth} deep"]

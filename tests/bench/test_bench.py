@@ -73,6 +73,14 @@ def test_sobol_points_are_stratified(bench, tmp_path):
     assert all(one["correct"] for one in [row["ours"], *row["others"]])
 
 
+def test_methods_are_timed_beside_numpys(bench, tmp_path):
+    pytest.importorskip("cumatrix._core")
+    done = bench("python-calls", "-f", "alpha", "-o", "out.json")
+    assert done.returncode == 0, done.stderr
+    rows = rows_of(tmp_path / "out.json", "python-calls")
+    assert [row["others"][0]["name"] for row in rows] == ["NumPy"] * 2
+
+
 def test_a_seed_repeats_the_sweeps_sizes(bench, tmp_path):
     def works(seed):
         done = bench("sampler-shapes", "-f", "uniform float", "--seed", seed, "-o", "out.json")

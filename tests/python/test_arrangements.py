@@ -325,3 +325,17 @@ def test_shuffle_moves_columns_that_pass_the_cache(shape):
     expected = Generator(2).permutation(x, 1)
     Generator(2).shuffle(x, 1)
     assert_array_equal(x, expected)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", ">f4", "f8", "c8", "c16", "S3", "u2,u2", object])
+def test_permuted_shuffles_each_line_in_turn_in_any_layout(view, dtype):
+    x = view(np.arange(240).astype(dtype).reshape(4, 6, 10))
+    for axis in None, *range(-x.ndim, x.ndim):
+        expected, rng = x.copy(), Generator(1)
+        lines = expected.reshape(-1) if axis is None else np.moveaxis(expected, axis, -1)
+        for index in np.ndindex(lines.shape[:-1]):
+            lines[index] = rng.permutation(lines[index])
+        assert_array_equal(Generator(1).permuted(x, axis=axis), expected, strict=True)
+    assert Generator(1).permuted(x.copy(), axis=0 if x.ndim else None).flags.c_contiguous
+    with pytest.raises(IndexError, match="axis 3"):
+        Generator(1).permuted(x, axis=3)

@@ -244,3 +244,8 @@ def test_an_integer_that_a_double_would_round_is_kept_or_refused(form):
     else:
         assert Matrix(form(edge + 1), "cpu").item() == edge + 1
     assert set(rng.integers([edge - 2], [edge], 50)) == {edge - 2, edge - 1}
+
+
+def test_a_stream_that_dlpack_does_not_define_is_refused(device):
+    with pytest.raises(ValueError, match="stream is -2"):
+        Matrix([1.0], device).__dlpack__(stream=-2)

@@ -214,6 +214,11 @@ def test_a_seed_sequence_is_the_parent_as_in_numpy(entropy):
     assert default_rng(sequence).bit_generator.seed_seq is sequence
 
 
+def test_the_streams_of_a_seed_sequence_have_their_own_children():
+    parents = [Generator(SeedSequence([1, 2]), stream) for stream in range(3)]
+    assert len({parent.spawn(1)[0].state for parent in parents}) == 3
+
+
 def test_copies_of_a_generator_from_a_seed_sequence_spawn_its_next_children():
     rng, resumed = default_rng(SeedSequence([1, 2])), default_rng(SeedSequence([1, 2]))
     rng.spawn(2)

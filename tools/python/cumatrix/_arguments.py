@@ -53,6 +53,13 @@ def check_elements(
         raise ValueError(f"at index {index}, {name} is {values.flat[index]}; {rule}") from None
 
 
+def check_rows(name: str, values: NDArray[Any], is_valid: NDArray[Any], fault: str) -> None:
+    """`is_valid` has an element for each row of without_repeats(values)."""
+    if not is_valid.all():
+        row = first_index(~is_valid, values.shape[:-1])
+        raise ValueError(f"{name} has a row {fault}{f': row {row}' * (values.ndim > 1)}")
+
+
 def in_pythons_names(message: str, renamings: str) -> str:
     """The library's message without its function's name, and with words replaced: "old=new,...".
 

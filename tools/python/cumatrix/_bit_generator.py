@@ -74,7 +74,8 @@ class BitGenerator(np.random.BitGenerator):
     def __init__(self, seed: Any = None, stream: int = 0, _device: int = HOST) -> None:
         np.random.BitGenerator.__init__(self, _SEEDLESS)
         is_parent = isinstance(seed, np.random.SeedSequence) and type(seed) is not _OwnSequence
-        self._sequence: np.random.SeedSequence | None = seed if is_parent else None
+        # The streams of one sequence each need children of their own.
+        self._sequence: np.random.SeedSequence | None = seed if is_parent and stream == 0 else None
         seed, own_stream = _seed_and_stream(seed)
         if stream != 0:
             own_stream ^= unsigned("stream", stream, 32)

@@ -24,7 +24,7 @@ static double *elements_of(const Operand *operand) {
 }
 
 static npy_intp size_of(const Operand *operand) {
-  return PyArray_MultiplyList(PyArray_DIMS(operand->values), PyArray_NDIM(operand->values));
+  return PyArray_SIZE(operand->values);
 }
 
 static bool read_operand(Operand *operand, PyObject *given, bool will_change) {
@@ -103,8 +103,9 @@ static bool complete_pvals(const Operand *pvals, npy_intp cols) {
     const double rest = 1 - sum_of(row, cols - 1);
     if (rest < -1e-12)
       return RAISE(PyExc_ValueError,
-                   "sum(pvals[:-1]) is above 1, once the pvals array is cast to 64-bit floating "
-                   "point");
+                   "in row %zd, sum(pvals[:-1]) is above 1, once the pvals array is cast to 64-bit "
+                   "floating point",
+                   (row - p) / cols);
     row[cols - 1] = rest > 0 ? rest : 0;
   }
   return true;
@@ -119,7 +120,9 @@ static bool check_sample_sizes(const CountDraw *draw, const CuMatrix *nsample,
     if (row < colors->rows)
       total = sum_of(elements_of(&draw->weights) + row * draw->cols, draw->cols);
     if (total >= 1e9 || elements_of(&draw->trials)[row < nsample->rows ? row : 0] > total)
-      return RAISE(PyExc_ValueError, "sum(colors) must be at least nsample, and below 1e9");
+      return RAISE(PyExc_ValueError,
+                   "in row %zd, sum(colors) must be at least nsample, and below 1e9",
+                   (Py_ssize_t)row);
   }
   return true;
 }

@@ -22,9 +22,8 @@ static CuStatus correlated_gaussian(CuRand *rng, const CuMatrix *x, const CuArgu
   return cu_rand_correlated_gaussian(rng, x, &mean, arguments[1].matrix);
 }
 
-/* Shuffles x in place, or else a copy of `rows`. */
 static CuStatus permuted(CuRand *rng, const CuMatrix *x, const CuArgument *rows) {
-  CuStatus status = rows->matrix ? cu_copy(x, rows->matrix) : CUMATRIX_OK;
+  CuStatus status = cu_copy(x, rows->matrix);
   return status == CUMATRIX_OK ? cu_rand_permuted(rng, x) : status;
 }
 

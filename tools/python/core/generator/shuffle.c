@@ -1,4 +1,4 @@
-/* State.shuffle, which reorders a list or a NumPy array in place. */
+/* State.shuffle, which reorders a list or a NumPy array in place, and State.permuted. */
 #include "generator/state.h"
 
 enum { TILE_BYTES = 1 << 15 }; /* of all the slices together, so that they stay in the cache */
@@ -129,20 +129,31 @@ static bool shuffle_slices(State *self, Slices all, bool holds_objects) {
   return true;
 }
 
-static CuStatus permute_row(CuRand *rng, const void *row) {
-  return cu_rand_permuted(rng, (const CuMatrix *)row);
+static CuStatus permute_rows(CuRand *rng, const void *rows) {
+  return cu_rand_permuted(rng, (const CuMatrix *)rows);
 }
 
-/* Whether the slices are a packed row of elements of some type of the library's. */
+static bool shuffle_each_row(State *self, const CuMatrix *rows) {
+  const uint64_t positions = (uint64_t)(rows->rows * rows->cols);
+  return run_job(self, &(Job){permute_rows, rows, positions, CUMATRIX_HOST, ""});
+}
+
+/* The library can move any element that has the size of one of its own types. */
+static bool find_type_of_size(npy_intp bytes, CuType *type) {
+  *type = bytes == 8   ? CUMATRIX_DOUBLE
+          : bytes == 4 ? CUMATRIX_FLOAT
+          : bytes == 2 ? CUMATRIX_FLOAT16
+                       : CUMATRIX_UINT8;
+  return bytes == 1 || *type != CUMATRIX_UINT8;
+}
+
+/* Whether the slices are a packed row of such elements. */
 static bool find_row(Slices slices, CuMatrix *row) {
-  const npy_intp bytes = slices.bytes;
-  const CuType type = bytes == 8   ? CUMATRIX_DOUBLE
-                      : bytes == 4 ? CUMATRIX_FLOAT
-                      : bytes == 2 ? CUMATRIX_FLOAT16
-                                   : CUMATRIX_UINT8;
+  CuType type;
+  const bool is_movable = find_type_of_size(slices.bytes, &type);
   *row = cu_matrix_wrap(slices.data, 1, slices.count, slices.count, type, CUMATRIX_HOST);
-  return slices.runs == 1 && slices.step == bytes && (bytes == 1 || type != CUMATRIX_UINT8) &&
-         (uintptr_t)slices.data % (uintptr_t)bytes == 0;
+  return is_movable && slices.runs == 1 && slices.step == slices.bytes &&
+         (uintptr_t)slices.data % (uintptr_t)slices.bytes == 0;
 }
 
 /* References move safely only while the GIL is held, and only if no two elements are one. */
@@ -158,10 +169,9 @@ static PyObject *shuffle_array(State *self, PyArrayObject *array, long axis) {
     Py_RETURN_FALSE;
   if (PyArray_FailUnlessWriteable(array, "x") != 0)
     return NULL;
-  const bool done =
-      !holds_objects && find_row(slices, &row)
-          ? run_job(self, &(Job){permute_row, &row, (uint64_t)row.cols, CUMATRIX_HOST, ""})
-          : shuffle_slices(self, slices, holds_objects);
+  const bool done = !holds_objects && find_row(slices, &row)
+                        ? shuffle_each_row(self, &row)
+                        : shuffle_slices(self, slices, holds_objects);
   return done ? Py_NewRef(Py_True) : NULL;
 }
 
@@ -178,4 +188,54 @@ PyObject *state_shuffle(State *self, PyObject *const *arguments, Py_ssize_t coun
   if (!PyList_CheckExact(x) || axis != 0 || PyList_Size(x) > INT32_MAX)
     Py_RETURN_FALSE;
   return shuffle_list(self, x) ? Py_NewRef(Py_True) : NULL;
+}
+
+/* A view in which that axis comes last, and the others keep their order. */
+static PyArrayObject *with_axis_last(PyArrayObject *array, int along) {
+  const int last = PyArray_NDIM(array) - 1;
+  npy_intp order[NPY_MAXDIMS];
+  for (int axis = 0; axis < last; axis++)
+    order[axis] = axis + (axis >= along);
+  order[last] = along;
+  return (PyArrayObject *)PyArray_Transpose(array, &(PyArray_Dims){order, last + 1});
+}
+
+/* Shuffles each run of `length` elements, in row order, through a packed copy if need be. */
+static bool shuffle_lines(State *self, PyArrayObject *lines, npy_intp length, CuType type) {
+  PyArrayObject *packed =
+      (PyArrayObject *)PyArray_FromArray(lines, NULL, NPY_ARRAY_CARRAY | NPY_ARRAY_WRITEBACKIFCOPY);
+  if (!packed)
+    return false;
+  const CuMatrix rows = cu_matrix_wrap(PyArray_DATA(packed), PyArray_SIZE(packed) / length, length,
+                                       length, type, CUMATRIX_HOST);
+  const bool done = shuffle_each_row(self, &rows) && PyArray_ResolveWritebackIfCopy(packed) >= 0;
+  PyArray_DiscardWritebackIfCopy(packed);
+  Py_DECREF(packed);
+  return done;
+}
+
+PyObject *state_permuted(State *self, PyObject *const *arguments, Py_ssize_t count) {
+  if (count != 2 || !PyArray_Check(arguments[0]))
+    return PyErr_Format(PyExc_TypeError, "permuted takes a NumPy array and an axis");
+  PyArrayObject *x = (PyArrayObject *)arguments[0];
+  const bool is_whole = arguments[1] == Py_None;
+  int along = is_whole ? 0 : PyArray_PyIntAsInt(arguments[1]);
+  CuType type;
+  if (PyErr_Occurred())
+    return NULL;
+  along += along < 0 ? PyArray_NDIM(x) : 0;
+  if (!is_whole && (along < 0 || along >= PyArray_NDIM(x)))
+    Py_RETURN_NONE;
+  if (PyDataType_REFCHK(PyArray_DESCR(x)) || !find_type_of_size(PyArray_ITEMSIZE(x), &type))
+    Py_RETURN_NONE;
+  PyArrayObject *copy = (PyArrayObject *)PyArray_NewCopy(x, NPY_KEEPORDER);
+  if (!copy || PyArray_SIZE(copy) == 0)
+    return (PyObject *)copy;
+  PyArrayObject *lines =
+      is_whole ? (PyArrayObject *)Py_NewRef((PyObject *)copy) : with_axis_last(copy, along);
+  if (!lines ||
+      !shuffle_lines(self, lines, is_whole ? PyArray_SIZE(x) : PyArray_DIM(x, along), type))
+    Py_CLEAR(copy);
+  Py_XDECREF((PyObject *)lines);
+  return (PyObject *)copy;
 }

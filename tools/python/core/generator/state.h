@@ -40,6 +40,7 @@ bool run_job(State *self, const Job *job);
 
 PyObject *state_draw(State *self, PyObject *const *arguments, Py_ssize_t count);
 PyObject *state_draw_counts(State *self, PyObject *const *arguments, Py_ssize_t count);
+PyObject *state_permuted(State *self, PyObject *const *arguments, Py_ssize_t count);
 PyObject *state_shuffle(State *self, PyObject *const *arguments, Py_ssize_t count);
 
 /* Makes the bitgen_t in a NumPy BitGenerator's capsule draw from this state. */

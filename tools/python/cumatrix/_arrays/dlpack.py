@@ -1,5 +1,6 @@
 """Borrows other frameworks' arrays, and lends ours, through DLPack."""
 
+import operator
 import sys
 from typing import Any
 
@@ -67,6 +68,8 @@ def lend(view: View, stream: int | None, max_version: tuple[int, int] | None, co
     """A capsule for a view from new_view, which is ready for use on `stream`."""
     if view.device == HOST and stream not in (None, NO_ORDERING):
         raise ValueError(f"stream is {stream}; for the host it must be None")
+    if stream is not None and operator.index(stream) < NO_ORDERING:
+        raise ValueError(f"stream is {stream}; it must be None, or an integer from -1 up")
     wanted = DEFAULT_STREAM if stream is None or stream == LEGACY_STREAM else stream
     if view.device != HOST and wanted != view.owner.stream:
         # From now on the borrower may have work pending that we cannot see.

@@ -25,9 +25,6 @@ from cumatrix._methods.elementwise import keywords_from
 from cumatrix._methods.integers import INTEGERS
 from cumatrix._methods.shuffling import length_along
 
-# The library moves any element of these sizes as one of its own types.
-_TYPES_BY_SIZE = {1: np.uint8, 2: np.float16, 4: np.float32, 8: np.float64}
-
 
 def _has_no_axes(x: Any) -> bool:
     if isinstance(x, np.ndarray):
@@ -183,6 +180,8 @@ class Arrangements(Drawing):
 
         `out` is a NumPy array, and may be x.
         """
+        if type(x) is np.ndarray and out is None and self._state.device == HOST:
+            return self._permuted_copy(x, axis)
         device = device_of_input(x)
         if device != HOST and out is None:
             view = view_of_input(x, "x")
@@ -191,28 +190,19 @@ class Arrangements(Drawing):
         values = np.asarray(host_elements(x) if out is None else host_array(x))
         if out is not None:
             _check_destination(out, values)
-        if axis is None:
-            result = self._permute_rows(values.flatten()).reshape(values.shape)
-        elif length_along(values, axis) == 0 or axis in (-1, values.ndim - 1):
-            result = self._permute_rows(values.copy())
-        else:
-            before, last = axis % values.ndim, values.ndim - 1
-            rows = values.transpose(*range(before), *range(before + 1, last + 1), before).copy()
-            result = self._permute_rows(rows).transpose(*range(before), last, *range(before, last))
+        with in_order_with(generator=self._state.device):
+            result = self._permuted_copy(values, axis)
         if out is None:
             return _placed(result, device, x)
         out[...] = result
         return out
 
-    def _permute_rows(self, rows: NDArray[Any]) -> NDArray[Any]:
-        """Shuffles each row of a packed array, in place if the library can move its elements."""
-        if rows.size == 0:
-            return rows
-        moved_as = _TYPES_BY_SIZE.get(rows.itemsize)
-        if moved_as is None or rows.dtype.hasobject:
-            return rows.take(self._permute_rows(np.arange(rows.size).reshape(rows.shape)))
-        fill_rows(self._state, "permuted", rows.view(moved_as), rows.shape[-1])
-        return rows
+    def _permuted_copy(self, x: NDArray[Any], axis: int | None) -> Any:
+        if (result := self._state.permuted(x, axis)) is not None:
+            return result
+        if axis is not None:
+            length_along(x, axis)  # which raises as NumPy does
+        return _entries(x.ravel(), self._permuted_copy(np.arange(x.size).reshape(x.shape), axis), 0)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts an array of any framework, or a list, in a random order."""

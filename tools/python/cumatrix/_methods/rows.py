@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from cumatrix._arguments import check_broadcast, check_elements, check_option, without_repeats
+from cumatrix._arguments import (
+    check_broadcast,
+    check_elements,
+    check_option,
+    check_rows,
+    without_repeats,
+)
 from cumatrix._arrays import frameworks
 from cumatrix._arrays.streams import in_order_with
 from cumatrix._arrays.transfer import converted_copy
@@ -38,8 +44,7 @@ def _check_alphas(alpha: NDArray[Any], dtype: np.dtype[Any]) -> None:
         return np.isfinite(held) & ((held > 0) | (values == 0))
 
     check_elements("alpha", alpha, is_valid, f"it must be 0, or positive and finite as {held_as}")
-    if not without_repeats(alpha).any(axis=-1).all():
-        raise ValueError("alpha has a row that is all 0")
+    check_rows("alpha", alpha, without_repeats(alpha).any(axis=-1), "that is all 0")
 
 
 def _checked_logits(logits: Any) -> View:
@@ -49,9 +54,9 @@ def _checked_logits(logits: Any) -> View:
     if rows.device != HOST:
         return rows
     values = rows.ndarray()
-    if not np.isfinite(without_repeats(values).max(axis=-1)).all():
+    if not (has_peak := np.isfinite(without_repeats(values).max(axis=-1))).all():
         check_elements("logits", values, lambda x: x < np.inf, "it must not be NaN or +inf")
-        raise ValueError("logits has a row with no finite entry")
+        check_rows("logits", values, has_peak, "with no finite entry")
     return rows
 
 
@@ -96,7 +101,7 @@ class Rows(Drawing):
         if mean.ndim != 1 or mean.size == 0 or cov.shape != 2 * mean.shape:
             raise ValueError(f"mean has shape {mean.shape}, and cov {cov.shape}; they must match")
         if not all(map(math.isfinite, mean.tolist())):
-            raise ValueError("mean must be finite")
+            check_elements("mean", mean, np.isfinite, "it must be finite")
         factor = factor_covariance(cov, check_valid, tol)
         mean = np.ascontiguousarray(mean, np.float64 if dtype is None else dtype)
         shape = mean.shape if size is None else (*shape_of(size), mean.size)

@@ -17,6 +17,7 @@ from cumatrix._arrays import streams
 from cumatrix._arrays.view import HOST, shape_of
 from cumatrix._methods.integers import BITS
 
+_FEWEST_RAW_TO_FILL = 64  # below this, NumPy's loop over single values is quicker
 _spawn_lock = threading.RLock()
 _SEEDLESS: Any = SeedlessSeedSequence()
 _capsule_of = vars(np.random.BitGenerator)["capsule"].__get__
@@ -94,7 +95,7 @@ class BitGenerator(np.random.BitGenerator):
     def random_raw(self, size: Any = None, output: bool = True) -> Any:
         """Two words a value, the first in its low half."""
         self._check_on_host()
-        if size is None or not output:
+        if size is None or not output or (type(size) is int and size < _FEWEST_RAW_TO_FILL):
             return super().random_raw(size, output)  # type: ignore[call-overload]
         words = self._state.draw(BITS, HOST, (*shape_of(size), 2), np.int32, None, None, None)
         return words.view(np.uint64)[..., 0]

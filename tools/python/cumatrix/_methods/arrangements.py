@@ -63,7 +63,7 @@ def _check_destination(out: Any, x: NDArray[Any]) -> None:
         raise ValueError("out is read-only")
     if out.shape != x.shape:
         raise ValueError(f"out has shape {out.shape}, and x {x.shape}; they need the same shape")
-    if not np.can_cast(x.dtype, out.dtype):
+    if x.dtype != out.dtype and not np.can_cast(x.dtype, out.dtype):
         raise TypeError(f"Cannot cast x from {x.dtype} to out's {out.dtype} without loss")
 
 
@@ -180,25 +180,26 @@ class Arrangements(Drawing):
 
         `out` is a NumPy array, and may be x.
         """
-        if type(x) is np.ndarray and out is None and self._state.device == HOST:
-            return self._permuted_copy(x, axis)
-        device = device_of_input(x)
-        if device != HOST and out is None:
+        if out is not None:
+            values = x if type(x) is np.ndarray else np.asarray(host_array(x))
+            _check_destination(out, values)
+            out[...] = self._permuted_copy(values, axis)
+            return out
+        if type(x) in (np.ndarray, list):
+            return self._permuted_copy(np.asarray(x), axis)
+        if (device := device_of_input(x)) != HOST:
             view = view_of_input(x, "x")
             if view.size and view.shape and axis in (-1, len(view.shape) - 1):
                 return self._draw_rows("permuted", view.shape, view.dtype, device, view)
-        values = np.asarray(host_elements(x) if out is None else host_array(x))
-        if out is not None:
-            _check_destination(out, values)
-        with in_order_with(generator=self._state.device):
-            result = self._permuted_copy(values, axis)
-        if out is None:
-            return _placed(result, device, x)
-        out[...] = result
-        return out
+        return _placed(self._permuted_copy(np.asarray(host_elements(x)), axis), device, x)
 
     def _permuted_copy(self, x: NDArray[Any], axis: int | None) -> Any:
-        if (result := self._state.permuted(x, axis)) is not None:
+        if (generator := self._state.device) == HOST:
+            result = self._state.permuted(x, axis)
+        else:
+            with in_order_with(generator=generator):
+                result = self._state.permuted(x, axis)
+        if result is not None:
             return result
         if axis is not None:
             length_along(x, axis)  # which raises as NumPy does

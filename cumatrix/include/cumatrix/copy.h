@@ -3,6 +3,7 @@
 #ifndef CUMATRIX_COPY_H
 #define CUMATRIX_COPY_H
 
+#include <cumatrix/indexing.h>
 #include <cumatrix/matrix.h>
 
 /* Copies from any device and type to any other. The shapes must match, but one row matches one
@@ -23,18 +24,6 @@ CUMATRIX_API CuStatus cu_copy_rows_from_mat(const CuMatrix *v, const CuMatrix *s
 
 /* x = value */
 CUMATRIX_API CuStatus cu_set(const CuMatrix *x, double value);
-
-/* Row r of dst becomes, or gains alpha times, row indexes[r] of src; and so for columns. An index
-   of -1 stands for zeros. `indexes` is an integer vector on any device. With dst or `indexes` on a
-   GPU, the call waits until they are checked. Halves and uint8 are refused as dst. */
-CUMATRIX_API CuStatus cu_copy_rows(const CuMatrix *dst, const CuMatrix *src,
-                                   const CuMatrix *indexes);
-CUMATRIX_API CuStatus cu_copy_cols(const CuMatrix *dst, const CuMatrix *src,
-                                   const CuMatrix *indexes);
-CUMATRIX_API CuStatus cu_add_rows(const CuMatrix *dst, double alpha, const CuMatrix *src,
-                                  const CuMatrix *indexes);
-CUMATRIX_API CuStatus cu_add_cols(const CuMatrix *dst, const CuMatrix *src,
-                                  const CuMatrix *indexes);
 
 /* Exchanges the elements of two views of one shape, type and device; not halves or uint8. */
 CUMATRIX_API CuStatus cu_swap_elements(const CuMatrix *a, const CuMatrix *b);
@@ -57,14 +46,6 @@ CUMATRIX_API CuStatus cu_vector_set(const CuVector *v, int64_t index, double val
 #define cu_copy_cols_from_vec(dst, v) cu_copy_cols_from_vec(CUMATRIX_ANY(dst), CUMATRIX_ANY(v))
 #define cu_copy_rows_from_mat(v, src) cu_copy_rows_from_mat(CUMATRIX_ANY(v), CUMATRIX_ANY(src))
 #define cu_set(x, value) cu_set(CUMATRIX_ANY(x), value)
-#define cu_copy_rows(dst, src, indexes)                                                            \
-  cu_copy_rows(CUMATRIX_ANY(dst), CUMATRIX_ANY(src), CUMATRIX_ANY(indexes))
-#define cu_copy_cols(dst, src, indexes)                                                            \
-  cu_copy_cols(CUMATRIX_ANY(dst), CUMATRIX_ANY(src), CUMATRIX_ANY(indexes))
-#define cu_add_rows(dst, alpha, src, indexes)                                                      \
-  cu_add_rows(CUMATRIX_ANY(dst), alpha, CUMATRIX_ANY(src), CUMATRIX_ANY(indexes))
-#define cu_add_cols(dst, src, indexes)                                                             \
-  cu_add_cols(CUMATRIX_ANY(dst), CUMATRIX_ANY(src), CUMATRIX_ANY(indexes))
 #define cu_swap_elements(a, b) cu_swap_elements(CUMATRIX_ANY(a), CUMATRIX_ANY(b))
 #endif
 

@@ -11,6 +11,7 @@
 #include <cumatrix/distribution.h>
 #include <cumatrix/elementwise.h>
 #include <cumatrix/generator.h>
+#include <cumatrix/indexing.h>
 #include <cumatrix/io.h>
 #include <cumatrix/mask.h>
 #include <cumatrix/matrix.h>

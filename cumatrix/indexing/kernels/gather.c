@@ -5,6 +5,12 @@
 
 enum { ELEMENTS_PER_THREAD = 1 << 15, BAND_ROWS = 4 };
 
+/* What an index of -1 gives, and what a bad one does: NaN in a real type, and -1 in an integer. */
+static const union {
+  ScalarSigned bits;
+  Scalar value;
+} STAND_IN[2] = {{0}, {-1}};
+
 LANE_FN void add_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha) {
   int64_t i = 0;
   /* In a tight loop, the processor would see a stride and prefetch far past the row's end. */
@@ -17,15 +23,18 @@ LANE_FN void add_row(Scalar *to, const Scalar *from, int64_t count, Scalar alpha
 
 /* Rows of consecutive elements, with one index for each. */
 LANE_FN void gather_rows(GatherJob job, bool adds) {
-  static const Scalar zero = 0;
   for (int64_t r = 0; r < job.out.rows; r++) {
     Scalar *to = (Scalar *)job.out.data + r * job.out.row_step;
     int32_t index = ((const int32_t *)job.indexes.data)[r * job.indexes.row_step];
     const Scalar *from = (const Scalar *)job.src.data;
-    if (!adds)
-      copy_row(to, index < 0 ? &zero : from + index * job.index_step, job.out.cols, index < 0);
-    else if (index >= 0)
+    if (!is_within(index, job.list.limit)) {
+      if (!adds || index != -1)
+        copy_row(to, &STAND_IN[index != -1].value, job.out.cols, true);
+    } else if (adds) {
       add_row(to, from + index * job.index_step, job.out.cols, (Scalar)job.alpha);
+    } else {
+      copy_row(to, from + index * job.index_step, job.out.cols, false);
+    }
   }
 }
 
@@ -41,9 +50,9 @@ LANE_FN void gather_band(GatherJob job, int64_t row, int rows, bool adds) {
   for (int64_t c = 0; c < job.out.cols; c++) {
     int32_t index = indexes[c * job.indexes.col_step];
     Scalar *out = to + c * job.out.col_step;
-    if (__builtin_expect(index < 0, false)) {
-      for (int r = 0; r < rows && !adds; r++)
-        out[r * job.out.row_step] = 0;
+    if (__builtin_expect(!is_within(index, job.list.limit), false)) {
+      for (int r = 0; r < rows && (!adds || index != -1); r++)
+        out[r * job.out.row_step] = STAND_IN[index != -1].value;
       continue;
     }
     const Scalar *in = from + c * job.src.col_step + index * job.index_step;
@@ -86,16 +95,9 @@ static void gather_range(const void *context, int64_t begin, int64_t end) {
   }
 }
 
-static CuStatus gather_on_host(const GatherJob *job, bool *refused) {
-  int32_t least = INT32_MAX, greatest = INT32_MIN;
-  for (int64_t i = 0; i < job->list.count; i++) { /* unlike a search, this is vectorised */
-    int32_t index = job->list.data[i * job->list.step];
-    least = index < least ? index : least;
-    greatest = index > greatest ? index : greatest;
-  }
-  *refused = is_out_of_range(least, job->list.limit) || is_out_of_range(greatest, job->list.limit);
-  if (!*refused)
-    parallel_for(job->out.rows * job->out.cols, ELEMENTS_PER_THREAD, gather_range, job);
+static CuStatus gather_on_host(const GatherJob *job, IndexCheck check) {
+  (void)check;
+  parallel_for(job->out.rows * job->out.cols, ELEMENTS_PER_THREAD, gather_range, job);
   return CUMATRIX_OK;
 }
 

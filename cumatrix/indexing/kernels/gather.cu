@@ -2,9 +2,8 @@
    reads from L2, and sorting the indexes first is slower. A small gather is bound by the wait for
    the check of its indexes, whose result must reach the host. */
 #include "cumatrix/indexing/gather.h"
-#include "cumatrix/indexing/kernels/index_check.cuh"
+#include "cumatrix/indexing/indexes/check.cuh"
 #include "cumatrix/kernels/grid.cuh"
-#include "cumatrix/reduce/pinned_buffer.h"
 
 namespace {
 
@@ -13,6 +12,11 @@ struct GatherWalks {
   int64_t index_step;
   uint32_t limit;
 };
+
+/* 0 for an index of -1. For a bad one, NaN in a real type, and -1 in an integer. */
+__device__ Real stand_in(int32_t index) {
+  return real_from_bits(index == -1 ? 0 : ~(Word)0);
+}
 
 template <bool adds>
 __global__ void __launch_bounds__(BLOCK_THREADS)
@@ -31,15 +35,16 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
   for (int i = 0; i < STEPS; i++) {
     const Real *first = (const Real *)src.next_straight(walks.src);
     const Real *old_value = (const Real *)old_values.next_straight(walks.out);
-    taken[i] = (uint32_t)index[i] < walks.limit ? first[index[i] * walks.index_step] : 0;
-    old[i] = adds && index[i] >= 0 ? *old_value : 0;
+    taken[i] =
+        (uint32_t)index[i] < walks.limit ? first[index[i] * walks.index_step] : stand_in(index[i]);
+    old[i] = adds && index[i] != -1 ? *old_value : 0;
   }
   if (!passes(check))
     return;
   UNROLL
   for (int i = 0; i < STEPS; i++) {
     Real *element = (Real *)out.next_straight(walks.out);
-    if (adds ? index[i] >= 0 : at.has(i))
+    if (adds ? index[i] != -1 : at.has(i))
       *element = adds ? mul_add(alpha, taken[i], old[i]) : taken[i];
   }
 }
@@ -62,8 +67,9 @@ __global__ void __launch_bounds__(STAGING_THREADS) staging_kernel(IndexCheck che
 #pragma unroll 4
   for (int64_t c = threadIdx.x; c < job.out.cols; c += STAGING_THREADS) {
     int32_t index = __ldg(indexes + c * job.indexes.col_step);
-    Real old = adds ? out[c] : 0, taken = staged[max(index, 0)];
-    out[c] = index < 0 ? old : adds ? mul_add((Real)job.alpha, taken, old) : taken;
+    Real old = adds ? out[c] : 0;
+    Real taken = (uint32_t)index < (uint32_t)job.list.limit ? staged[index] : stand_in(index);
+    out[c] = index == -1 ? old : adds ? mul_add((Real)job.alpha, taken, old) : taken;
   }
 }
 
@@ -74,9 +80,7 @@ bool suits_staging(const GatherJob *job) {
          job->out.rows <= INT32_MAX;
 }
 
-CuStatus launch_gather(const GatherJob *job, IndexCheck check) {
-  check_kernel<<<check.flag_count, CHECK_THREADS, 0, gpu_stream()>>>(job->list, check.flags);
-  TRY(gpu_launched());
+CuStatus gather_on_gpu(const GatherJob *job, IndexCheck check) {
   bool picks_columns = job->indexes.col_step != 0;
   if (picks_columns && suits_staging(job)) {
     auto kernel = job->adds ? staging_kernel<true> : staging_kernel<false>;
@@ -95,25 +99,6 @@ CuStatus launch_gather(const GatherJob *job, IndexCheck check) {
   auto kernel = job->adds ? gather_kernel<true> : gather_kernel<false>;
   kernel<<<grid.blocks, grid.threads, 0, gpu_stream()>>>(check, grid, walks, (Real)job->alpha);
   return gpu_launched();
-}
-
-CuStatus gather_on_gpu(const GatherJob *job, bool *refused) {
-  TRY(gpu_refuse_capture("the check of the indexes must reach the host"));
-  PinnedBuffer *buffer;
-  TRY(pinned_buffer_acquire(&buffer));
-  pinned_buffer_mark_pending(buffer, 1);
-  int flag_count = (int)smaller(divide_up(job->list.count, CHECK_THREADS), MOST_FLAGS);
-  IndexCheck check = {nullptr, flag_count, buffer->values};
-  CuStatus status = gpu_allocate(MOST_FLAGS * sizeof *check.flags, (void **)&check.flags);
-  if (status == CUMATRIX_OK) {
-    status = launch_gather(job, check);
-    gpu_release(check.flags);
-  }
-  if (status == CUMATRIX_OK)
-    status = pinned_buffer_wait(buffer, 1);
-  *refused = buffer->values[0] != 0;
-  pinned_buffer_release(buffer);
-  return status;
 }
 
 } // namespace

@@ -64,6 +64,15 @@ static CuStatus init_and_free_vector(void) {
   X(cu_copy_rows_from_vec(&a->x, &a->host_row)) \
   X(cu_copy_rows(&a->x, &a->y, &a->indexes)) \
   X(cu_add_rows(&a->x, 2, &a->y, &a->host_indexes)) \
+  X(cu_lookup(&a->column, &a->x, &a->host_indexes, &a->indexes)) \
+  X(cu_copy_to_rows(&a->x, &a->y, &a->indexes)) \
+  X(cu_add_to_rows(&a->x, 2, &a->y, &a->host_indexes)) \
+  X(cu_copy_to_elements(&a->x, &a->column, NULL, &a->indexes)) \
+  X(cu_add_elements(&a->x, 2, &a->column, &a->indexes, &a->host_indexes)) \
+  X(cu_add_counts(&a->row, &a->indexes)) \
+  X(cu_add_pair_counts(&a->x, &a->host_indexes, &a->indexes)) \
+  X(cu_add_histogram(&a->row, &a->narrow, 1, 2)) \
+  X(cu_add_row_ranges(&a->x, &a->y, &a->indexes, &a->host_indexes)) \
   X(cu_matrix_get(&a->x, 1, 1, &a->number)) \
   X(cu_swap_elements(&a->x, &a->y)) \
   X(cu_add_mat(&a->x, 2, &a->transposed, CUMATRIX_TRANS)) \

@@ -40,10 +40,8 @@ SHARED_FN bool is_bad_pair(const Indexes *x, IndexPair pair) {
          (x->are_ranges && pair.first == -1 && pair.second > -1);
 }
 
-/* The index, row by row, of the element that a pair names in a matrix; or -1 if there is none. */
-SHARED_FN int64_t element_named(const Indexes *x, IndexPair pair) {
-  bool exists = is_within(pair.first, x->first.limit) && is_within(pair.second, x->second.limit);
-  return exists ? pair.first * x->second.limit + pair.second : -1;
+SHARED_FN bool names_element(const Indexes *x, IndexPair pair) {
+  return is_within(pair.first, x->first.limit) && is_within(pair.second, x->second.limit);
 }
 
 /* On a GPU, flags that an earlier kernel sets if the call must write nothing; see check.cuh. There

@@ -13,7 +13,7 @@ typedef struct Lookup {
 INLINE_FN void look_up(const Lookup *job, int64_t i, int bytes) {
   const IndexPair at = pair_at(&job->indexes, i);
   const int64_t from = at.first * job->src.row_step + at.second, to = i * job->dst.col_step;
-  const bool exists = element_named(&job->indexes, at) >= 0;
+  const bool exists = names_element(&job->indexes, at);
   const int stand_in = exists || !is_bad_pair(&job->indexes, at) ? 0 : -1; /* as bits, -1 is NaN */
   if (bytes == 4)
     ((int32_t *)job->dst.data)[to] = exists ? ((const int32_t *)job->src.data)[from] : stand_in;

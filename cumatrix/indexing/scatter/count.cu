@@ -45,8 +45,9 @@ __global__ void __launch_bounds__(THREADS)
 
 __global__ void __launch_bounds__(THREADS)
     add_counters(const __grid_constant__ Scatter job, IndexCheck check, const Counter *counters) {
-  if (passes(check) && thread_in_grid() < job.targets)
-    add_count(&job, thread_in_grid(), (int64_t)counters[thread_in_grid()]);
+  const int64_t target = thread_in_grid();
+  if (passes(check) && target < job.targets && counters[target])
+    add_count(job.dst, target * job.dst_step, job.type, (int64_t)counters[target]);
 }
 
 } // namespace

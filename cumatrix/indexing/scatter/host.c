@@ -34,14 +34,19 @@ INLINE_FN void add_terms(double *restrict sums, const void *restrict terms, CuTy
   }
 }
 
+INLINE_FN bool is_empty(double sum) {
+  return (sum == 0) & (copysign(1, sum) < 0);
+}
+
 /* An empty sum changes nothing, whatever alpha is. After an infinity, the error is NaN. */
 INLINE_FN void add_sums(void *restrict target, const double *restrict sums, CuType type,
                         int64_t width, double alpha) {
   for (int64_t i = 0; i < width; i++) {
     const double error = type == CUMATRIX_DOUBLE ? sums[width + i] : 0;
     const double sum = fabs(error) > 0 ? sums[i] + error : sums[i];
-    const bool is_empty = (sum == 0) & (copysign(1, sum) < 0);
-    store_element(target, i, type, load_element(target, i, type) + (is_empty ? 1 : alpha) * sum);
+
+    store_element(target, i, type,
+                  load_element(target, i, type) + (is_empty(sum) ? 1 : alpha) * sum);
   }
 }
 
@@ -50,15 +55,13 @@ INLINE_FN const void *item_at(const Scatter *job, CuType type, int64_t item, int
 }
 
 INLINE_FN void *target_at(const Scatter *job, CuType type, int64_t target, int64_t col) {
-  Operand dst = job->dst;
-  dst.type = type;
-  return (char *)address_of_index(dst, target) + col * element_bytes(type);
+  return (char *)job->dst + (target * job->dst_step + col) * element_bytes(type);
 }
 
 /* Calls the function with a constant type of the job's size, and with a constant width if it is 1.
  */
 #define WITH_TYPE_AND_WIDTH(function, job, ...)                                                    \
-  (element_bytes((job).dst.type) == 4                                                              \
+  (element_bytes((job).type) == 4                                                                  \
        ? (job).width == 1 ? function(&(job), CUMATRIX_FLOAT, 1, __VA_ARGS__)                       \
                           : function(&(job), CUMATRIX_FLOAT, (job).width, __VA_ARGS__)             \
    : (job).width == 1 ? function(&(job), CUMATRIX_DOUBLE, 1, __VA_ARGS__)                          \
@@ -92,7 +95,8 @@ INLINE_FN void add_in_order(const Scatter *job, CuType type, int64_t width, doub
       if (is_within(targets[i] - begin, end - begin))
         add_terms(sums + targets[i] * step, item_at(job, type, first + i, 0), type, width);
   for (int64_t target = begin; target < end; target++)
-    add_sums(target_at(job, type, target, 0), sums + target * step, type, width, job->alpha);
+    if (width > 1 || !is_empty(sums[target * step]))
+      add_sums(target_at(job, type, target, 0), sums + target * step, type, width, job->alpha);
 }
 
 static void scatter_to_targets(const void *context, int64_t begin, int64_t end) {
@@ -107,7 +111,7 @@ static void scatter_to_targets(const void *context, int64_t begin, int64_t end) 
 static CuStatus scatter_in_order(Work *work) {
   const Scatter *job = &work->job;
   const int64_t sums = job->effect == ADD ? job->targets * job->width : 0;
-  TRY(memory_allocate(CUMATRIX_HOST, (size_t)doubles_for(job->dst.type, sums) * sizeof(double),
+  TRY(memory_allocate(CUMATRIX_HOST, (size_t)doubles_for(job->type, sums) * sizeof(double),
                       (void **)&work->sums));
   const int64_t threads =
       job->width < WIDE ? 1 : divide_up(job->items * job->width, ELEMENTS_PER_THREAD);
@@ -154,7 +158,8 @@ static void scatter_runs(const void *context, int64_t begin, int64_t end) {
   }
   for (int64_t run = next_run(&job, work->sorted, begin), run_end; run < end; run = run_end) {
     run_end = next_run(&job, work->sorted, run + 1);
-    add_count(&job, target_in(&job, work->sorted.entries[run]), run_end - run);
+    add_count(job.dst, target_in(&job, work->sorted.entries[run]) * job.dst_step, job.type,
+              run_end - run);
   }
 }
 
@@ -175,7 +180,8 @@ static CuStatus count_in_order(const Scatter *job) {
     for (int i = 0, found = find_targets(job, first, targets); i < found; i++)
       counts[1 + targets[i]]++;
   for (int64_t target = 0; target < job->targets; target++)
-    add_count(job, target, counts[1 + target]);
+    if (counts[1 + target])
+      add_count(job->dst, target * job->dst_step, job->type, counts[1 + target]);
   memory_release(CUMATRIX_HOST, counts);
   return CUMATRIX_OK;
 }

@@ -15,11 +15,12 @@ INLINE_FN void find_bins(const Scatter *job, CuType type, int64_t first, int cou
 int find_targets(const Scatter *job, int64_t first, int64_t *targets) {
   const int count = (int)smaller(BATCH, job->items - first);
   const Indexes x = job->indexes;
+  const int64_t stride = job->stride;
   if (job->values.data) {
     WITH_CONSTANT_TYPE(type, job->values.type, find_bins(job, type, first, count, targets))
   } else if (x.second.data) {
     for (int i = 0; i < count; i++)
-      targets[i] = element_named(&x, pair_at(&x, first + i));
+      targets[i] = target_named(&x, stride, first + i);
   } else {
     for (int i = 0; i < count; i++) {
       int64_t index = x.first.data[(first + i) * x.first.step];

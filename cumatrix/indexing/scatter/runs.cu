@@ -32,9 +32,7 @@ struct Batch {
 };
 
 template <class T> __device__ T *element_of(const Scatter &job, int64_t target, int64_t col) {
-  Operand dst = job.dst;
-  dst.type = sizeof(T) == 4 ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE;
-  return (T *)address_of_index(dst, target) + col;
+  return (T *)job.dst + target * job.dst_step + col;
 }
 
 template <class Bits>
@@ -74,7 +72,7 @@ __global__ void __launch_bounds__(THREADS)
     length *= 2;
   for (int64_t step = length / 2; step > 0; step /= 2)
     length += is_as_long(length + step) ? step : 0;
-  add_count(&job, target, length);
+  add_count(job.dst, target * job.dst_step, job.type, length);
 }
 
 /* A chunk's first and last runs may go on in other chunks. So their partial sums become two items
@@ -97,7 +95,7 @@ template <class T> __device__ T with_sum(const Scatter &job, T old, double sum) 
 }
 
 template <class T, class Term>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, sizeof(Term) == 4 ? 4 : 3)
     add_runs(const __grid_constant__ Scatter job, Level level, const int64_t *sorted_count) {
   int64_t count = *sorted_count;
   for (int i = 0; i < level.number; i++)
@@ -112,7 +110,7 @@ __global__ void __launch_bounds__(THREADS)
   for (int at = 0; at <= last; at += BATCH) {
     const Batch batch(entries + at, last - at);
     Term terms[BATCH];
-    T *places[BATCH], old[BATCH];
+    T old[BATCH];
 #pragma unroll
     for (int i = 0; i < BATCH; i++)
       terms[i] =
@@ -120,9 +118,9 @@ __global__ void __launch_bounds__(THREADS)
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
       const int64_t target = target_in(&job, batch.entry[i]);
-      places[i] = nullptr;
+
       if (batch.run_ends(job, i) && target != targets[0])
-        old[i] = *(places[i] = element_of<T>(job, target, chunk.col));
+        old[i] = *element_of<T>(job, target, chunk.col);
     }
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
@@ -130,8 +128,8 @@ __global__ void __launch_bounds__(THREADS)
         sum += terms[i];
       if (!batch.run_ends(job, i))
         continue;
-      if (places[i])
-        *places[i] = with_sum(job, old[i], sum);
+      if (const int64_t target = target_in(&job, batch.entry[i]); target != targets[0])
+        *element_of<T>(job, target, chunk.col) = with_sum(job, old[i], sum);
       else
         first_sum = sum;
       sum = EMPTY_SUM;
@@ -171,9 +169,9 @@ void queue_sums(const Scatter *job, SortedEntries sorted, Entry *scratch) {
       level.terms_above = (double *)(scratch + count_above(count));
       scratch += count_above(count) * (1 + job->width);
     }
-    auto kernel = job->dst.type == CUMATRIX_DOUBLE ? add_runs<double, double>
-                  : level.number == 0              ? add_runs<float, float>
-                                                   : add_runs<float, double>;
+    auto kernel = job->type == CUMATRIX_DOUBLE ? add_runs<double, double>
+                  : level.number == 0          ? add_runs<float, float>
+                                               : add_runs<float, double>;
     kernel<<<blocks_for(job, count, CHUNK), THREADS, 0, gpu_stream()>>>(*job, level, sorted.count);
     if (count <= CHUNK)
       return;
@@ -195,8 +193,8 @@ CuStatus scatter_on_gpu(const Scatter *job, IndexCheck check) {
   } else if (job->effect == COUNT) {
     count_runs<<<blocks_for(job, job->items, 1), THREADS, 0, gpu_stream()>>>(*job, sorted);
   } else {
-    auto kernel = element_bytes(job->dst.type) == 4 ? copy_last_of_runs<uint32_t>
-                                                    : copy_last_of_runs<uint64_t>;
+    auto kernel =
+        element_bytes(job->type) == 4 ? copy_last_of_runs<uint32_t> : copy_last_of_runs<uint64_t>;
     kernel<<<blocks_for(job, job->items, BATCH), THREADS, 0, gpu_stream()>>>(*job, sorted);
   }
   const CuStatus status = gpu_launched();

@@ -14,7 +14,7 @@ typedef struct ScatterCall {
 
 typedef struct PlacedJob {
   Scatter job;
-  int device;
+  const CuMatrix *dst;
 } PlacedJob;
 
 /* Enough for the numbers below `count`. */
@@ -22,16 +22,23 @@ static int bits_for(int64_t count) {
   return count <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)count - 1);
 }
 
-static CuStatus run_job(Scatter job, int device, IndexCheck check) {
-  job.targets = job.dst.rows * job.dst.cols;
-  if (job.items == 0 || job.targets == 0 || job.width == 0)
+/* Each target is an element of a single row or column. */
+static Scatter job_on_line(const CuMatrix *dst) {
+  return (Scatter){
+      .targets = element_count(dst), .stride = 1, .dst_step = line_step(dst), .width = 1};
+}
+
+static CuStatus run_job(Scatter job, const CuMatrix *dst, IndexCheck check) {
+  job.dst = dst->data;
+  job.type = dst->type;
+  if (job.items == 0 || element_count(dst) == 0)
     return CUMATRIX_OK;
   job.item_bits = bits_for(job.items);
   job.target_bits = bits_for(job.targets);
   REQUIRE(job.item_bits + job.target_bits < 64,
           "%" PRId64 " items are too many for %" PRId64 " targets; pass them in several calls",
           job.items, job.targets);
-  return HOST_OR_GPU(device, scatter_on_host, scatter_on_gpu)(&job, check);
+  return HOST_OR_GPU(dst->device, scatter_on_host, scatter_on_gpu)(&job, check);
 }
 
 static CuStatus run_task(const void *context, const Indexes *indexes, IndexCheck check) {
@@ -39,7 +46,7 @@ static CuStatus run_task(const void *context, const Indexes *indexes, IndexCheck
   Scatter job = placed->job;
   job.indexes = *indexes;
   job.items = indexes->count;
-  return run_job(job, placed->device, check);
+  return run_job(job, placed->dst, check);
 }
 
 /* The caller has set the job's layout, and the lists of `indexed`. */
@@ -51,16 +58,20 @@ static CuStatus run_call(const ScatterCall *call, Scatter job, IndexedCall index
   indexed.indexed = "dst";
   indexed.on_bad = call->async ? SKIP_AND_COUNT : REFUSE;
   indexed.bad_count = call->bad_count;
-  return run_indexed(&indexed, run_task, &(PlacedJob){job, call->dst->device});
+  return run_indexed(&indexed, run_task, &(PlacedJob){job, call->dst});
 }
 
 static CuStatus to_rows(ScatterCall call, const CuMatrix *indexes) {
   const CuMatrix *dst = call.dst, *src = call.src;
   TRY(check_dst_and_src(dst, src, call.effect == ADD));
   TRY(check_other_side(dst, src, true));
-  const Operand first_column = {dst->data, 1, dst->rows, 0, dst->stride, dst->type};
+  const Scatter job = {.targets = dst->rows,
+                       .stride = 1,
+                       .dst_step = dst->stride,
+                       .src_step = src->stride,
+                       .width = dst->cols};
   return run_call(
-      &call, (Scatter){.dst = first_column, .width = dst->cols, .src_step = src->stride},
+      &call, job,
       (IndexedCall){.first = side_of(dst, true, indexes, "indexes"), .count = src->rows});
 }
 
@@ -70,11 +81,15 @@ static CuStatus to_elements(ScatterCall call, const CuMatrix *rows, const CuMatr
   TRY(call.effect == COUNT ? check_movable_matrix(dst, "dst")
                            : check_dst_and_src(dst, call.src, call.effect == ADD));
   TRY(check_line(items, call.effect == COUNT ? "cols" : "src"));
-  return run_call(
-      &call, (Scatter){.dst = flattened(operand_of(dst)), .width = 1, .src_step = line_step(items)},
-      (IndexedCall){.first = side_of(dst, true, rows, "rows"),
-                    .second = side_of(dst, false, cols, "cols"),
-                    .count = element_count(items)});
+  const Scatter job = {.targets = (dst->rows - 1) * dst->stride + dst->cols,
+                       .stride = dst->stride,
+                       .dst_step = 1,
+                       .src_step = line_step(items),
+                       .width = 1};
+  return run_call(&call, job,
+                  (IndexedCall){.first = side_of(dst, true, rows, "rows"),
+                                .second = side_of(dst, false, cols, "cols"),
+                                .count = element_count(items)});
 }
 
 static CuStatus check_counters(const CuMatrix *dst) {
@@ -85,7 +100,7 @@ static CuStatus check_counters(const CuMatrix *dst) {
 static CuStatus count_indexes(ScatterCall call, const CuMatrix *indexes) {
   TRY(check_counters(call.dst));
   TRY(check_matrix(indexes, "indexes"));
-  return run_call(&call, (Scatter){.dst = flattened(operand_of(call.dst)), .width = 1},
+  return run_call(&call, job_on_line(call.dst),
                   (IndexedCall){.first = {indexes, "indexes", element_count(call.dst), "elements"},
                                 .count = element_count(indexes)});
 }
@@ -106,13 +121,12 @@ CuStatus cu_add_histogram(const CuMatrix *dst, const CuMatrix *x, double lo, dou
           lo, hi);
   if (dst->device != CUMATRIX_HOST)
     TRY(gpu_enter(dst->device));
-  const Scatter job = {COUNT,
-                       element_count(x),
-                       .values = flattened(operand_of(x)),
-                       .bins = {lo, hi, width, 1 / width, count - 1},
-                       .dst = flattened(operand_of(dst)),
-                       .width = 1};
-  return run_job(job, dst->device, (IndexCheck){0});
+  Scatter job = job_on_line(dst);
+  job.effect = COUNT;
+  job.items = element_count(x);
+  job.values = flattened(operand_of(x));
+  job.bins = (Bins){lo, hi, width, 1 / width, count - 1};
+  return run_job(job, dst, (IndexCheck){0});
 }
 
 CuStatus cu_copy_to_rows(const CuMatrix *dst, const CuMatrix *src, const CuMatrix *indexes) {

@@ -12,16 +12,18 @@ typedef struct Bins {
   int64_t last;
 } Bins;
 
+/* A pair of indexes names target row * stride + col. So in a view some targets are gaps, which no
+   item has, and which must not be touched. */
 typedef struct Scatter {
   Effect effect;
-  int64_t items, targets;
-  Indexes indexes; /* name each item's target, unless there are */
-  Operand values;  /* values, which fall into */
+  int64_t items, targets, stride;
+  Indexes indexes; /* they name the items' targets, except in a histogram */
+  Operand values;  /* only in a histogram */
   Bins bins;
-  Operand dst;   /* its element of index t is the start of target t */
-  int64_t width; /* the consecutive elements in a target */
-  void *src;     /* what is copied or added: item i starts at element i * src_step */
-  int64_t src_step;
+  CuType type;
+  void *dst, *src; /* target t starts at element t * dst_step, and item i at i * src_step */
+  int64_t dst_step, src_step;
+  int64_t width; /* the consecutive elements in each */
   double alpha;
   int item_bits, target_bits; /* see Entry */
 } Scatter;
@@ -36,11 +38,16 @@ SHARED_FN int64_t bin_of(const Bins *bins, double x) {
                  bins->last);
 }
 
+SHARED_FN int64_t target_named(const Indexes *x, int64_t stride, int64_t i) {
+  const IndexPair pair = pair_at(x, i);
+  return names_element(x, pair) ? pair.first * stride + pair.second : -1;
+}
+
 /* -1 if the item has none. */
 SHARED_FN int64_t target_of_item(const Scatter *job, int64_t i) {
   if (job->values.data)
     return bin_of(&job->bins, load_element(address_of_index(job->values, i), 0, job->values.type));
-  return element_named(&job->indexes, pair_at(&job->indexes, i));
+  return target_named(&job->indexes, job->stride, i);
 }
 
 /* A target's number above an item's. In sorted entries, each target's items form a run, in order.
@@ -69,13 +76,11 @@ SHARED_FN bool has_few_targets(const Scatter *job) {
   return job->targets <= 8 * job->items;
 }
 
-SHARED_FN void add_count(const Scatter *job, int64_t target, int64_t count) {
-  void *element = address_of_index(job->dst, target);
-  if (job->dst.type == CUMATRIX_INT64) /* a double would not hold every total */
-    *(uint64_t *)element += (uint64_t)count;
+INLINE_FN void add_count(void *dst, int64_t offset, CuType type, int64_t count) {
+  if (type == CUMATRIX_INT64) /* a double would not hold every total */
+    ((uint64_t *)dst)[offset] += (uint64_t)count;
   else
-    store_element(element, 0, job->dst.type,
-                  load_element(element, 0, job->dst.type) + (double)count);
+    store_element(dst, offset, type, load_element(dst, offset, type) + (double)count);
 }
 
 /* A sum starts as this, the only number that changes no other. */

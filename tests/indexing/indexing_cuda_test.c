@@ -1,14 +1,8 @@
-/* Replays of the calls that never wait, and of the examples' steps, equal direct calls. */
+/* Replays of the calls that never wait equal direct calls. */
 #include "tests/indexing/samples.h"
 #include "tests/support/graph.h"
-#include "tools/examples/k_means.h"
-#include "tools/examples/topic_model.h"
 
 enum { REPLAYS = 3 };
-
-static void assert_same_bits(const CuMatrix *a, const CuMatrix *b) {
-  assert_memory_equal(values_of(a), values_of(b), (size_t)(a->rows * a->cols) * sizeof(double));
-}
 
 enum { SIDE = 90, CALLS = 14 };
 
@@ -57,8 +51,8 @@ static void replays_read_the_indexes_anew(void **state) {
     assert_ok(cu_rand_int64(&rng, &b, -3, SIDE + 3));
     assert_cuda(cudaGraphLaunch(replay, NULL));
     make_every_call(&out[1], &x.m, &a, &b, &bad_counts[1]);
-    assert_same_bits(&out[0], &out[1]);
-    assert_same_bits(CUMATRIX_ANY(&bad_counts[0]), CUMATRIX_ANY(&bad_counts[1]));
+    assert_same_matrices(&out[0], &out[1]);
+    assert_same_matrices(CUMATRIX_ANY(&bad_counts[0]), CUMATRIX_ANY(&bad_counts[1]));
   }
   assert_true(values_of(CUMATRIX_ANY(&bad_counts[0]))[0] > 0);
   assert_cuda(cudaGraphExecDestroy(replay));
@@ -75,57 +69,9 @@ static void indexes_on_the_host_need_the_form_that_waits(void **state) {
   assert_near(values_of(CUMATRIX_ANY(&counts))[0], 1, 0);
 }
 
-static void k_means_steps_replay(void **state) {
-  (void)state;
-  start_graph_case();
-  CuRand rng = cu_rand_seed(1);
-  CuMatrix points = new_matrix(20000, 9, CUMATRIX_FLOAT),
-           first = cu_matrix_range(&points, 0, 11, 0, 9);
-  assert_ok(cu_rand_gaussian(&rng, &points, 0, 1));
-  KMeans direct = k_means_start(&points, &first), replayed = k_means_start(&points, &first);
-  for (int k = 0; k < REPLAYS; k++)
-    k_means_step(&direct);
-  begin_capture();
-  k_means_step(&replayed);
-  replay_capture(REPLAYS);
-  assert_same_bits(&direct.centres, &replayed.centres);
-  assert_memory_not_equal(values_of(&direct.centres), values_of(&first), sizeof(double[9]));
-  k_means_free(&direct);
-  k_means_free(&replayed);
-}
-
-static void topic_model_sweeps_replay(void **state) {
-  (void)state;
-  start_graph_case();
-  enum { TOKENS = 20000, DOCUMENTS = 100, WORDS = 300, TOPICS = 7 };
-  CuRand rng = cu_rand_seed(1), on_gpu;
-  CuVector documents = new_vector(TOKENS, CUMATRIX_INT64),
-           words = new_vector(TOKENS, CUMATRIX_INT64);
-  assert_ok(cu_rand_int64(&rng, &documents, 0, DOCUMENTS - 1));
-  assert_ok(cu_rand_int64(&rng, &words, 0, WORDS - 1));
-  assert_ok(cu_rand_init_on(&on_gpu, &rng, test_device()));
-  const Corpus corpus = {documents, words, DOCUMENTS, WORDS};
-  TopicModel direct = topic_model_start(&corpus, TOPICS),
-             replayed = topic_model_start(&corpus, TOPICS);
-  for (int k = 0; k < REPLAYS; k++)
-    topic_model_sweep(&rng, &direct);
-  begin_capture();
-  topic_model_sweep(&on_gpu, &replayed);
-  replay_capture(REPLAYS);
-  assert_same_bits(CUMATRIX_ANY(&direct.topics), CUMATRIX_ANY(&replayed.topics));
-  assert_same_bits(&direct.word_counts, &replayed.word_counts);
-  double total;
-  assert_ok(cu_sum(&replayed.word_counts, &total));
-  assert_near(total, TOKENS + WORD_PRIOR * TOPICS * WORDS, 0.1);
-  topic_model_free(&direct);
-  topic_model_free(&replayed);
-  cu_rand_free(&on_gpu);
-}
-
 int main(void) {
-  const struct CMUnitTest cases[] = {cmocka_unit_test(replays_read_the_indexes_anew),
-                                     cmocka_unit_test(indexes_on_the_host_need_the_form_that_waits),
-                                     cmocka_unit_test(k_means_steps_replay),
-                                     cmocka_unit_test(topic_model_sweeps_replay)};
+  const struct CMUnitTest cases[] = {
+      cmocka_unit_test(replays_read_the_indexes_anew),
+      cmocka_unit_test(indexes_on_the_host_need_the_form_that_waits)};
   return RUN_ON_BACKENDS(cases);
 }

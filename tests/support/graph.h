@@ -45,4 +45,9 @@ static inline void replay_capture(int times) {
   assert_cuda(cudaGraphExecDestroy(replay));
 }
 
+/* Of a replay and of direct calls. */
+static inline void assert_same_matrices(const CuMatrix *a, const CuMatrix *b) {
+  assert_memory_equal(values_of(a), values_of(b), (size_t)(a->rows * a->cols) * sizeof(double));
+}
+
 #endif

@@ -79,8 +79,13 @@ static CuStatus check_bad_count(const IndexedCall *call) {
 static bool has_bad_index(IndexList list, int64_t count) {
   const uint32_t most = (uint32_t)smaller(list.limit, INT64_C(1) << 31);
   uint32_t found = 0;
-  for (int64_t i = 0; list.data && i < count; i++)
-    found |= (uint32_t)list.data[i * list.step] + 1 > most ? UINT32_MAX : 0;
+  if (list.data && list.step == 1)
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+      found |= -(uint32_t)((uint32_t)list.data[i] + 1 > most);
+  else if (list.data)
+    for (int64_t i = 0; i < count; i++)
+      found |= is_bad_index(list.data[i * list.step], list.limit);
   return found;
 }
 

@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include <cumatrix/indexing.h>
 
-enum { STRIP = 512, TERMS_PER_THREAD = 1 << 15 };
+enum { STRIP = 512, NARROWEST_STRIP = 5, TERMS_PER_THREAD = 1 << 15 };
 
 typedef struct Pass {
   const RangeSums *job;
@@ -23,24 +23,32 @@ static void sum_strips(const void *context, int64_t begin, int64_t end) {
   }
 }
 
-/* An item is one element, and items run down each column in turn. */
+INLINE_FN void sum_down_columns(const Pass *pass, int number, int64_t begin, int64_t end) {
+  const RangeSums job = *pass->job;
+  for (int64_t col = begin / pass->rows, row = begin % pass->rows; begin < end; col++, row = 0)
+    for (; row < pass->rows && begin < end; row++, begin++) {
+      double sum;
+      run_pass_at(&job, number, pass->first_row + row, col, &sum, 1);
+    }
+}
+
+/* An item is one element. The last pass and the first level have most, so they are constants. */
 static void sum_elements(const void *context, int64_t begin, int64_t end) {
   const Pass *pass = context;
-  for (int64_t col = begin / pass->rows, row = begin % pass->rows; begin < end; begin++) {
-    double sum;
-    run_pass_at(pass->job, pass->number, pass->first_row + row, col, &sum, 1);
-    if (++row == pass->rows) {
-      row = 0;
-      col++;
-    }
-  }
+  if (pass->number == 0)
+    sum_down_columns(pass, 0, begin, end);
+  else if (pass->number == 1)
+    sum_down_columns(pass, 1, begin, end);
+  else
+    sum_down_columns(pass, pass->number, begin, end);
 }
 
 static void run_pass(const RangeSums *job, int number, IndexPair span, int64_t terms_a_sum) {
   const IndexPair rows = rows_of_pass(job, number, span);
   const Pass pass = {job, number, rows.first, rows.second - rows.first};
   const int64_t cols = job->dst.cols;
-  const bool in_strips = cols > 1 && job->dst.col_step == 1 && job->levels[0].col_step == 1;
+  const bool in_strips =
+      cols >= NARROWEST_STRIP && job->dst.col_step == 1 && job->levels[0].col_step == 1;
   const int64_t width = in_strips ? smaller(cols, STRIP) : 1;
   if (pass.rows > 0)
     parallel_for(pass.rows * divide_up(cols, width),

@@ -11,6 +11,13 @@
 
 enum { FAN_IN = 32, LONGEST_DIRECT = 2 * FAN_IN, MOST_LEVELS = 6 /* for 2^31 rows */ };
 
+/* Each addition waits for the last, so the loads must run ahead. */
+#ifdef __CUDACC__
+#define UNROLL_ROWS _Pragma("unroll 4")
+#else
+#define UNROLL_ROWS _Pragma("GCC unroll 4")
+#endif
+
 typedef struct RangeSums {
   Operand dst, levels[MOST_LEVELS];
   int level_count;
@@ -30,14 +37,17 @@ SHARED_FN IndexPair range_above(IndexPair range) {
 /* These functions work on `width` consecutive elements of a row, and `sums` has room for them. */
 INLINE_FN void add_rows_of(Operand x, int64_t begin, int64_t end, int64_t col, double *sums,
                            int width) {
-  if (x.type == CUMATRIX_FLOAT)
+  if (x.type == CUMATRIX_FLOAT) {
+    UNROLL_ROWS
     for (int64_t r = begin; r < end; r++)
       for (int i = 0; i < width; i++)
         sums[i] += ((const float *)x.data)[r * x.row_step + col * x.col_step + i];
-  else
+  } else {
+    UNROLL_ROWS
     for (int64_t r = begin; r < end; r++)
       for (int i = 0; i < width; i++)
         sums[i] += ((const double *)x.data)[r * x.row_step + col * x.col_step + i];
+  }
 }
 
 INLINE_FN void sum_range(const RangeSums *job, IndexPair range, int64_t col, double *sums,

@@ -13,40 +13,44 @@ enum {
   LOOK_AHEAD = 12 /* in entries */
 };
 
-/* A float's sum is a double. A double's is two: the rounded sum, and its rounding errors. */
-INLINE_FN int64_t doubles_for(CuType type, int64_t sums) {
-  return type == CUMATRIX_DOUBLE ? 2 * sums : sums;
+/* Sums are doubles. Those of doubles also keep their rounding errors, so many places later. */
+typedef struct Sums {
+  double *values;
+  int64_t errors;
+} Sums;
+
+INLINE_FN Sums sums_from(Sums sums, int64_t first) {
+  return (Sums){sums.values + first, sums.errors};
 }
 
-INLINE_FN void clear_sums(double *sums, CuType type, int64_t count) {
-  for (int64_t i = 0; i < doubles_for(type, count); i++)
-    sums[i] = EMPTY_SUM;
+INLINE_FN void clear_sums(Sums sums, CuType type, int64_t count) {
+  for (int64_t i = 0; i < count; i++)
+    sums.values[i] = EMPTY_SUM;
+  if (type == CUMATRIX_DOUBLE)
+    memset(sums.values + sums.errors, 0, (size_t)count * sizeof(double));
 }
 
-INLINE_FN void add_terms(double *restrict sums, const void *restrict terms, CuType type,
-                         int64_t width) {
+INLINE_FN void add_terms(Sums sums, const void *restrict terms, CuType type, int64_t width) {
+  double *restrict values = sums.values, *restrict errors = sums.values + sums.errors;
   for (int64_t i = 0; i < width; i++) {
-    const double term = load_element(terms, i, type), before = sums[i], after = before + term;
+    const double term = load_element(terms, i, type), before = values[i], after = before + term;
     const double taken = after - before;
-    sums[i] = after;
+    values[i] = after;
     if (type == CUMATRIX_DOUBLE) /* Knuth's TwoSum */
-      sums[width + i] += (before - (after - taken)) + (term - taken);
+      errors[i] += (before - (after - taken)) + (term - taken);
   }
 }
 
-INLINE_FN bool is_empty(double sum) {
-  return (sum == 0) & (copysign(1, sum) < 0);
+INLINE_FN void add_scaled(void *target, int64_t i, CuType type, double alpha, double sum) {
+  store_element(target, i, type, load_element(target, i, type) + alpha * sum);
 }
 
-/* An empty sum changes nothing, whatever alpha is. After an infinity, the error is NaN. */
-INLINE_FN void add_sums(void *restrict target, const double *restrict sums, CuType type,
-                        int64_t width, double alpha) {
+/* After an infinity, the error is NaN. Subtracting an error of 0 keeps the sign of a sum of 0. */
+INLINE_FN void add_sums(void *restrict target, Sums sums, CuType type, int64_t width,
+                        double alpha) {
   for (int64_t i = 0; i < width; i++) {
-    const double error = type == CUMATRIX_DOUBLE ? sums[width + i] : 0;
-    const double sum = fabs(error) > 0 ? sums[i] + error : sums[i];
-
-    store_element(target, i, type,
-                  load_element(target, i, type) + (is_empty(sum) ? 1 : alpha) * sum);
+    const double excess = type == CUMATRIX_DOUBLE ? 0 - sums.values[sums.errors + i] : 0;
+    add_scaled(target, i, type, alpha, sums.values[i] - (isnan(excess) ? 0 : excess));
   }
 }
 
@@ -58,8 +62,7 @@ INLINE_FN void *target_at(const Scatter *job, CuType type, int64_t target, int64
   return (char *)job->dst + (target * job->dst_step + col) * element_bytes(type);
 }
 
-/* Calls the function with a constant type of the job's size, and with a constant width if it is 1.
- */
+/* Calls the function with a constant type of the right size, and a constant width if it is 1. */
 #define WITH_TYPE_AND_WIDTH(function, job, ...)                                                    \
   (element_bytes((job).type) == 4                                                                  \
        ? (job).width == 1 ? function(&(job), CUMATRIX_FLOAT, 1, __VA_ARGS__)                       \
@@ -69,9 +72,22 @@ INLINE_FN void *target_at(const Scatter *job, CuType type, int64_t target, int64
 
 typedef struct Work {
   Scatter job;
-  double *sums;
+  Sums sums;
+  bool *is_used; /* of each target */
   SortedItems sorted;
 } Work;
+
+/* Lists those of a batch of targets that have items, with no branch to mispredict. It reads either
+   flags or counts. */
+INLINE_FN int list_used(const bool *flags, const int64_t *counts, int64_t first, int64_t end,
+                        int64_t *targets) {
+  int found = 0;
+  for (int64_t target = first; target < smaller(first + BATCH, end); target++) {
+    targets[found] = target;
+    found += flags ? flags[target] : counts[target] != 0;
+  }
+  return found;
+}
 
 /* Of all the items, these take those whose targets are from `begin` to `end` - 1. */
 
@@ -85,18 +101,23 @@ INLINE_FN void copy_in_order(const Scatter *job, CuType type, int64_t width, int
                (size_t)(width * element_bytes(type)));
 }
 
-INLINE_FN void add_in_order(const Scatter *job, CuType type, int64_t width, double *sums,
-                            int64_t begin, int64_t end) {
-  const int64_t step = doubles_for(type, width);
+INLINE_FN void add_in_order(const Scatter *job, CuType type, int64_t width, Sums sums,
+                            bool *is_used, int64_t begin, int64_t end) {
   int64_t targets[BATCH];
-  clear_sums(sums + begin * step, type, (end - begin) * width);
+  clear_sums(sums_from(sums, begin * width), type, (end - begin) * width);
+  memset(is_used + begin, 0, (size_t)(end - begin));
   for (int64_t first = 0; first < job->items; first += BATCH)
-    for (int i = 0, found = find_targets(job, first, targets); i < found; i++)
-      if (is_within(targets[i] - begin, end - begin))
-        add_terms(sums + targets[i] * step, item_at(job, type, first + i, 0), type, width);
-  for (int64_t target = begin; target < end; target++)
-    if (width > 1 || !is_empty(sums[target * step]))
-      add_sums(target_at(job, type, target, 0), sums + target * step, type, width, job->alpha);
+    for (int i = 0, found = find_targets(job, first, targets); i < found; i++) {
+      const int64_t target = targets[i];
+      if (!is_within(target - begin, end - begin))
+        continue;
+      add_terms(sums_from(sums, target * width), item_at(job, type, first + i, 0), type, width);
+      is_used[target] = true;
+    }
+  for (int64_t first = begin; first < end; first += BATCH)
+    for (int i = 0, found = list_used(is_used, NULL, first, end, targets); i < found; i++)
+      add_sums(target_at(job, type, targets[i], 0), sums_from(sums, targets[i] * width), type,
+               width, job->alpha);
 }
 
 static void scatter_to_targets(const void *context, int64_t begin, int64_t end) {
@@ -105,18 +126,25 @@ static void scatter_to_targets(const void *context, int64_t begin, int64_t end) 
   if (job.effect == COPY)
     WITH_TYPE_AND_WIDTH(copy_in_order, job, begin, end);
   else
-    WITH_TYPE_AND_WIDTH(add_in_order, job, work->sums, begin, end);
+    WITH_TYPE_AND_WIDTH(add_in_order, job, work->sums, work->is_used, begin, end);
 }
 
-static CuStatus scatter_in_order(Work *work) {
+static void share_targets(const Work *work) {
   const Scatter *job = &work->job;
-  const int64_t sums = job->effect == ADD ? job->targets * job->width : 0;
-  TRY(memory_allocate(CUMATRIX_HOST, (size_t)doubles_for(job->type, sums) * sizeof(double),
-                      (void **)&work->sums));
   const int64_t threads =
       job->width < WIDE ? 1 : divide_up(job->items * job->width, ELEMENTS_PER_THREAD);
   parallel_for(job->targets, divide_up(job->targets, threads), scatter_to_targets, work);
-  memory_release(CUMATRIX_HOST, work->sums);
+}
+
+static CuStatus add_with_accumulators(Work *work) {
+  const int64_t sums = work->job.targets * work->job.width;
+  const int64_t doubles = work->job.type == CUMATRIX_DOUBLE ? 2 * sums : sums;
+  TRY(memory_allocate(CUMATRIX_HOST, (size_t)doubles * sizeof(double) + (size_t)work->job.targets,
+                      (void **)&work->sums.values));
+  work->sums.errors = doubles - sums;
+  work->is_used = (bool *)(work->sums.values + doubles);
+  share_targets(work);
+  memory_release(CUMATRIX_HOST, work->sums.values);
   return CUMATRIX_OK;
 }
 
@@ -128,18 +156,30 @@ INLINE_FN int64_t next_run(const Scatter *job, SortedItems sorted, int64_t at) {
   return at;
 }
 
+INLINE_FN void prefetch_ahead(const Scatter *job, CuType type, SortedItems sorted, int64_t at,
+                              int64_t col) {
+  const Entry ahead = sorted.entries[smaller(at + LOOK_AHEAD, sorted.count - 1)];
+  __builtin_prefetch(item_at(job, type, item_in(job, ahead), col));
+  __builtin_prefetch(target_at(job, type, target_in(job, ahead), col));
+}
+
 INLINE_FN void add_runs(const Scatter *job, CuType type, int64_t width, SortedItems sorted,
                         int64_t begin, int64_t end) {
-  double sums[2 * STRIP];
+  for (; begin < smaller(end, sorted.lone); begin++) {
+    void *restrict target = target_at(job, type, target_in(job, sorted.entries[begin]), 0);
+    const void *restrict item = item_at(job, type, item_in(job, sorted.entries[begin]), 0);
+    for (int64_t i = 0; i < width; i++)
+      add_scaled(target, i, type, job->alpha, load_element(item, i, type));
+  }
+  double room[2 * STRIP];
+  const Sums sums = {room, STRIP};
   for (int64_t run = next_run(job, sorted, begin), run_end; run < end; run = run_end) {
     run_end = next_run(job, sorted, run + 1);
     for (int64_t col = 0; col < width; col += STRIP) {
       const int64_t strip = smaller(STRIP, width - col);
       clear_sums(sums, type, strip);
       for (int64_t i = run; i < run_end; i++) {
-        const Entry ahead = sorted.entries[smaller(i + LOOK_AHEAD, sorted.count - 1)];
-        __builtin_prefetch(item_at(job, type, item_in(job, ahead), col));
-        __builtin_prefetch(target_at(job, type, target_in(job, ahead), col));
+        prefetch_ahead(job, type, sorted, i, col);
         add_terms(sums, item_at(job, type, item_in(job, sorted.entries[i]), col), type, strip);
       }
       add_sums(target_at(job, type, target_in(job, sorted.entries[run]), col), sums, type, strip,
@@ -150,15 +190,15 @@ INLINE_FN void add_runs(const Scatter *job, CuType type, int64_t width, SortedIt
 
 /* Takes the runs that start from entry `begin` to `end` - 1. */
 static void scatter_runs(const void *context, int64_t begin, int64_t end) {
-  const Work *work = context;
-  const Scatter job = work->job;
+  const Scatter job = ((const Work *)context)->job;
+  const SortedItems sorted = ((const Work *)context)->sorted;
   if (job.effect == ADD) {
-    WITH_TYPE_AND_WIDTH(add_runs, job, work->sorted, begin, end);
+    WITH_TYPE_AND_WIDTH(add_runs, job, sorted, begin, end);
     return;
   }
-  for (int64_t run = next_run(&job, work->sorted, begin), run_end; run < end; run = run_end) {
-    run_end = next_run(&job, work->sorted, run + 1);
-    add_count(job.dst, target_in(&job, work->sorted.entries[run]) * job.dst_step, job.type,
+  for (int64_t run = next_run(&job, sorted, begin), run_end; run < end; run = run_end) {
+    run_end = run < sorted.lone ? run + 1 : next_run(&job, sorted, run + 1);
+    add_count(job.dst, target_in(&job, sorted.entries[run]) * job.dst_step, job.type,
               run_end - run);
   }
 }
@@ -171,7 +211,7 @@ static CuStatus scatter_sorted(Work *work) {
   return CUMATRIX_OK;
 }
 
-static CuStatus count_in_order(const Scatter *job) {
+static CuStatus count_with_counters(const Scatter *job) {
   const size_t bytes = (size_t)(1 + job->targets) * sizeof(int64_t);
   int64_t *counts, targets[BATCH]; /* the first count is of the items that have no target */
   TRY(memory_allocate(CUMATRIX_HOST, bytes, (void **)&counts));
@@ -179,9 +219,10 @@ static CuStatus count_in_order(const Scatter *job) {
   for (int64_t first = 0; first < job->items; first += BATCH)
     for (int i = 0, found = find_targets(job, first, targets); i < found; i++)
       counts[1 + targets[i]]++;
-  for (int64_t target = 0; target < job->targets; target++)
-    if (counts[1 + target])
-      add_count(job->dst, target * job->dst_step, job->type, counts[1 + target]);
+  for (int64_t first = 0; first < job->targets; first += BATCH)
+    for (int i = 0, found = list_used(NULL, counts + 1, first, job->targets, targets); i < found;
+         i++)
+      add_count(job->dst, targets[i] * job->dst_step, job->type, counts[1 + targets[i]]);
   memory_release(CUMATRIX_HOST, counts);
   return CUMATRIX_OK;
 }
@@ -189,9 +230,11 @@ static CuStatus count_in_order(const Scatter *job) {
 CuStatus scatter_on_host(const Scatter *job, IndexCheck check) {
   (void)check;
   Work work = {.job = *job};
-  if (job->effect == COPY)
-    return scatter_in_order(&work);
+  if (job->effect == COPY) {
+    share_targets(&work);
+    return CUMATRIX_OK;
+  }
   if (!has_few_targets(job) || (job->width > 2 && job->targets * job->width > CACHED_ELEMENTS))
     return scatter_sorted(&work);
-  return job->effect == COUNT ? count_in_order(job) : scatter_in_order(&work);
+  return job->effect == COUNT ? count_with_counters(job) : add_with_accumulators(&work);
 }

@@ -18,14 +18,13 @@ int find_targets(const Scatter *job, int64_t first, int64_t *targets) {
   const int64_t stride = job->stride;
   if (job->values.data) {
     WITH_CONSTANT_TYPE(type, job->values.type, find_bins(job, type, first, count, targets))
-  } else if (x.second.data) {
+  } else if (x.second.data || x.first.step != 1) {
     for (int i = 0; i < count; i++)
       targets[i] = target_named(&x, stride, first + i);
-  } else {
-    for (int i = 0; i < count; i++) {
-      int64_t index = x.first.data[(first + i) * x.first.step];
-      targets[i] = is_within(index, x.first.limit) ? index : -1;
-    }
+  } else { /* this is vectorised */
+    const uint32_t limit = (uint32_t)smaller(x.first.limit, INT64_C(1) << 31);
+    for (int i = 0; i < count; i++)
+      targets[i] = (uint32_t)x.first.data[first + i] < limit ? x.first.data[first + i] : -1;
   }
   return count;
 }
@@ -47,26 +46,74 @@ static void sort_by_digit(Entry *restrict to, const Entry *restrict from, int64_
     to[next[from[i] >> shift & mask]++] = from[i];
 }
 
-CuStatus sort_items(const Scatter *job, SortedItems *sorted) {
-  TRY(memory_allocate(CUMATRIX_HOST, 2 * (size_t)job->items * sizeof(Entry), &sorted->memory));
+/* Sorts by target, in place. */
+static void sort_entries(const Scatter *job, Entry *entries, Entry *spare, int64_t count) {
+  if (count < 2)
+    return;
+  const int widest = (int)smaller(larger(bits_for(count), 4), MOST_DIGIT_BITS);
+  const int passes = (int)divide_up(job->target_bits, widest);
+  for (int pass = 0; pass < passes; pass++) {
+    const int low = job->target_bits * pass / passes, high = job->target_bits * (pass + 1) / passes;
+    sort_by_digit(pass % 2 ? entries : spare, pass % 2 ? spare : entries, count,
+                  job->item_bits + low, high - low);
+  }
+  if (passes % 2)
+    memcpy(entries, spare, (size_t)count * sizeof *entries);
+}
+
+/* Two bits for each hash of a target: whether an item has it, and whether a second does. Targets
+   are their own hashes if there are few enough. */
+typedef struct Marks {
+  uint64_t *words;
+  uint64_t multiplier;
+  int shift;
+} Marks;
+
+enum { MARKS_A_WORD = 32, MARK_BITS = 5 };
+
+static inline uint64_t mark_of(Marks marks, int64_t target) {
+  return (uint64_t)target * marks.multiplier >> marks.shift;
+}
+
+/* With many targets, most have a single item, which needs no sorting. This moves those entries to
+   the front, and returns how many they are. */
+static int64_t separate_lone(const Scatter *job, Entry *entries, Entry *spare, int64_t count,
+                             Marks marks) {
+  for (int64_t i = 0; i < count; i++) {
+    const uint64_t mark = mark_of(marks, target_in(job, entries[i]));
+    const uint64_t once = UINT64_C(1) << mark % MARKS_A_WORD,
+                   word = marks.words[mark / MARKS_A_WORD];
+    marks.words[mark / MARKS_A_WORD] = word | once | (word & once) << MARKS_A_WORD;
+  }
+  int64_t shared = 0;
+  for (int64_t i = 0; i < count; i++) {
+    const uint64_t mark = mark_of(marks, target_in(job, entries[i]));
+    spare[shared] = entries[i - shared] = entries[i];
+    shared += marks.words[mark / MARKS_A_WORD] >> MARKS_A_WORD >> mark % MARKS_A_WORD & 1;
+  }
+  memcpy(entries + count - shared, spare, (size_t)shared * sizeof *entries);
+  return count - shared;
+}
+
+CuStatus sort_items(const Scatter *callers_job, SortedItems *sorted) {
+  const Scatter copy = *callers_job, *job = &copy; /* which the stores below cannot alias */
+  const int hash_bits = (int)smaller(job->item_bits + MARK_BITS, job->target_bits);
+  const int64_t words = divide_up(INT64_C(1) << hash_bits, MARKS_A_WORD);
+  TRY(memory_allocate(CUMATRIX_HOST, (size_t)(2 * job->items + words) * sizeof(Entry),
+                      &sorted->memory));
   Entry *entries = sorted->memory, *spare = entries + job->items;
   int64_t count = 0, targets[BATCH];
   for (int64_t first = 0; first < job->items; first += BATCH)
-    for (int i = 0, found = find_targets(job, first, targets); i < found; i++) {
+    for (int i = 0, found = find_targets(callers_job, first, targets); i < found; i++) {
       entries[count] = entry_of(job, targets[i], first + i);
       count += targets[i] >= 0;
     }
-  /* A few items are not worth many counters. */
-  const int widest = (int)smaller(larger(job->item_bits, 4), MOST_DIGIT_BITS);
-  const int passes = is_in_order(job) ? 0 : (int)divide_up(job->target_bits, widest);
-  for (int pass = 0; pass < passes; pass++) {
-    const int low = job->target_bits * pass / passes, high = job->target_bits * (pass + 1) / passes;
-    Entry *unsorted = entries;
-    sort_by_digit(spare, unsorted, count, job->item_bits + low, high - low);
-    entries = spare;
-    spare = unsorted;
-  }
-  sorted->entries = entries;
-  sorted->count = count;
+  const bool hashes = hash_bits < job->target_bits;
+  const Marks marks = {spare + job->items, hashes ? 0x9e3779b97f4a7c15 : 1,
+                       hashes ? 64 - hash_bits : 0};
+  memset(marks.words, 0, (size_t)words * sizeof *marks.words);
+  const int64_t lone = is_in_order(job) ? count : separate_lone(job, entries, spare, count, marks);
+  sort_entries(job, entries + lone, spare, count - lone);
+  *sorted = (SortedItems){entries, lone, count, sorted->memory};
   return CUMATRIX_OK;
 }

@@ -9,10 +9,11 @@ enum { BATCH = 256 };
 /* The targets of up to BATCH items from `first` on. Returns how many. */
 INTERNAL int find_targets(const Scatter *job, int64_t first, int64_t *targets);
 
-/* An entry for each item that has a target. Release `memory` afterwards. */
+/* An entry for each item that has a target, with each target's in one run, in order. The first
+   `lone` are known to be runs of one. Release `memory` afterwards. */
 typedef struct SortedItems {
   const Entry *entries;
-  int64_t count;
+  int64_t lone, count;
   void *memory;
 } SortedItems;
 

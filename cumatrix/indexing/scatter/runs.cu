@@ -118,7 +118,6 @@ __global__ void __launch_bounds__(THREADS, sizeof(Term) == 4 ? 4 : 3)
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
       const int64_t target = target_in(&job, batch.entry[i]);
-
       if (batch.run_ends(job, i) && target != targets[0])
         old[i] = *element_of<T>(job, target, chunk.col);
     }

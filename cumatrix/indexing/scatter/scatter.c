@@ -17,11 +17,6 @@ typedef struct PlacedJob {
   const CuMatrix *dst;
 } PlacedJob;
 
-/* Enough for the numbers below `count`. */
-static int bits_for(int64_t count) {
-  return count <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)count - 1);
-}
-
 /* Each target is an element of a single row or column. */
 static Scatter job_on_line(const CuMatrix *dst) {
   return (Scatter){

@@ -50,6 +50,11 @@ SHARED_FN int64_t target_of_item(const Scatter *job, int64_t i) {
   return target_named(&job->indexes, job->stride, i);
 }
 
+/* Enough for the numbers below `count`. */
+static inline int bits_for(int64_t count) {
+  return count <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)count - 1);
+}
+
 /* A target's number above an item's. In sorted entries, each target's items form a run, in order.
  */
 typedef uint64_t Entry;
@@ -73,7 +78,7 @@ SHARED_FN bool is_in_order(const Scatter *job) {
 
 /* Whether an accumulator for every target costs less than sorting the items. */
 SHARED_FN bool has_few_targets(const Scatter *job) {
-  return job->targets <= 8 * job->items;
+  return job->targets <= 4 * job->items;
 }
 
 INLINE_FN void add_count(void *dst, int64_t offset, CuType type, int64_t count) {

@@ -32,6 +32,8 @@ LANE_FN void gather_rows(GatherJob job, bool adds) {
         copy_row(to, &STAND_IN[index != -1].value, job.out.cols, true);
     } else if (adds) {
       add_row(to, from + index * job.index_step, job.out.cols, (Scalar)job.alpha);
+    } else if (job.out.cols == 2) { /* a masked vector would take twice as long */
+      memcpy(to, from + index * job.index_step, 2 * sizeof *to);
     } else {
       copy_row(to, from + index * job.index_step, job.out.cols, false);
     }

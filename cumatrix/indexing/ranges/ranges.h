@@ -12,8 +12,10 @@
 enum { FAN_IN = 32, LONGEST_DIRECT = 2 * FAN_IN, MOST_LEVELS = 6 /* for 2^31 rows */ };
 
 /* Each addition waits for the last, so the loads must run ahead. */
-#ifdef __CUDACC__
+#if defined(__CUDA_ARCH__)
 #define UNROLL_ROWS _Pragma("unroll 4")
+#elif defined(__CUDACC__)
+#define UNROLL_ROWS
 #else
 #define UNROLL_ROWS _Pragma("GCC unroll 4")
 #endif

@@ -227,11 +227,26 @@ static CuStatus count_with_counters(const Scatter *job) {
   return CUMATRIX_OK;
 }
 
+/* Nothing rounds, so dst's elements can be the counters. */
+static void count_in_place(const Scatter *job) {
+  int64_t targets[BATCH];
+  uint64_t *const dst = job->dst;
+  const int64_t step = job->dst_step;
+  for (int64_t first = 0; first < job->items; first += BATCH)
+    for (int i = 0, found = find_targets(job, first, targets); i < found; i++)
+      if (targets[i] >= 0)
+        dst[targets[i] * step]++;
+}
+
 CuStatus scatter_on_host(const Scatter *job, IndexCheck check) {
   (void)check;
   Work work = {.job = *job};
   if (job->effect == COPY) {
     share_targets(&work);
+    return CUMATRIX_OK;
+  }
+  if (job->effect == COUNT && job->type == CUMATRIX_INT64) {
+    count_in_place(job);
     return CUMATRIX_OK;
   }
   if (!has_few_targets(job) || (job->width > 2 && job->targets * job->width > CACHED_ELEMENTS))

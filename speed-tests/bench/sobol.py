@@ -32,5 +32,6 @@ class SobolJob:
 
 
 def rows() -> Iterator[Row]:
-    for shape in (1, 8), (256, 5), (1, 1000), (1 << 17, 2), (1 << 14, 10), (1024, 252), (16, 21201):
+    small = [(1, 8), (256, 5), (1, 21201)]
+    for shape in [*small, (1 << 20, 1), (1 << 17, 3), (1 << 14, 10), (1024, 252), (16, 21201)]:
         yield Row(Task(SOBOL, "double", Layout(*shape), manner=PYTHON), (SCIPY,))

@@ -18,9 +18,10 @@ LANE_FN Uint32s digits_of_point(const uint32_t *directions, uint32_t index) {
   Uint32s digits = splat_uint32(0);
   uint32_t gray = index ^ index >> 1;
 #ifdef __CUDACC__
-  UNROLL /* so that no load waits for the one before */
-      for (int bit = 0; bit < 32; bit++) digits ^=
-      gray >> bit & 1 ? load_uint32s(directions + bit * DIRECTION_PITCH) : 0;
+  /* No load waits for the one before. */
+  UNROLL
+  for (int bit = 0; bit < 32; bit++)
+    digits ^= gray >> bit & 1 ? load_uint32s(directions + bit * DIRECTION_PITCH) : 0;
 #else
   for (; gray; gray &= gray - 1)
     digits ^= load_uint32s(directions + trailing_zeros(gray) * DIRECTION_PITCH);
@@ -50,7 +51,7 @@ LANE_FN Real uniform_of(Word fraction, ScalarWord odd, float most) {
 
 /* Read as signed, the fraction is its distance from the nearer end, so both tails keep its bits. */
 LANE_FN Real tail_of(Word fraction, ScalarWord odd) {
-  return magnitude(real_from_signed(fraction | odd)) * splat(BY_PRECISION(0x1p-32, 0x1p-64));
+  return magnitude(real_from_signed(fraction | odd) * splat(BY_PRECISION(0x1p-32, 0x1p-64)));
 }
 
 RARE_LANE_FN Real far_quantile(Real tail) {
@@ -77,15 +78,21 @@ LANE_FN void gaussians_of(const Word *fractions, int count, ScalarWord odd, Real
     values[i] = real_from_bits(bits_of(values[i]) & ~(fractions[i] & SIGN_BIT));
 }
 
+/* What a fill writes. The drivers make the flags constants, so that their loops do not branch. */
+typedef struct Form {
+  bool gaussian, scrambled;
+  float most;
+} Form;
+
 /* Gives VECTORS_OF_VALUES of coordinates for each of `count` points. */
-LANE_FN void coordinates_of(const SobolJob *job, bool gaussian, const Scramble *scramble,
-                            const Uint32s *digits, int count, Real *values) {
+LANE_FN void coordinates_of(Form form, const Scramble *scramble, const Uint32s *digits, int count,
+                            Real *values) {
   Word fractions[MOST_SIDE_BY_SIDE * VECTORS_OF_VALUES];
-  if (job->scrambled) {
+  if (form.scrambled) {
     UNROLL
     for (int i = 0; i < count; i++) {
       Uint32s later;
-      const Uint32s leading = reversed_bits(scrambled(scramble, digits[i], &later));
+      const Uint32s leading = reversed_bits(scrambled_digits(scramble, digits[i], &later));
       join_in_order(later, leading, fractions + i * VECTORS_OF_VALUES);
     }
   } else {
@@ -93,13 +100,13 @@ LANE_FN void coordinates_of(const SobolJob *job, bool gaussian, const Scramble *
     for (int i = 0; i < count; i++)
       join_in_order(splat_uint32(0), reversed_bits(digits[i]), fractions + i * VECTORS_OF_VALUES);
   }
-  if (gaussian) {
-    gaussians_of(fractions, count * VECTORS_OF_VALUES, job->scrambled, values);
+  if (form.gaussian) {
+    gaussians_of(fractions, count * VECTORS_OF_VALUES, form.scrambled, values);
     return;
   }
   UNROLL
   for (int i = 0; i < count * VECTORS_OF_VALUES; i++)
-    values[i] = uniform_of(fractions[i], job->scrambled, job->most);
+    values[i] = uniform_of(fractions[i], form.scrambled, form.most);
 }
 
 #endif

@@ -30,7 +30,7 @@ LANE_FN Scramble scramble_of(const uint32_t key[4], Uint32s dimension) {
    With one fewer, its kurtosis passes 4 at 2^14 points.
 
    `later` gives the digits from the 33rd on. The second addend makes it independent of the rest. */
-LANE_FN Uint32s scrambled(const Scramble *scramble, Uint32s x, Uint32s *later) {
+LANE_FN Uint32s scrambled_digits(const Scramble *scramble, Uint32s x, Uint32s *later) {
   x = x * scramble->factor[0] + scramble->addend[0];
   *later = x ^ x * 0x6a09e666U;
   x = *later * scramble->factor[1] + scramble->addend[1];

@@ -9,7 +9,7 @@ enum {
   BUFFERED_STRIP = 128, /* leaves the buffer enough rows for a quick transpose */
   BUFFER = 4096,
   STRIP_ROWS = 64, /* if there are several strips, so that new pages fill while in the cache */
-  ENOUGH_LANES = 64,
+  ENOUGH_LANES = 128,
   FEWEST_GROUPS = 8, /* to repay the setting up of a wider one */
   GRAIN = 1 << 16
 };
@@ -68,8 +68,8 @@ static void find_steps(const SobolJob *job, Strip *strip, Region region, int gro
   }
 }
 
-LANE_FN void draw_side_by_side(const SobolJob *job, bool gaussian, Strip *strip, uint32_t index,
-                               int group_bits, Scalar *to, int64_t stride, int groups) {
+LANE_FN void draw_side_by_side(Form form, Strip *strip, uint32_t index, int group_bits, Scalar *to,
+                               int64_t stride, int groups) {
   const uint32_t *steps[MOST_SIDE_BY_SIDE];
   UNROLL
   for (int g = 0; g < groups; g++)
@@ -81,7 +81,7 @@ LANE_FN void draw_side_by_side(const SobolJob *job, bool gaussian, Strip *strip,
     for (int g = 0; g < groups; g++)
       digits[g + 1] = digits[g] ^ load_uint32s(steps[g] + i);
     strip->lanes[v].digits = digits[groups];
-    coordinates_of(job, gaussian, &strip->lanes[v].scramble, digits, groups, values);
+    coordinates_of(form, &strip->lanes[v].scramble, digits, groups, values);
     UNROLL
     for (int k = 0; k < VECTORS_OF_VALUES; k++) {
       const int at = i + k * LANES;
@@ -99,19 +99,15 @@ LANE_FN void draw_side_by_side(const SobolJob *job, bool gaussian, Strip *strip,
 }
 
 /* Draws each row of `to` as a group, from the point `index` on. */
-LANE_FN void draw_groups(const SobolJob *shared, bool gaussian, bool scrambled, Strip *strip,
-                         uint32_t index, int group_bits, Operand to) {
-  SobolJob job = *shared; /* no store can change a copy */
-  job.scrambled = scrambled;
+LANE_FN void draw_groups(Form form, Strip *strip, uint32_t index, int group_bits, Operand to) {
   for (int64_t row = 0; row < to.rows;) {
     Scalar *first = (Scalar *)to.data + row * to.row_step;
     const uint32_t point = index + ((uint32_t)row << group_bits);
     const bool several = to.rows - row >= MOST_SIDE_BY_SIDE;
     if (several)
-      draw_side_by_side(&job, gaussian, strip, point, group_bits, first, to.row_step,
-                        MOST_SIDE_BY_SIDE);
+      draw_side_by_side(form, strip, point, group_bits, first, to.row_step, MOST_SIDE_BY_SIDE);
     else
-      draw_side_by_side(&job, gaussian, strip, point, group_bits, first, to.row_step, 1);
+      draw_side_by_side(form, strip, point, group_bits, first, to.row_step, 1);
     row += several ? MOST_SIDE_BY_SIDE : 1;
   }
 }
@@ -143,11 +139,11 @@ static void draw_strip(const SobolJob *job, Region region, int group_bits) {
     }
     const uint32_t index = job->first + (uint32_t)region.row;
     if (job->gaussian)
-      draw_groups(job, true, job->scrambled, &strip, index, group_bits, to);
+      draw_groups((Form){true, job->scrambled, job->most}, &strip, index, group_bits, to);
     else if (job->scrambled)
-      draw_groups(job, false, true, &strip, index, group_bits, to);
+      draw_groups((Form){false, true, job->most}, &strip, index, group_bits, to);
     else
-      draw_groups(job, false, false, &strip, index, group_bits, to);
+      draw_groups((Form){false, false, job->most}, &strip, index, group_bits, to);
     if (!direct)
       copy_block(out, dense_operand(buffer, out.rows, out.cols, UNIT_TYPE));
   }

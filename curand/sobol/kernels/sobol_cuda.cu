@@ -7,9 +7,11 @@
 namespace {
 
 constexpr int THREADS = 256, UNROLL_BITS = 3, UNROLLED = 1 << UNROLL_BITS;
-constexpr int WIDE_GROUP = 2048, FEWEST_POINTS = 32; /* a group has both, if there are the rows */
-constexpr int LONGEST_RUN = 64;
-constexpr int THREADS_A_MULTIPROCESSOR = 2048;
+constexpr int WIDE_GROUP = 1024;
+/* Short runs keep the stores close together. Long ones repay a thread's set-up, which matters once
+   the arithmetic is the limit. */
+constexpr int UNIFORM_RUN = 24, GAUSSIAN_RUN = 128;
+constexpr int THREADS_A_MULTIPROCESSOR = 4096; /* runs shorten until there are that many */
 
 /* Runs start at multiples of UNROLLED groups, so the first and last may reach outside the fill. */
 struct Runs {
@@ -42,7 +44,7 @@ __device__ void put(char *&to, int64_t pitch, CuType type, Real value, bool want
   to += pitch;
 }
 
-template <bool gaussian, bool is_half>
+template <bool gaussian, bool scrambled, bool is_half>
 __global__ void __launch_bounds__(THREADS)
     sobol_kernel(const __grid_constant__ SobolJob job, const Runs runs) {
   const int bits = runs.group_bits;
@@ -83,7 +85,8 @@ __global__ void __launch_bounds__(THREADS)
     Real values[UNROLLED];
     UNROLL
     for (int i = 0; i < UNROLLED; i += MOST_SIDE_BY_SIDE)
-      coordinates_of(&job, gaussian, &scramble, digits + i, MOST_SIDE_BY_SIDE, values + i);
+      coordinates_of({gaussian, scrambled, job.most}, &scramble, digits + i, MOST_SIDE_BY_SIDE,
+                     values + i);
     digits[0] = digits[UNROLLED - 1] ^ last_step;
     if (group >= begin && group + UNROLLED <= end) {
       UNROLL
@@ -98,16 +101,29 @@ __global__ void __launch_bounds__(THREADS)
   }
 }
 
-CuStatus fill(const SobolJob *job) {
-  const Operand out = job->out;
+template <bool is_half> auto kernel_for(const SobolJob *job) {
+  if (job->gaussian)
+    return job->scrambled ? sobol_kernel<true, true, is_half> : sobol_kernel<true, false, is_half>;
+  return job->scrambled ? sobol_kernel<false, true, is_half> : sobol_kernel<false, false, is_half>;
+}
+
+/* If there are the rows, a group is wide, and a warp's stores are aligned alike in every group. */
+int group_bits_for(Operand out) {
   int bits = 0;
-  while ((out.cols << bits < WIDE_GROUP || 1 << bits < FEWEST_POINTS) &&
+  while ((out.cols << bits < WIDE_GROUP || out.row_step * (1 << bits) % WARP != 0) &&
          2 * UNROLLED << bits <= out.rows)
     bits++;
+  return bits;
+}
+
+CuStatus fill(const SobolJob *job) {
+  const Operand out = job->out;
+  const int bits = group_bits_for(out);
   const int64_t width = out.cols << bits, first_point = job->first & -(UNROLLED << bits);
   const int64_t groups = divide_up(job->first + out.rows - first_point, 1 << bits);
   const int64_t threads = (int64_t)gpu_multiprocessors() * THREADS_A_MULTIPROCESSOR;
-  const int64_t run = smaller(round_up(divide_up(groups * width, threads), UNROLLED), LONGEST_RUN);
+  const int64_t run = smaller(round_up(divide_up(groups * width, threads), UNROLLED),
+                              job->gaussian ? GAUSSIAN_RUN : UNIFORM_RUN);
   const int64_t pitch = out.row_step * (element_bytes(out.type) << bits);
   const Runs runs = {bits,
                      (int)run,
@@ -116,10 +132,10 @@ CuStatus fill(const SobolJob *job) {
                      llabs(out.row_step) < llabs(out.col_step),
                      pitch};
 
-  auto kernel = job->gaussian ? sobol_kernel<true, false> : sobol_kernel<false, false>;
+  auto kernel = kernel_for<false>(job);
 #if LANE_BITS == 32
   if (is_half_type(out.type))
-    kernel = job->gaussian ? sobol_kernel<true, true> : sobol_kernel<false, true>;
+    kernel = kernel_for<true>(job);
 #endif
   kernel<<<(unsigned)(divide_up(groups, run) * runs.blocks), THREADS, 0, gpu_stream()>>>(*job,
                                                                                          runs);

@@ -78,7 +78,7 @@ LANE_FN Real exp_or_defer(Real x, Mask *deferred) {
   return fraction * scale.power;
 }
 
-/* e^x - 1 = 2^n (e^r - 1) + (2^n - 1), within 2 ulp. */
+/* e^x - 1 = 2^n (e^r - 1) + (2^n - 1), within 2.5 ulp. */
 LANE_FN Real expm1_or_defer(Real x, Mask *deferred) {
   /* Below this the result rounds to -1. In this order, every back end's maximum keeps a NaN. */
   x = maximum(splat(-40), x);
@@ -168,7 +168,7 @@ LANE_FN Real full_log(Real x) {
   return log_or_defer(x, NULL);
 }
 
-/* log(1 + x), within 1.5 ulp. The rounded sum gives only k; f = (1 + x) / 2^k - 1 comes from x.
+/* log(1 + x), within 1.6 ulp. The rounded sum gives only k; f = (1 + x) / 2^k - 1 comes from x.
    Where x is too small for moderate_quotient, s plays no part. */
 LANE_FN Real log1p_or_defer(Real x, Mask *deferred) {
   Real sum = x + splat(1);

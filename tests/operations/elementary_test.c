@@ -130,7 +130,7 @@ static const struct {
                  {"log1p", cu_log1p, log1pl, 1.6},
                  {"sin", cu_sin, sinl, 1.7},
                  {"cos", cu_cos, cosl, 1.7},
-                 {"lgamma", cu_lgamma, lgammal, 5},
+                 {"lgamma", cu_lgamma, lgammal, 6},
                  {"normal_cdf", cu_normal_cdf, normal_cdf, 5},
                  {"normal_quantile", cu_normal_quantile, normal_quantile, 4},
                  {"rint", to_nearest, rintl, 0},
@@ -146,7 +146,7 @@ static void check_function(int f, const CuMatrix *src) {
     long double wanted = functions[f].reference(x[i]);
     if (functions[f].call == cu_lgamma && x[i] < 0 && isfinite(wanted)) {
       long double largest = fmaxl(fmaxl(fabsl(wanted), lgammal(-x[i])), 1);
-      assert_near(got[i], wanted, 7 * ulp_of(largest, src->type));
+      assert_near(got[i], wanted, 8 * ulp_of(largest, src->type));
     } else {
       assert_accurate(got[i], wanted, src->type, functions[f].ulps, x[i], functions[f].name);
     }

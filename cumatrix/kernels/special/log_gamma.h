@@ -50,8 +50,8 @@ RARE_LANE_FN Real log_gamma_slow_path(Real x) {
   return pick(infinite, splat(INFINITY), result);
 }
 
-/* Within 4 ulp for x > 0. For x < 0 the reflection may cancel, and the ulp is that of the largest
-   of the result, lgamma(-x) and 1. */
+/* Within 6 ulp for x > 0. For x < 0 the reflection may cancel, and the bound is 8 ulp of the
+   largest of the result, lgamma(-x) and 1. */
 LANE_FN Real log_gamma_or_defer(Real x, Mask *deferred) {
   LogParts parts = log_parts(x, SQRT_2 / 2);
   if (takes_slow_path(has_extreme_exponent(parts), deferred))

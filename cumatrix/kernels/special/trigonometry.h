@@ -80,7 +80,7 @@ LANE_FN Real sine_of_reduced(ReducedAngle angle, ScalarWord more_quadrants) {
   return flip_sign(pick(has_bit(quadrant, 1), cosine, sine), quadrant << (LANE_BITS - 2));
 }
 
-/* Each is within 2 ulp. */
+/* Each is within 1.7 ulp. */
 
 LANE_FN Real sin_or_defer(Real x, Mask *deferred) {
   return flip_sign(sine_of_reduced(reduce_angle(magnitude(x), deferred), 0), bits_of(x));

@@ -45,6 +45,15 @@ struct Ours : Data {
   }
 };
 
+struct OnGpu : Ours {
+  OnGpu() {
+    check(cu_rand_init_on(&rng, &rng, p.w.device));
+  }
+  ~OnGpu() {
+    cu_rand_free(&rng);
+  }
+};
+
 /* By inversion, reflected so that the interval is in the lower tail, where floats are dense. */
 __global__ void invert_cdf(float *latent, const float *mean, const float *lo, const float *hi,
                            uint64_t step) {
@@ -134,5 +143,7 @@ constexpr char SWEEP[] = "probit, 100,000 x 16, a sweep";
 } // namespace
 
 VERSIONS(version<Latents<Ours>>(LATENTS, "cumatrix"),
+         version<Replayed<Latents<OnGpu>>>(LATENTS, "cumatrix in a graph"),
          version<Latents<ByHand>>(LATENTS, "hand-written"), version<Sweep<Ours>>(SWEEP, "cumatrix"),
+         version<Replayed<Sweep<OnGpu>>>(SWEEP, "cumatrix in a graph"),
          version<Sweep<ByHand>>(SWEEP, "hand-written"))

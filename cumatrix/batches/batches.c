@@ -1,10 +1,15 @@
 #include "cumatrix/batches/batches.h"
 #include "cumatrix/blas/checks.h"
+#include "cumatrix/blas/temporary.h"
 #include "cumatrix/elementwise/map.h"
 #include <cumatrix/batched.h>
 
-/* With more multiply-adds than this in each solve, the host gains from calling BLAS. */
-enum { MOST_PLAIN_WORK = 256 };
+/* What our own kernels take. Beyond these, LAPACK, cuBLAS and cuSOLVER are faster. */
+enum {
+  MOST_FACTORED_ORDER = 64,
+  MOST_SOLVED_ORDER = 32, /* on a GPU */
+  MOST_PLAIN_WORK = 256   /* multiply-adds in each solve, on the host */
+};
 
 static const BatchKernels *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(batch_kernels);
 
@@ -47,6 +52,15 @@ CuStatus cu_add_mat_mat_batched(const CuMatrix *c, double alpha, const CuMatrix 
   return blas->multiply_batch(&first, count);
 }
 
+static CuStatus factor_by_library(const BatchKernels *own, const CuMatrix *first, int64_t count) {
+  const BlasRoutines *blas;
+  TEMPORARY(infos);
+  TRY(blas_enter(first->device, &blas));
+  TRY(cu_matrix_init_on(&infos, 1, count, CUMATRIX_INT32, CUMATRIX_UNDEFINED, first->device));
+  TRY(blas->factor_batch(first, count, infos.data));
+  return own->finish_factors(first, count, infos.data);
+}
+
 CuStatus cu_cholesky_batched(const CuMatrix *a, int64_t count) {
   PUBLIC_CALL();
   CuMatrix first;
@@ -58,6 +72,8 @@ CuStatus cu_cholesky_batched(const CuMatrix *a, int64_t count) {
     return CUMATRIX_OK;
   const BatchKernels *found;
   TRY(kernels_for(a, &found));
+  if (first.rows > MOST_FACTORED_ORDER)
+    return factor_by_library(found, &first, count);
   return found->factor(&first, count);
 }
 
@@ -73,6 +89,13 @@ static Substitutions substitutions_of(const Solve *first, int64_t count) {
                          .count = count};
 }
 
+static bool is_for_library(const Solve *first) {
+  int64_t order = first->lower.stored.rows;
+  if (first->b.device == CUMATRIX_HOST)
+    return element_count(&first->b) / 2 > MOST_PLAIN_WORK / order;
+  return order > MOST_SOLVED_ORDER;
+}
+
 CuStatus cu_triangular_solve_batched(const CuMatrix *b, CuSide side, const CuMatrix *lower,
                                      CuTranspose trans, int64_t count) {
   PUBLIC_CALL();
@@ -84,8 +107,11 @@ CuStatus cu_triangular_solve_batched(const CuMatrix *b, CuSide side, const CuMat
     TRY(check_solve_shapes(&first, "each b", "each lower"));
   if (element_count(b) == 0)
     return CUMATRIX_OK;
-  if (b->device == CUMATRIX_HOST && element_count(&first.b) / 2 > MOST_PLAIN_WORK / lower->cols)
-    return openblas_solve_batch(&first, count);
+  if (is_for_library(&first)) {
+    const BlasRoutines *blas;
+    TRY(blas_enter(b->device, &blas));
+    return blas->solve_batch(&first, count);
+  }
   const BatchKernels *found;
   Substitutions job = substitutions_of(&first, count);
   TRY(kernels_for(b, &found));

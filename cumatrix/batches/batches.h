@@ -14,6 +14,8 @@ typedef struct Substitutions {
 
 typedef struct BatchKernels {
   CuStatus (*factor)(const CuMatrix *first, int64_t count);
+  /* After BlasRoutines.factor_batch, zeroes each upper triangle, and fills failures with NaN. */
+  CuStatus (*finish_factors)(const CuMatrix *first, int64_t count, const int *infos);
   CuStatus (*substitute)(const Substitutions *job);
 } BatchKernels;
 

@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "base/shared_library.h"
 #include "cumatrix/blas/cusolver.h"
+#include "cumatrix/blas/temporary.h"
 #include "cumatrix/reduce/reduction.h"
 #include <cublas_v2.h>
+#include <cumatrix/elementwise.h>
 #include <pthread.h>
 
 // clang-format off
@@ -12,10 +14,11 @@
   X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode)                         \
   X(cublasGetStatusString) X(cublasSgemm) X(cublasDgemm) X(cublasSgemv) X(cublasDgemv)             \
   X(cublasSsyrk) X(cublasDsyrk) X(cublasStrsm) X(cublasDtrsm)                                      \
-  X(cublasSgemmStridedBatched) X(cublasDgemmStridedBatched)
+  X(cublasSgemmStridedBatched) X(cublasDgemmStridedBatched) \
+  X(cublasStrsmBatched) X(cublasDtrsmBatched) X(cublasStrsv) X(cublasDtrsv)
 #define CUSOLVER_FUNCTIONS(X)                                                                      \
   X(cusolverDnCreate) X(cusolverDnDestroy) X(cusolverDnSetStream) X(cusolverDnXpotrf)              \
-  X(cusolverDnXpotrf_bufferSize)
+  X(cusolverDnXpotrf_bufferSize) X(cusolverDnSpotrfBatched) X(cusolverDnDpotrfBatched)
 // clang-format on
 NVIDIA_LIBRARY(cublas, "cuBLAS", CUBLAS_VER_MAJOR, 12, CUBLAS_FUNCTIONS)
 NVIDIA_LIBRARY(cusolver, "cuSOLVER", CUSOLVER_VER_MAJOR, 11, CUSOLVER_FUNCTIONS)
@@ -199,13 +202,16 @@ static CuStatus multiply_lower(const Product *p) {
                 (void *)&beta, BLAS_MATRIX(p->c));
 }
 
+/* TRSM's arguments from the side to the sizes. */
+#define TRSM_FORM(s)                                                                               \
+  (s)->on_left ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER,                     \
+      flag_for((s)->lower.transposed), CUBLAS_DIAG_NON_UNIT, (int)(s)->b.cols, (int)(s)->b.rows
+
 static CuStatus solve(const Solve *s) {
   cublasHandle_t handle;
   TRY(blas_handle(s->b.device, false, &handle));
   Coefficient one = coefficient_of(1, s->b.type);
-  return CUBLAS(s->b.type, trsm, handle, s->on_left ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
-                CUBLAS_FILL_MODE_UPPER, flag_for(s->lower.transposed), CUBLAS_DIAG_NON_UNIT,
-                (int)s->b.cols, (int)s->b.rows, (void *)&one, BLAS_MATRIX(s->lower.stored),
+  return CUBLAS(s->b.type, trsm, handle, TRSM_FORM(s), (void *)&one, BLAS_MATRIX(s->lower.stored),
                 BLAS_MATRIX(s->b));
 }
 
@@ -232,5 +238,53 @@ static CuStatus multiply_batch(const Product *p, int64_t count) {
                 BLAS_BATCH(p->c), (int)count);
 }
 
-const BlasRoutines cublas_routines = {multiply, multiply_lower, solve,
-                                      factor,   multiply_batch, true};
+/* Makes an array of the addresses of a batch's matrices. A double holds any of a GPU's exactly. */
+static CuStatus list_addresses(CuMatrix *addresses, const CuMatrix *first, int64_t count) {
+  TRY(cu_matrix_init_on(addresses, 1, count, CUMATRIX_INT64, CUMATRIX_UNDEFINED, first->device));
+  return cu_ramp(addresses, (double)(uintptr_t)first->data,
+                 (double)(first->rows * first->stride * element_bytes(first->type)));
+}
+
+static CuStatus solve_in_turn(const Solve *first, int64_t count, cublasHandle_t handle) {
+  for (int64_t i = 0; i < count; i++) {
+    Solve s = nth_solve(*first, i);
+    VectorSolve v;
+    TRY(as_vector_solve(&s, &v)
+            ? CUBLAS(v.x.type, trsv, handle, CUBLAS_FILL_MODE_UPPER, flag_for(!v.lower.transposed),
+                     CUBLAS_DIAG_NON_UNIT, (int)v.x.dim, BLAS_MATRIX(v.lower.stored),
+                     BLAS_VECTOR(v.x))
+            : solve(&s));
+  }
+  return CUMATRIX_OK;
+}
+
+static CuStatus solve_batch(const Solve *s, int64_t count) {
+  enum {
+    ROWS_PER_TURN = 256,          /* a few large matrices are faster one at a time */
+    MOST_BATCHED_SYSTEMS = 524280 /* before CUDA 12.1, the batched routine fails on more */
+  };
+  cublasHandle_t handle;
+  TRY(blas_handle(s->b.device, false, &handle));
+  if (count <= 1 + s->lower.stored.rows / ROWS_PER_TURN ||
+      larger(s->b.rows, s->b.cols) > MOST_BATCHED_SYSTEMS)
+    return solve_in_turn(s, count, handle);
+  TEMPORARY(lowers);
+  TEMPORARY(bs);
+  TRY(list_addresses(&lowers, &s->lower.stored, count));
+  TRY(list_addresses(&bs, &s->b, count));
+  Coefficient one = coefficient_of(1, s->b.type);
+  return CUBLAS(s->b.type, trsmBatched, handle, TRSM_FORM(s), (void *)&one, lowers.data,
+                (int)leading_dimension(&s->lower.stored), bs.data, (int)leading_dimension(&s->b),
+                (int)count);
+}
+
+static CuStatus factor_batch(const CuMatrix *first, int64_t count, int *infos) {
+  TEMPORARY(addresses);
+  SOLVER_CALL(call, first);
+  TRY(list_addresses(&addresses, first, count));
+  return CUSOLVER(first->type, potrfBatched, call.handle, CUBLAS_FILL_MODE_UPPER, (int)first->rows,
+                  addresses.data, (int)leading_dimension(first), infos, (int)count);
+}
+
+const BlasRoutines cublas_routines = {multiply,       multiply_lower, solve,        factor,
+                                      multiply_batch, solve_batch,    factor_batch, true};

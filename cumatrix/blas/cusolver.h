@@ -31,6 +31,11 @@ typedef struct SolverCall {
                                                   (call).on_gpu, (call).gpu_bytes, (call).on_host, \
                                                   (call).host_bytes, (call).info)))
 
+/* Calls a routine that has a name for each type. */
+#define CUSOLVER(type, name, ...)                                                                  \
+  check_solver((type) == CUMATRIX_DOUBLE ? cusolver_api.cusolverDnD##name(__VA_ARGS__)             \
+                                         : cusolver_api.cusolverDnS##name(__VA_ARGS__))
+
 INTERNAL CuStatus solver_begin(SolverCall *call, const CuMatrix *matrix);
 INTERNAL CuStatus solver_allocate(SolverCall *call);
 INTERNAL CuStatus solver_wait_for_info(const SolverCall *call, int *info);

@@ -192,28 +192,46 @@ static CuStatus solve(const Solve *s) {
   return CUMATRIX_OK;
 }
 
-typedef struct FactorJob {
-  const CuMatrix *a;
-  int *info;
-} FactorJob;
+/* Several matrices, one below another. */
+typedef struct Batch {
+  void (*run)(const struct Batch *batch, int64_t i);
+  const void *first; /* a product, a solve or a matrix */
+  int64_t count;
+  int *infos;
+} Batch;
+
+static void run_batch_piece(const void *context, int64_t piece, int64_t pieces) {
+  const Batch *batch = context;
+  for (int64_t i = batch->count * piece / pieces; i < batch->count * (piece + 1) / pieces; i++)
+    batch->run(batch, i);
+}
+
+static CuStatus run_batch(Batch batch, const CuMatrix *output, int64_t inner) {
+  int64_t threads = threads_for_product(batch.count * output->rows, output->cols, inner);
+  blas_parallel_for(smaller(threads, batch.count), run_batch_piece, &batch);
+  return CUMATRIX_OK;
+}
 
 /* Our lower triangle is Fortran's upper one. */
-static void potrf(const void *context, int64_t piece, int64_t pieces) {
-  (void)piece, (void)pieces;
-  const FactorJob *job = context;
-  int order = (int)job->a->rows, stride = (int)leading_dimension(job->a);
-  if (job->a->type == CUMATRIX_DOUBLE)
-    openblas.dpotrf_("U", &order, job->a->data, &stride, job->info, 1);
+static void factor_nth(const Batch *batch, int64_t i) {
+  CuMatrix a = nth_matrix(*(const CuMatrix *)batch->first, i);
+  int order = (int)a.rows, stride = (int)leading_dimension(&a);
+  if (a.type == CUMATRIX_DOUBLE)
+    openblas.dpotrf_("U", &order, a.data, &stride, &batch->infos[i], 1);
   else
-    openblas.spotrf_("U", &order, job->a->data, &stride, job->info, 1);
+    openblas.spotrf_("U", &order, a.data, &stride, &batch->infos[i], 1);
+}
+
+static bool is_factored_serially(const CuMatrix *a) {
+  return (a->rows <= SERIAL_FACTOR_ROWS || cu_cpu_threads() == 1) && offsets_fit(a);
 }
 
 /* Recursive blocking puts most of the work in a solve and a product, which use every thread. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
-  if ((a->rows <= SERIAL_FACTOR_ROWS || cu_cpu_threads() == 1) && offsets_fit(a)) {
+  if (is_factored_serially(a)) {
     int info = 0;
-    blas_parallel_for(1, potrf, &(FactorJob){a, &info});
+    blas_parallel_for(1, run_batch_piece, &(Batch){factor_nth, a, 1, &info});
     return read_potrf_info(info, a->rows, good_rows);
   }
   Span first = nth_piece(a->rows, 0, 2), second = nth_piece(a->rows, 1, 2);
@@ -230,47 +248,42 @@ static CuStatus factor(const CuMatrix *a, int64_t *good_rows) {
   return CUMATRIX_OK;
 }
 
-typedef struct Batch {
-  const Product *product; /* or else */
-  const Solve *solve;
-  int64_t count;
-} Batch;
-
-static void move_down(CuMatrix *m, int64_t matrices) {
-  m->data = element_address(m, matrices * m->rows, 0);
-}
-
-static void run_batch_piece(const void *context, int64_t piece, int64_t pieces) {
-  const Batch *batch = context;
-  for (int64_t i = batch->count * piece / pieces; i < batch->count * (piece + 1) / pieces; i++)
-    if (batch->product) {
-      Product p = *batch->product;
-      move_down(&p.c, i);
-      move_down(&p.a.stored, i);
-      move_down(&p.b.stored, i);
-      gemm(&p);
-    } else {
-      Solve s = *batch->solve;
-      move_down(&s.b, i);
-      move_down(&s.lower.stored, i);
-      solve_by_halves(&s);
-    }
-}
-
-static CuStatus run_batch(Batch batch, const CuMatrix *output, int64_t inner) {
-  TRY(load_openblas());
-  int64_t threads = threads_for_product(batch.count * output->rows, output->cols, inner);
-  blas_parallel_for(smaller(threads, batch.count), run_batch_piece, &batch);
+static CuStatus factor_batch(const CuMatrix *first, int64_t count, int *infos) {
+  if (is_factored_serially(first))
+    return run_batch((Batch){factor_nth, first, count, infos}, first, first->rows / 6);
+  for (int64_t i = 0, good_rows; i < count; i++) {
+    CuMatrix a = nth_matrix(*first, i);
+    TRY(factor(&a, &good_rows));
+    infos[i] = good_rows < a.rows ? (int)good_rows + 1 : 0;
+  }
   return CUMATRIX_OK;
 }
 
+static void multiply_nth(const Batch *batch, int64_t i) {
+  Product p = *(const Product *)batch->first;
+  p.c = nth_matrix(p.c, i);
+  p.a.stored = nth_matrix(p.a.stored, i);
+  p.b.stored = nth_matrix(p.b.stored, i);
+  gemm(&p);
+}
+
 static CuStatus multiply_batch(const Product *first, int64_t count) {
-  return run_batch((Batch){.product = first, .count = count}, &first->c, cols_of(&first->a));
+  return run_batch((Batch){multiply_nth, first, count, NULL}, &first->c, cols_of(&first->a));
 }
 
-CuStatus openblas_solve_batch(const Solve *first, int64_t count) {
-  return run_batch((Batch){.solve = first, .count = count}, &first->b, first->lower.stored.rows);
+static void solve_nth(const Batch *batch, int64_t i) {
+  Solve s = nth_solve(*(const Solve *)batch->first, i);
+  VectorSolve v;
+  if (as_vector_solve(&s, &v))
+    CBLAS(v.x.type, trsv, CblasLower, flag_of(&v.lower), CblasNonUnit, (int)v.x.dim,
+          BLAS_MATRIX(v.lower.stored), BLAS_VECTOR(v.x));
+  else
+    solve_by_halves(&s);
 }
 
-const BlasRoutines openblas_routines = {multiply, multiply_lower, solve,
-                                        factor,   multiply_batch, false};
+static CuStatus solve_batch(const Solve *first, int64_t count) {
+  return run_batch((Batch){solve_nth, first, count, NULL}, &first->b, first->lower.stored.rows);
+}
+
+const BlasRoutines openblas_routines = {multiply,       multiply_lower, solve,        factor,
+                                        multiply_batch, solve_batch,    factor_batch, false};

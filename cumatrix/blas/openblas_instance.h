@@ -37,8 +37,8 @@ DECLARE_LAPACK(d, double)
 #define OPENBLAS_FUNCTIONS(X)                                                                      \
   X(openblas_get_config) X(openblas_get_parallel) X(cblas_sdot) X(cblas_ddot)                      \
   X(cblas_sgemv) X(cblas_dgemv) X(cblas_sgemm) X(cblas_dgemm) X(cblas_ssyrk) X(cblas_dsyrk)        \
-  X(cblas_strsm) X(cblas_dtrsm) X(spotrf_) X(dpotrf_) X(sgeqrt_) X(dgeqrt_)                        \
-  X(sgemqrt_) X(dgemqrt_) X(ssyevd_) X(dsyevd_) X(sgesdd_) X(dgesdd_)
+  X(cblas_strsm) X(cblas_dtrsm) X(cblas_strsv) X(cblas_dtrsv) X(spotrf_) X(dpotrf_)                \
+  X(sgeqrt_) X(dgeqrt_) X(sgemqrt_) X(dgemqrt_) X(ssyevd_) X(dsyevd_) X(sgesdd_) X(dgesdd_)
 // clang-format on
 
 typedef struct OpenBlas {

@@ -94,3 +94,11 @@ bool as_vector_product(const Product *product, VectorProduct *found) {
   /* GEMV holds its offset into a strided vector in an int. */
   return larger(found->x.dim * found->x.stride, found->y.dim * found->y.stride) <= BLAS_LIMIT;
 }
+
+bool as_vector_solve(const Solve *solve, VectorSolve *found) {
+  if (element_count(&solve->b) != solve->lower.stored.rows)
+    return false;
+  *found = (VectorSolve){{solve->lower.stored, solve->on_left == solve->lower.transposed},
+                         only_vector_of(&solve->b)};
+  return found->x.dim * larger(found->x.stride, solve->lower.stored.stride) <= BLAS_LIMIT;
+}

@@ -37,16 +37,17 @@ typedef struct BlasRoutines {
   /* Cholesky, in the lower triangle unless `factors_upper`. `good_rows` is the count of rows before
      the first failure. */
   CuStatus (*factor)(const CuMatrix *a, int64_t *good_rows);
-  /* Each matrix of `first` satisfies fits_blas, and has the rest of its batch below it. */
+  /* In these, each matrix of `first` satisfies fits_blas, and has the rest of its batch below it.
+   */
   CuStatus (*multiply_batch)(const Product *first, int64_t count);
+  CuStatus (*solve_batch)(const Solve *first, int64_t count);
+  /* In the lower triangles. Each matrix's POTRF `info` goes to an array on its device. */
+  CuStatus (*factor_batch)(const CuMatrix *first, int64_t count, int *infos);
   bool factors_upper; /* cuSOLVER is twice as fast on the upper triangle */
 } BlasRoutines;
 
 INTERNAL const BlasRoutines openblas_routines;
 INTERNAL const BlasRoutines cublas_routines;
-
-/* Likewise for solves, on the host. */
-INTERNAL CuStatus openblas_solve_batch(const Solve *first, int64_t count);
 
 /* As backend_enter. On the host it also loads OpenBLAS. */
 INTERNAL CuStatus blas_enter(int device, const BlasRoutines **routines);
@@ -80,6 +81,18 @@ static inline CuMatrix block_of(const CuMatrix *m, Span rows, Span cols) {
   return cu_matrix_range(m, rows.begin, rows.end - rows.begin, cols.begin, cols.end - cols.begin);
 }
 
+/* Matrix i of the batch that starts with `first`. */
+static inline CuMatrix nth_matrix(CuMatrix first, int64_t i) {
+  first.data = element_address(&first, i * first.rows, 0);
+  return first;
+}
+
+static inline Solve nth_solve(Solve first, int64_t i) {
+  first.b = nth_matrix(first.b, i);
+  first.lower.stored = nth_matrix(first.lower.stored, i);
+  return first;
+}
+
 /* The block `rows` x `cols` of a product, summed over the indexes `inner` alone. */
 INTERNAL Product product_part(const Product *whole, Span rows, Span cols, Span inner);
 
@@ -99,6 +112,14 @@ typedef struct VectorProduct {
 } VectorProduct;
 
 INTERNAL bool as_vector_product(const Product *product, VectorProduct *found);
+
+/* A solve of one system, as x = lower^-1 x. TRSV is several times as fast on it as TRSM. */
+typedef struct VectorSolve {
+  BlasOperand lower;
+  CuVector x;
+} VectorSolve;
+
+INTERNAL bool as_vector_solve(const Solve *solve, VectorSolve *found);
 
 /* Whether a GPU's reductions beat cuBLAS's GEMV, which gains only on the columns of a matrix that
    is large both ways. They accumulate floats in double, so those need fast double arithmetic. */

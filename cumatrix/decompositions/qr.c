@@ -11,15 +11,18 @@
 #include <cumatrix/triangles.h>
 #include <float.h>
 
-static const Householder *householder_for(const CuMatrix *a) {
+static CuStatus householder_for(const CuMatrix *a, const Householder **found) {
+  static const Householder *const kernels[BACKEND_COUNT][2] = UNIT_TABLES(householder);
+  Backend backend;
+  TRY(backend_enter(a->device, &backend));
+  *found = kernels[backend][a->type == CUMATRIX_DOUBLE];
+  if (a->device == CUMATRIX_HOST && a->rows > MOST_HOST_KERNEL_COLS)
+    *found = &lapack_householder;
 #if HAVE_CUDA
-  if (a->device != CUMATRIX_HOST && a->rows > MOST_KERNEL_COLS)
-    return &cusolver_householder;
-  if (a->device != CUMATRIX_HOST)
-    return a->type == CUMATRIX_DOUBLE ? &householder_cuda_64 : &householder_cuda_32;
+  if (a->device != CUMATRIX_HOST && a->rows > MOST_GPU_KERNEL_COLS)
+    *found = &cusolver_householder;
 #endif
-  (void)a;
-  return &lapack_householder;
+  return CUMATRIX_OK;
 }
 
 /* Splits an R into a diagonal matrix of signs, times an R whose diagonal is not negative. */
@@ -49,7 +52,8 @@ static CuStatus factor_and_expand(const Householder *householder, Tiles *tiles, 
 
 // NOLINTNEXTLINE(misc-no-recursion)
 CuStatus qr_of_columns(const CuMatrix *q, const CuMatrix *r, const CuMatrix *a) {
-  const Householder *householder = householder_for(a);
+  const Householder *householder;
+  TRY(householder_for(a, &householder));
   Tiles tiles = {.a = *a,
                  .count = divide_up(a->cols, householder->most_tile_rows(a->rows)),
                  .k = smaller(a->rows, a->cols)};

@@ -5,6 +5,7 @@
 
 #include "base/backend.h"
 #include "cumatrix/blas/routines.h"
+#include <string.h>
 
 /* A matrix cut into `count` tiles of rows, each of which has a QR factorisation of its own. If
    there are several, none is wider than it is tall. */
@@ -24,14 +25,38 @@ typedef struct Householder {
   int64_t (*most_tile_rows)(int64_t cols);
   /* Puts each tile's R in `stack`. */
   CuStatus (*factor)(Tiles *tiles, const CuMatrix *stack);
-  /* Sets each tile of q to the tile's thin Q times its rows of `top`. */
+  /* Sets each tile of q to the tile's thin Q times its rows of `top`. For a single tile,
+     `top` is diagonal. */
   CuStatus (*expand)(const Tiles *tiles, const CuMatrix *q, const CuMatrix *top);
 } Householder;
 
-enum { MOST_KERNEL_COLS = 128 }; /* that our own GPU kernels take */
+enum { MOST_HOST_KERNEL_COLS = 64, MOST_GPU_KERNEL_COLS = 128 }; /* that our own kernels take */
 
+DECLARE_UNIT_TABLES(Householder, householder)
 INTERNAL const Householder lapack_householder, cusolver_householder;
-INTERNAL const Householder householder_cuda_32, householder_cuda_64;
+
+/* The next three serve both of the host's Householders. */
+
+typedef struct TileJob {
+  const Tiles *tiles;
+  const CuMatrix *stack, *q; /* or, for `expand`, top and q */
+} TileJob;
+
+static inline int64_t most_host_tile_rows(int64_t cols) {
+  enum {
+    CACHED_ROWS = 1024, /* so that a tile stays in the cache, and its sums are short */
+    LEAST_ASPECT = 16   /* so that the stack adds little work */
+  };
+  return larger(CACHED_ROWS, LEAST_ASPECT * cols);
+}
+
+/* Copies the first `count` of `length` elements, and zeroes the rest. */
+static inline void copy_padded(void *to, const void *from, int64_t count, int64_t length,
+                               CuType type) {
+  int64_t size = element_bytes(type);
+  memcpy(to, from, (size_t)(count * size));
+  memset((char *)to + count * size, 0, (size_t)((length - count) * size));
+}
 
 /* These destroy the finite, square matrix a, and give LAPACK's `info`. `values` is packed. */
 typedef struct Spectral {

@@ -3,6 +3,7 @@
 #include "cumatrix/decompositions/signs.h"
 #include "cumatrix/decompositions/steps.h"
 #include "cumatrix/storage.h"
+#include <cumatrix/blas.h>
 #include <cumatrix/copy.h>
 #include <cumatrix/decompositions.h>
 #include <cumatrix/elementwise.h>
@@ -13,7 +14,8 @@ enum {
   MOST_ORDER = 23000, /* LAPACK counts its workspace, 4 n^2 elements and more, in an int */
   /* Up to these orders, LAPACK on one core beats cuSOLVER, copies included. */
   MOST_HOST_EIGEN = 96,
-  MOST_HOST_SVD = 256
+  MOST_HOST_FLOAT_SVD = 128,
+  MOST_HOST_DOUBLE_SVD = 256
 };
 
 static CuStatus check_order(const CuMatrix *a) {
@@ -131,12 +133,47 @@ static void free_tall_svd(TallSvd *svd) {
   cu_matrix_free(&svd->right);
 }
 
+/* For a float matrix A. In double, the eigenvalues of A^T A give the singular values to within
+   float's rounding of the largest, and its eigenvectors V make the columns of A V as nearly
+   orthogonal. QR then makes U of those, whatever their rank. It destroys `columns`. */
+static CuStatus svd_from_gram(TallSvd *svd, const CuMatrix *columns, bool with_vectors) {
+  TEMPORARY(a);
+  TEMPORARY(v);
+  TEMPORARY(av);
+  TEMPORARY(squares);
+  int64_t order = columns->rows;
+  int info = 0;
+  TRY(cu_matrix_init_on(&a, order, order, CUMATRIX_DOUBLE, CUMATRIX_UNDEFINED, columns->device));
+  TRY(allocate_like(&v, order, order, &a));
+  TRY(allocate_like(&squares, order, 1, &a));
+  TRY(cu_copy(&a, columns));
+  TRY(cu_sym_add_mat2(&v, -1, &a, CUMATRIX_NO_TRANS, 0)); /* the sign puts the largest first */
+  TRY(routines_for(&v)->eigen(&v, &squares, with_vectors, &info));
+  TRY(check_converged(info));
+  TRY(cu_scale(&squares, -1));
+  TRY(cu_apply_floor(&squares, 0));
+  TRY(cu_apply_pow(&squares, 0.5));
+  TRY(allocate_like(&svd->values, order, 1, columns));
+  TRY(cu_copy(&svd->values, &squares));
+  if (!with_vectors)
+    return CUMATRIX_OK;
+  TRY(allocate_like(&av, order, order, &a));
+  TRY(allocate_like(&svd->left, order, order, columns));
+  TRY(allocate_like(&svd->right, order, order, columns));
+  TRY(cu_add_mat_mat(&av, 1, &v, CUMATRIX_NO_TRANS, &a, CUMATRIX_NO_TRANS, 0));
+  TRY(cu_copy(columns, &av));
+  TRY(qr_of_columns(&svd->left, &svd->right, columns)); /* R is not needed */
+  return cu_copy(&svd->right, &v);
+}
+
 static CuStatus svd_of_square(TallSvd *svd, CuMatrix *columns, bool with_vectors) {
   TEMPORARY(vt);
   int64_t order = columns->rows, vectors = with_vectors ? order : 0;
   int device = columns->device, info = 0;
+  if (device != CUMATRIX_HOST && columns->type == CUMATRIX_FLOAT && order > MOST_HOST_FLOAT_SVD)
+    return svd_from_gram(svd, columns, with_vectors);
   TRY(allocate_like(&svd->right, vectors, order, columns));
-  TRY(move_to(order <= MOST_HOST_SVD ? CUMATRIX_HOST : device, columns));
+  TRY(move_to(order <= MOST_HOST_DOUBLE_SVD ? CUMATRIX_HOST : device, columns));
   TRY(allocate_like(&svd->values, order, 1, columns));
   TRY(allocate_like(&svd->left, vectors, order, columns));
   TRY(allocate_like(&vt, order, vectors, columns));

@@ -3,16 +3,7 @@
 #define CUMATRIX_DECOMPOSITIONS_STEPS_H
 
 #include "cumatrix/blas/checks.h"
-
-/* Declares a matrix that is freed on every return. */
-#define TEMPORARY(name) CuMatrix name __attribute__((cleanup(cu_matrix_free))) = {0}
-
-/* Allocates a packed matrix with the type and device of `like`. */
-static inline CuStatus allocate_like(CuMatrix *m, int64_t rows, int64_t cols,
-                                     const CuMatrix *like) {
-  return cu_matrix_init_on(m, rows, cols, like->type, CUMATRIX_UNDEFINED | CUMATRIX_PACKED,
-                           like->device);
-}
+#include "cumatrix/blas/temporary.h"
 
 /* An output, which is NULL if it is not wanted, and the shape that it must have. */
 typedef struct Result {

@@ -52,6 +52,22 @@ static CuStatus init_and_free_vector(void) {
   return status;
 }
 
+/* These are large enough to go to LAPACK, cuBLAS and cuSOLVER. */
+static CuStatus use_large_batch(void) {
+  const int64_t count = 3, order = 65;
+  CuMatrix both;
+  CuStatus status = cu_matrix_init(&both, count * order, 2 * order, CUMATRIX_FLOAT, 0);
+  if (status != CUMATRIX_OK)
+    return status;
+  CuMatrix a = cu_matrix_range(&both, 0, both.rows, 0, order);
+  CuMatrix b = cu_matrix_range(&both, 0, both.rows, order, order);
+  status = cu_cholesky_batched(&a, count);
+  if (status == CUMATRIX_OK)
+    status = cu_triangular_solve_batched(&b, CUMATRIX_LEFT, &a, CUMATRIX_TRANS, count);
+  cu_matrix_free(&both);
+  return status;
+}
+
 // clang-format off
 #define EACH_CALL(X) \
   X(init_and_free_matrix()) \
@@ -131,6 +147,7 @@ static CuStatus init_and_free_vector(void) {
   X(cu_add_mat_mat_batched(&a->square, 2, &a->narrow, CUMATRIX_TRANS, &a->narrow, CUMATRIX_NO_TRANS, 3, 1)) \
   X(cu_cholesky_batched(&a->square, 1)) \
   X(cu_triangular_solve_batched(&a->few_rows, CUMATRIX_LEFT, &a->square, CUMATRIX_TRANS, 1)) \
+  X(use_large_batch()) \
   X(cu_factor_covariance(&a->square, NULL)) \
   X(cu_triangular_solve(&a->narrow, CUMATRIX_RIGHT, &a->square, CUMATRIX_TRANS)) \
   X(cu_pairwise(&a->narrow, &a->x, &a->few_rows, CUMATRIX_EUCLIDEAN)) \

@@ -78,7 +78,7 @@ void dgesdd_(const char *job, const int *rows, const int *cols, const double *a,
   }
 // clang-format off
 UNCALLED(cblas_sdot) UNCALLED(cblas_ddot) UNCALLED(cblas_sgemv) UNCALLED(cblas_dgemv)
-UNCALLED(cblas_sgemm) UNCALLED(cblas_ssyrk) UNCALLED(cblas_dsyrk)
+UNCALLED(cblas_sgemm) UNCALLED(cblas_ssyrk) UNCALLED(cblas_dsyrk) UNCALLED(cblas_strsv) UNCALLED(cblas_dtrsv)
 UNCALLED(cblas_strsm) UNCALLED(cblas_dtrsm) UNCALLED(spotrf_) UNCALLED(sgeqrt_) UNCALLED(dgeqrt_)
 UNCALLED(sgemqrt_) UNCALLED(dgemqrt_) UNCALLED(ssyevd_) UNCALLED(sgesdd_)
 // NOLINTEND(misc-unused-parameters, readability-identifier-naming, *NonNullParamChecker)

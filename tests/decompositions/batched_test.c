@@ -71,8 +71,9 @@ static void each_factor_gives_back_its_matrix(void **state) {
     check_cholesky(random_extent(40), random_extent(20), random_real_type());
   EACH_REAL_TYPE (type) {
     check_cholesky(8, 701, type);
-    check_cholesky(78, 2, type);
-    check_cholesky(135, 2, type); /* too large for a GPU's shared memory */
+    check_cholesky(64, 2, type);
+    check_cholesky(65, 9, type); /* the least that goes to a library */
+    check_cholesky(258, 2, type);
   }
 }
 
@@ -92,33 +93,46 @@ static void factors_have_the_bits_of_plain_c(void **state) {
   }
 }
 
-static void only_a_matrix_with_no_factor_becomes_nan(void **state) {
-  static const struct {
+static void check_failures(int order, CuType type) {
+  const int last = order - 1;
+  const struct {
     int row, col;
     double value;
-  } faults[] = {{0, 0, 0},   {4, 4, -1},       {3, 1, 1e6},
-                {4, 0, NAN}, {4, 4, INFINITY}, {2, 1, INFINITY}};
-  enum { ORDER = 5, COUNT = 2 * COUNT_OF(faults) + 1 };
+  } faults[] = {{0, 0, 0},       {last, last, -1},       {3, 1, 1e6},
+                {last, 0, NAN},  {last, last, INFINITY}, {1, 1, INFINITY},
+                {2, 1, INFINITY}};
+  const int count = 2 * COUNT_OF(faults) + 1;
+  CuMatrix a = random_triangles(order, count, 0, type).view;
+  for (int i = 0; i < COUNT_OF(faults); i++)
+    assert_ok(
+        cu_matrix_set(&a, (2 * i + 1) * order + faults[i].row, faults[i].col, faults[i].value));
+  assert_ok(cu_cholesky_batched(&a, count));
+  const double *values = values_of(&a);
+  for (int i = 0; i < count * order * order; i++)
+    assert_true(i / (order * order) % 2 ? isnan(values[i]) : isfinite(values[i]));
+  release_scratch();
+}
+
+static void only_a_matrix_with_no_factor_becomes_nan(void **state) {
   (void)state;
+  assert_ok(cu_cpu_set_threads(3));
   EACH_REAL_TYPE (type) {
-    CuMatrix a = random_triangles(ORDER, COUNT, 0, type).view;
-    for (int i = 0; i < COUNT_OF(faults); i++)
-      assert_ok(
-          cu_matrix_set(&a, (2 * i + 1) * ORDER + faults[i].row, faults[i].col, faults[i].value));
-    assert_ok(cu_cholesky_batched(&a, COUNT));
-    const double *values = values_of(&a);
-    for (int i = 0; i < COUNT * ORDER * ORDER; i++)
-      assert_true(i / (ORDER * ORDER) % 2 ? isnan(values[i]) : isfinite(values[i]));
+    check_failures(5, type);
+    check_failures(70, type);
   }
+  check_failures(257, CUMATRIX_FLOAT); /* threads share each of these */
 }
 
 static void each_solution_gives_back_its_right_hand_side(void **state) {
   (void)state;
   assert_ok(cu_cpu_set_threads(3));
   for (int trial = 0; trial < 120; trial++) {
-    int64_t count = trial < 8 ? 401 : random_extent(9);
-    int64_t order = trial < 8 ? 9 : random_extent(50);
-    int64_t systems = trial < 4 ? 2 : trial < 8 ? 30 : random_extent(30);
+    int64_t count = trial < 8 ? 401 : trial < 16 ? 1 + trial / 12 * 2 : random_extent(9);
+    int64_t order = trial < 8 ? 9 : trial < 16 ? 65 + random_below(140) : random_extent(64);
+    int64_t systems = trial < 4                     ? 2
+                      : trial < 8                   ? 30
+                      : trial < 20 && trial % 8 < 4 ? 1
+                                                    : random_extent(30);
     bool on_left = trial % 2;
     CuTranspose trans = (CuTranspose)(trial / 2 % 2);
     CuMatrix lower = random_triangles(order, count, NAN, random_real_type()).view;

@@ -81,6 +81,7 @@ static void batches_and_masks_are_captured(void **state) {
   (void)state;
   start_graph_case();
   compare_replays(whiten_squares, 256, 8, CUMATRIX_DOUBLE);
+  compare_replays(whiten_squares, 700, 70, CUMATRIX_DOUBLE);
 }
 
 static void calls_that_wait_refuse_a_capture(void **state) {

@@ -32,10 +32,10 @@ static void factors_give_back_matrices_of_every_kind(void **state) {
     check_qr((Kind)(trial % KIND_COUNT), random_extent(150), random_extent(70), random_real_type());
 }
 
-/* Each side of the GPU's changes of tiling and of method, and several levels of tiles. */
+/* Each side of the changes of tiling and of method, and several levels of tiles. */
 static void tall_and_wide_matrices_are_factored(void **state) {
-  static const int64_t shapes[][2] = {{512, 17},  {513, 17},  {70001, 1}, {40001, 3},
-                                      {4700, 33}, {530, 128}, {300, 129}, {5, 3000}};
+  static const int64_t shapes[][2] = {{512, 17},  {513, 17},  {70001, 1}, {40001, 3}, {4700, 33},
+                                      {530, 128}, {300, 129}, {5, 3000},  {1100, 65}, {135, 270}};
   (void)state;
   skip_on_slow_backends();
   assert_ok(cu_cpu_set_threads(3));
@@ -70,11 +70,9 @@ static void q_is_right_where_r_overflows(void **state) {
   }
 }
 
-static void every_form_and_thread_count_gives_the_same_bits(void **state) {
-  (void)state;
-  skip_on_slow_backends();
-  CuMatrix a = random_operand(9000, 20, CUMATRIX_FLOAT).view;
-  CuMatrix q = new_matrix(9000, 20, a.type), r = new_matrix(20, 20, a.type);
+static void check_same_bits(int64_t m, int64_t n) {
+  CuMatrix a = random_operand(m, n, CUMATRIX_FLOAT).view;
+  CuMatrix q = new_matrix(m, n, a.type), r = new_matrix(n, n, a.type);
   assert_ok(cu_cpu_set_threads(1));
   assert_ok(cu_qr(&q, &r, &a));
   const double *r_values = values_of(&r);
@@ -85,6 +83,13 @@ static void every_form_and_thread_count_gives_the_same_bits(void **state) {
   assert_ok(cu_qr_async(&a, NULL, &a));
   assert_unchanged(&r, r_values);
   assert_unchanged(&a, values_of(&q));
+}
+
+static void every_form_and_thread_count_gives_the_same_bits(void **state) {
+  (void)state;
+  skip_on_slow_backends();
+  check_same_bits(9000, 20);
+  check_same_bits(420, 400);
 }
 
 static bool holds_nan(const CuMatrix *m, int64_t col) {

@@ -1,7 +1,7 @@
 #include "tests/decompositions/inputs.h"
 
 /* Orders above those that a GPU hands to the host. */
-enum { LARGE_EIGEN = 150, LARGE_SVD = 270 };
+enum { LARGE_EIGEN = 150, LARGE_FLOAT_SVD = 140, LARGE_SVD = 270 };
 
 static CuVector vector_in(const Guarded *column) {
   return cu_matrix_col(&column->view, 0);
@@ -81,8 +81,34 @@ static void svd_by_cusolver_gives_back_matrices_of_every_kind(void **state) {
   (void)state;
   skip_unless_gpu();
   for (int kind = 0; kind < KIND_COUNT; kind++)
-    check_svd((Kind)kind, LARGE_SVD + kind % 2 * 9, LARGE_SVD + kind % 3 * 9,
-              kind % 3 ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE);
+    EACH_REAL_TYPE (type) {
+      int64_t k = type == CUMATRIX_DOUBLE ? LARGE_SVD : LARGE_FLOAT_SVD;
+      if (type == CUMATRIX_FLOAT || kind % 3 == 0)
+        check_svd((Kind)kind, k + kind % 2 * 9, k + kind % 4 / 2 * 5, type);
+    }
+}
+
+/* They fall from 1 to below float's rounding. The reference is GESDD, in double on the host. */
+static void small_singular_values_are_within_rounding_of_the_largest(void **state) {
+  (void)state;
+  skip_on_slow_backends();
+  const int64_t n = LARGE_FLOAT_SVD;
+  CuMatrix u = random_operand(n, n, CUMATRIX_FLOAT).view, v = random_operand(n, n, u.type).view;
+  CuMatrix a = new_matrix(n, n, u.type);
+  CuMatrix exact =
+      cu_matrix_wrap(scratch(n * n, sizeof(double)), n, n, n, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  CuVector s = new_vector(n, u.type);
+  CuVector expected = cu_vector_wrap(scratch(n, sizeof(double)), n, 1, exact.type, CUMATRIX_HOST);
+  assert_true(!cu_qr(&u, NULL, &u) && !cu_qr(&v, NULL, &v));
+  assert_true(!cu_ramp(&s, 0, -0.2) && !cu_apply_exp(&s) && !cu_mul_cols_vec(&u, &s));
+  assert_ok(cu_add_mat_mat(&a, 1, &u, CUMATRIX_NO_TRANS, &v, CUMATRIX_NO_TRANS, 0));
+  assert_ok(cu_copy(&exact, &a));
+  assert_ok(cu_svd(&expected, NULL, NULL, &exact));
+  assert_ok(cu_svd(&s, &u, &v, &a));
+  assert_decomposes(values_of(&a), &u, CUMATRIX_ANY(&s), &v, CUMATRIX_NO_TRANS);
+  const double *found = values_of(CUMATRIX_ANY(&s));
+  for (int64_t i = 0; i < n; i++)
+    assert_near(found[i], ((const double *)expected.data)[i], 8 * FLT_EPSILON);
 }
 
 static void check_eigen(Kind kind, int64_t n, CuType type) {
@@ -171,6 +197,7 @@ int main(void) {
   const struct CMUnitTest cases[] = {
       cmocka_unit_test(svd_gives_back_matrices_of_every_kind),
       cmocka_unit_test(svd_by_cusolver_gives_back_matrices_of_every_kind),
+      cmocka_unit_test(small_singular_values_are_within_rounding_of_the_largest),
       cmocka_unit_test(eigenvectors_give_back_matrices_of_every_kind),
       cmocka_unit_test(signs_are_settled_where_elements_tie),
       cmocka_unit_test(non_finite_input_changes_nothing),

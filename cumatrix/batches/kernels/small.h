@@ -10,6 +10,11 @@ typedef struct Square {
   int64_t stride;
 } Square;
 
+LANE_FN Square nth_square(const CuMatrix *first, int64_t i) {
+  Square square = {(Scalar *)first->data + i * first->rows * first->stride, first->stride};
+  return square;
+}
+
 LANE_FN Scalar *row_of(Square m, int row) {
   return m.data + row * m.stride;
 }
@@ -41,6 +46,10 @@ LANE_FN Scalar eliminate(Square u, int order, int j, int thread, int team) {
   return root;
 }
 
+LANE_FN bool is_good_pivot(Scalar root) {
+  return root > 0 && root <= SCALAR_MAX;
+}
+
 /* Cholesky, by a team of threads. It works on U = L^T, whose rows suit both vectors and warps, in
    the upper triangle of `u`, which may be `a` itself. */
 LANE_FN void factor_square(Square a, Square u, int order, int thread, int team) {
@@ -51,7 +60,7 @@ LANE_FN void factor_square(Square a, Square u, int order, int thread, int team) 
   bool definite = true;
   for (int j = 0; j < order; j++) {
     Scalar root = eliminate(u, order, j, thread, team);
-    definite &= root > 0 && root <= SCALAR_MAX;
+    definite &= is_good_pivot(root);
     wait_for_team();
     if (thread == 0)
       row_of(u, j)[j] = root;
@@ -64,21 +73,52 @@ LANE_FN void factor_square(Square a, Square u, int order, int thread, int team) 
     }
 }
 
-/* Forward or back substitution, for one column of one matrix. */
-LANE_FN void substitute_column(const Substitutions *job, int64_t matrix, int64_t col) {
+/* Whether a thread's share of a library's factor is good. One that is not finite anywhere is not on
+   its diagonal. */
+LANE_FN bool has_good_pivots(Square factor, int order, int thread, int team) {
+  bool good = true;
+  for (int j = thread; j < order; j += team)
+    good &= is_good_pivot(row_of(factor, j)[j]);
+  return good;
+}
+
+LANE_FN void finish_row(Square factor, int order, int row, bool definite, int thread, int team) {
+  for (int col = (definite ? row + 1 : 0) + thread; col < order; col += team)
+    row_of(factor, row)[col] = definite ? 0 : NAN;
+}
+
+/* On a GPU, the team is a power of two of neighbouring threads in a warp. */
+LANE_FN Scalar sum_over_team(Scalar x, int team) {
+#ifdef __CUDACC__
+  unsigned members = WHOLE_WARP >> (WARP - team) << (threadIdx.x % WARP & -team);
+  for (int distance = team / 2; distance > 0; distance /= 2)
+    x += __shfl_xor_sync(members, x, distance);
+#endif
+  (void)team;
+  return x;
+}
+
+/* Forward or back substitution, for one column of one matrix. The team's threads take the unknowns
+   in turn, and each touches only its own. */
+LANE_FN void substitute_column(const Substitutions *job, int64_t matrix, int64_t col, int thread,
+                               int team) {
   const Scalar *triangle = (const Scalar *)job->triangle.data + matrix * job->triangle_step;
   Scalar *x = (Scalar *)job->x.data + matrix * job->x_step + col * job->x.col_step;
-  int64_t x_step = job->x.row_step, along = job->triangle.col_step;
-  int order = (int)job->x.rows, step = job->is_lower ? 1 : -1, first = step > 0 ? 0 : order - 1;
-  for (int i = first; i != first + order * step; i += step) {
-    const Scalar *weights = triangle + i * job->triangle.row_step;
-    Scalar rest = x[i * x_step];
-#ifdef __CUDACC__
-#pragma unroll 8 /* to overlap the loads */
-#endif
-    for (int left = (i - first) * step, known = first; left > 0; left--, known += step)
-      rest = minus_product(rest, weights[known * along], x[known * x_step]);
-    x[i * x_step] = rest / weights[i * along];
+  int64_t x_step = job->x.row_step, down = job->triangle.row_step, along = job->triangle.col_step;
+  int order = (int)job->x.rows;
+  if (!job->is_lower) { /* an upper triangle is a lower one, read from its last element */
+    triangle += (order - 1) * (down + along);
+    x += (order - 1) * x_step;
+    x_step = -x_step, down = -down, along = -along;
+  }
+  for (int i = 0; i < order; i++, triangle += down) {
+    bool is_mine = (i & (team - 1)) == thread;
+    Scalar rest = is_mine ? x[i * x_step] : 0, diagonal = triangle[i * along];
+    for (int known = thread; known < i; known += team)
+      rest = minus_product(rest, triangle[known * along], x[known * x_step]);
+    rest = sum_over_team(rest, team);
+    if (is_mine)
+      x[i * x_step] = rest / diagonal;
   }
 }
 

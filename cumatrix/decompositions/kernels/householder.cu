@@ -1,14 +1,15 @@
 /* Householder QR of narrow tiles. A warp holds one column in its registers. */
 #include "base/gpu_runtime.h"
-#include "base/lanes/lanes.h"
+#include "cumatrix/blas/temporary.h"
+#include "cumatrix/decompositions/kernels/reflection.h"
 #include "cumatrix/decompositions/routines.h"
-#include "cumatrix/decompositions/steps.h"
 
 namespace {
 
 constexpr int ITEMS = 16, TILE_ROWS = ITEMS * WARP, FACTOR_WARPS = 16, EXPAND_WARPS = 4;
-constexpr int TOP_ITEMS = MOST_KERNEL_COLS / WARP; /* those that may lie above the diagonal */
-static_assert(TILE_ROWS >= 4 * MOST_KERNEL_COLS, "the stack must be well shorter than the matrix");
+constexpr int TOP_ITEMS = MOST_GPU_KERNEL_COLS / WARP; /* those that may lie above the diagonal */
+static_assert(TILE_ROWS >= 4 * MOST_GPU_KERNEL_COLS,
+              "the stack must be well shorter than the matrix");
 
 /* Sixteen bytes of one lane's items, which it moves in one access. */
 constexpr int PACKED = 16 / sizeof(Scalar);
@@ -22,15 +23,11 @@ struct alignas(128) Reflector {
   Scalar tau;
 };
 
-template <typename Combine> LANE_FN Scalar across_warp(Scalar x, Combine combine) {
+LANE_FN Scalar warp_sum(Scalar x) {
   UNROLL
   for (int distance = WARP / 2; distance > 0; distance /= 2)
-    x = combine(x, __shfl_xor_sync(WHOLE_WARP, x, distance));
+    x += __shfl_xor_sync(WHOLE_WARP, x, distance);
   return x;
-}
-
-LANE_FN Scalar warp_sum(Scalar x) {
-  return across_warp(x, [](Scalar a, Scalar b) { return a + b; });
 }
 
 LANE_FN int row_of(int item) {
@@ -98,21 +95,6 @@ struct Column {
       x[i] = mul_add(weight, v.x[i], x[i]);
   }
 
-  /* Divides by a power of two near the largest magnitude, and returns that. */
-  __device__ Scalar rescale() {
-    auto greater = [](Scalar a, Scalar b) { return BY_PRECISION(fmaxf, fmax)(a, b); };
-    Scalar largest = SCALAR_MIN;
-    UNROLL
-    for (int i = 0; i < ITEMS; i++)
-      largest = greater(largest, magnitude(x[i]));
-    Word exponent = bits_of(across_warp(largest, greater)) >> FRACTION_BITS;
-    Scalar reciprocal = real_from_bits((2 * EXPONENT_BIAS - exponent) << FRACTION_BITS);
-    UNROLL
-    for (int i = 0; i < ITEMS; i++)
-      x[i] *= reciprocal;
-    return real_from_bits(exponent << FRACTION_BITS);
-  }
-
   /* Makes the reflector that zeroes the rows below j, and applies it. */
   __device__ void eliminate(int j, Reflector *made) {
     Column v = *this;
@@ -120,23 +102,24 @@ struct Column {
     for (int i = 0; i < TOP_ITEMS; i++)
       v.x[i] = row_of(i) < j ? 0 : x[i];
     Scalar scale = 1, squares = v.dot(v), head = 0;
-    if (squares < BY_PRECISION(0x1p-80F, 0x1p-900)) { /* some may have underflowed */
-      scale = v.rescale();
+    if (squares < LEAST_SAFE_SQUARES) {
+      scale = 1 / RESCALING;
+      UNROLL
+      for (int i = 0; i < ITEMS; i++)
+        v.x[i] *= RESCALING;
       squares = v.dot(v);
     }
     UNROLL
     for (int i = 0; i < TOP_ITEMS; i++)
       head = row_of(i) == j ? v.x[i] : head;
-    head = __shfl_sync(WHOLE_WARP, head, j % WARP);
-    Scalar norm = BY_PRECISION(copysignf, copysign)(square_root(squares), head);
-    Scalar tau = norm == 0 ? 0 : (head + norm) / norm, weight = norm == 0 ? 0 : 1 / (head + norm);
+    Reflection reflection = reflection_of(__shfl_sync(WHOLE_WARP, head, j % WARP), squares);
     UNROLL
     for (int i = 0; i < ITEMS; i++)
-      v.x[i] = i < TOP_ITEMS && row_of(i) == j ? 1 : v.x[i] * weight;
-    v.store(made, tau);
+      v.x[i] = i < TOP_ITEMS && row_of(i) == j ? 1 : v.x[i] * reflection.weight;
+    v.store(made, reflection.tau);
     UNROLL
     for (int i = 0; i < TOP_ITEMS; i++) /* R has no other rows */
-      x[i] = row_of(i) < j ? x[i] : row_of(i) == j ? -norm * scale : 0;
+      x[i] = row_of(i) < j ? x[i] : row_of(i) == j ? reflection.image * scale : 0;
   }
 };
 

@@ -5,20 +5,16 @@
 #include "cumatrix/decompositions/routines.h"
 #include "cumatrix/decompositions/steps.h"
 #include <cumatrix/copy.h>
+#include <cumatrix/elementwise.h>
 #include <cumatrix/triangles.h>
 
 #define WITH_SIZES(X, name) X(cusolverDn##name) X(cusolverDn##name##_bufferSize)
 // clang-format off
 #define CUSOLVER_FUNCTIONS(X)                                                                      \
-  WITH_SIZES(X, Xgeqrf) WITH_SIZES(X, Sormqr) WITH_SIZES(X, Dormqr) WITH_SIZES(X, Xsyevd)          \
+  WITH_SIZES(X, Xgeqrf) WITH_SIZES(X, Sorgqr) WITH_SIZES(X, Dorgqr) WITH_SIZES(X, Xsyevd)          \
   WITH_SIZES(X, Xgesvd)
 // clang-format on
 NVIDIA_LIBRARY(cusolver, "cuSOLVER", CUSOLVER_VER_MAJOR, 11, CUSOLVER_FUNCTIONS)
-
-/* Calls a routine that has a name for each type. */
-#define CUSOLVER(type, name, ...)                                                                  \
-  check_solver((type) == CUMATRIX_DOUBLE ? cusolver_api.cusolverDnD##name(__VA_ARGS__)             \
-                                         : cusolver_api.cusolverDnS##name(__VA_ARGS__))
 
 static int64_t one_tile(int64_t cols) {
   (void)cols;
@@ -39,19 +35,20 @@ static CuStatus factor(Tiles *tiles, const CuMatrix *stack) {
   return cu_set_zero_above_diag(stack, 0);
 }
 
+/* Not ORMQR, whose workspace is twice the matrix, and overflows the int that counts it. */
 static CuStatus expand(const Tiles *tiles, const CuMatrix *q, const CuMatrix *top) {
-  CuMatrix q_top = first_rows(q, tiles->k);
+  CuMatrix reflectors = cu_matrix_range(&tiles->a, 0, tiles->k, 0, q->cols);
+  CuVector signs = cu_matrix_diag(top);
   int rows = (int)q->cols, k = (int)tiles->k, elements = 0;
   SOLVER_CALL(call, q);
-  TRY(cu_set(q, 0));
-  TRY(cu_copy(&q_top, top));
-  TRY(CUSOLVER(q->type, ormqr_bufferSize, call.handle, CUBLAS_SIDE_LEFT, CUBLAS_OP_N, rows, k, k,
-               BLAS_MATRIX(tiles->a), tiles->scratch.data, BLAS_MATRIX(*q), &elements));
+  TRY(cu_copy(q, &reflectors));
+  TRY(CUSOLVER(q->type, orgqr_bufferSize, call.handle, rows, k, k, BLAS_MATRIX(*q),
+               tiles->scratch.data, &elements));
   call.gpu_bytes = (size_t)elements * cu_type_size(q->type);
   TRY(solver_allocate(&call));
-  return CUSOLVER(q->type, ormqr, call.handle, CUBLAS_SIDE_LEFT, CUBLAS_OP_N, rows, k, k,
-                  BLAS_MATRIX(tiles->a), tiles->scratch.data, BLAS_MATRIX(*q), call.on_gpu,
-                  elements, call.info);
+  TRY(CUSOLVER(q->type, orgqr, call.handle, rows, k, k, BLAS_MATRIX(*q), tiles->scratch.data,
+               call.on_gpu, elements, call.info));
+  return cu_mul_rows_vec(q, CUMATRIX_ANY(&signs));
 }
 
 const Householder cusolver_householder = {one_tile, factor, expand};

@@ -2,12 +2,10 @@
 #include "cumatrix/blas/openblas_instance.h"
 #include "cumatrix/decompositions/routines.h"
 #include "cumatrix/decompositions/steps.h"
-#include <string.h>
 
 enum {
-  TILE_ROWS = 1024,       /* so that a tile stays in the cache, and its sums are short */
-  LEAST_TILE_ASPECT = 16, /* so that the stack adds little work */
-  BLOCK = 32              /* reflectors that are applied together */
+  BLOCK = 32,       /* reflectors that are applied together */
+  PANEL = 4 * BLOCK /* columns of a tile that a thread takes at once, whatever the threads' count */
 };
 
 #define LAPACK(type, name, ...)                                                                    \
@@ -20,82 +18,108 @@ enum {
   }
 #define COLUMNS(m) (m).data, INT(leading_dimension(&(m)))
 
-static int64_t most_tile_rows(int64_t cols) {
-  return larger(TILE_ROWS, LEAST_TILE_ASPECT * cols);
+/* One step of QR, on the panels from `first` to before `end` of every tile. */
+typedef struct Step {
+  void (*run)(const struct Step *step, int64_t tile, Span cols);
+  TileJob job;
+  int64_t first, end; /* columns */
+  Span reflectors;    /* the most that a panel meets */
+} Step;
+
+/* Those columns of a tile, from its row `top` down. */
+static CuMatrix panel_of(const CuMatrix *m, const Tiles *tiles, int64_t tile, Span cols,
+                         int64_t top) {
+  return block_of(m, cols, (Span){tile_start(tiles, tile) + top, tile_start(tiles, tile + 1)});
 }
 
-typedef struct TileJob {
-  const Tiles *tiles;
-  void (*run)(const struct TileJob *job, int64_t tile);
-  const CuMatrix *stack, *q;
-} TileJob;
-
-static CuMatrix tile_of(const CuMatrix *m, const Tiles *tiles, int64_t tile) {
-  return block_of(m, (Span){0, m->rows},
-                  (Span){tile_start(tiles, tile), tile_start(tiles, tile + 1)});
+/* A tile's row of scratch holds the triangular factors of its blocks, and then a workspace. Both
+   have a share for each column. */
+static void *block_factors(const Tiles *tiles, int64_t tile, int64_t col) {
+  return element_address(&tiles->scratch, tile, BLOCK * col);
 }
 
-/* A tile's row of scratch holds the triangular factors of its blocks, and then a workspace. */
-static void *block_factors(const Tiles *tiles, int64_t tile) {
-  return element_address(&tiles->scratch, tile, 0);
+static void *workspace(const Tiles *tiles, int64_t tile, int64_t col) {
+  return element_address(&tiles->scratch, tile, BLOCK * tiles->k + smaller(BLOCK, tiles->k) * col);
 }
 
-static void *tile_workspace(const Tiles *tiles, int64_t tile) {
-  return element_address(&tiles->scratch, tile, BLOCK * tiles->k);
+static void factor_panel(const Step *step, int64_t tile, Span cols) {
+  const Tiles *t = step->job.tiles;
+  CuMatrix a = panel_of(&t->a, t, tile, cols, cols.begin);
+  LAPACK(a.type, geqrt, INT(a.cols), INT(a.rows), INT(smaller(BLOCK, a.rows)), COLUMNS(a),
+         block_factors(t, tile, cols.begin), INT(BLOCK), workspace(t, tile, cols.begin), INT(0));
 }
 
-/* Copies the first `count` of `length` elements, and zeroes the rest. */
-static void copy_padded(void *to, const void *from, int64_t count, int64_t length, CuType type) {
-  int64_t size = element_bytes(type);
-  memcpy(to, from, (size_t)(count * size));
-  memset((char *)to + count * size, 0, (size_t)((length - count) * size));
+static void reflect_panel(const CuMatrix *m, const Tiles *t, int64_t tile, Span cols,
+                          Span reflectors, const char *trans) {
+  CuMatrix v = panel_of(&t->a, t, tile, reflectors, reflectors.begin);
+  CuMatrix c = panel_of(m, t, tile, cols, reflectors.begin);
+  LAPACK(v.type, gemqrt, "L", trans, INT(c.cols), INT(c.rows), INT(v.rows),
+         INT(smaller(BLOCK, v.rows)), COLUMNS(v), block_factors(t, tile, reflectors.begin),
+         INT(BLOCK), COLUMNS(c), workspace(t, tile, cols.begin), INT(0), 1, 1);
 }
 
-static void factor_tile(const TileJob *job, int64_t tile) {
-  const Tiles *t = job->tiles;
-  CuMatrix a = tile_of(&t->a, t, tile);
-  LAPACK(a.type, geqrt, INT(a.cols), INT(a.rows), INT(smaller(BLOCK, t->k)), COLUMNS(a),
-         block_factors(t, tile), INT(BLOCK), tile_workspace(t, tile), INT(0));
-  for (int64_t col = 0; col < a.rows; col++)
-    copy_padded(element_address(job->stack, col, tile * t->k), element_address(&a, col, 0),
-                smaller(col + 1, t->k), t->k, a.type);
+static void update_panel(const Step *step, int64_t tile, Span cols) {
+  reflect_panel(&step->job.tiles->a, step->job.tiles, tile, cols, step->reflectors, "T");
 }
 
-static void expand_tile(const TileJob *job, int64_t tile) {
-  const Tiles *t = job->tiles;
-  CuMatrix a = tile_of(&t->a, t, tile), q = tile_of(job->q, t, tile);
-  for (int64_t col = 0; col < t->k; col++)
-    copy_padded(element_address(&q, col, 0), element_address(job->stack, col, tile * t->k), t->k,
-                q.cols, q.type);
-  LAPACK(a.type, gemqrt, "L", "N", INT(q.cols), INT(t->k), INT(t->k), INT(smaller(BLOCK, t->k)),
-         COLUMNS(a), block_factors(t, tile), INT(BLOCK), COLUMNS(q), tile_workspace(t, tile),
-         INT(0), 1, 1);
+static void stack_panel(const Step *step, int64_t tile, Span cols) {
+  const Tiles *t = step->job.tiles;
+  for (int64_t col = cols.begin; col < cols.end; col++)
+    copy_padded(element_address(step->job.stack, col, tile * t->k),
+                element_address(&t->a, col, tile_start(t, tile)), smaller(col + 1, t->k), t->k,
+                t->a.type);
 }
 
-static void run_tiles(const void *context, int64_t piece, int64_t pieces) {
-  const TileJob *job = context;
-  for (int64_t tile = piece; tile < job->tiles->count; tile += pieces)
-    job->run(job, tile);
+static void expand_panel(const Step *step, int64_t tile, Span cols) {
+  const Tiles *t = step->job.tiles;
+  int64_t start = tile_start(t, tile), rows = tile_start(t, tile + 1) - start;
+  for (int64_t col = cols.begin; col < cols.end; col++)
+    copy_padded(element_address(step->job.q, col, start),
+                element_address(step->job.stack, col, tile * t->k), t->k, rows, t->a.type);
+  /* In a diagonal `top`, later reflectors would meet only zeros. */
+  reflect_panel(step->job.q, t, tile, cols, (Span){0, t->count == 1 ? cols.end : t->k}, "N");
 }
 
-static CuStatus for_each_tile(TileJob job) {
-  TRY(load_openblas());
-  int64_t threads = blas_threads_for((double)element_count(&job.tiles->a) * (double)job.tiles->k);
-  blas_parallel_for(smaller(threads, job.tiles->count), run_tiles, &job);
-  return CUMATRIX_OK;
+static int64_t panel_count(const Step *step) {
+  return divide_up(step->end - step->first, PANEL) * step->job.tiles->count;
+}
+
+static void run_panels(const void *context, int64_t piece, int64_t pieces) {
+  const Step *step = context;
+  for (int64_t i = piece, tiles = step->job.tiles->count; i < panel_count(step); i += pieces) {
+    int64_t first = step->first + i / tiles * PANEL;
+    step->run(step, i % tiles, (Span){first, smaller(first + PANEL, step->end)});
+  }
+}
+
+static void run_step(Step step) {
+  double elements = (double)(step.job.tiles->a.cols * (step.end - step.first));
+  int64_t threads =
+      blas_threads_for(elements * (double)(step.reflectors.end - step.reflectors.begin));
+  if (panel_count(&step) > 0)
+    blas_parallel_for(smaller(threads, panel_count(&step)), run_panels, &step);
 }
 
 static CuStatus factor(Tiles *tiles, const CuMatrix *stack) {
-  int64_t workspace = smaller(BLOCK, tiles->k) * tiles->a.rows;
-  TRY(allocate_like(&tiles->scratch, tiles->count, BLOCK * tiles->k + workspace, stack));
-  return for_each_tile((TileJob){tiles, factor_tile, stack, NULL});
+  int64_t k = tiles->k, cols = tiles->a.rows;
+  TileJob job = {tiles, stack, NULL};
+  TRY(load_openblas());
+  TRY(allocate_like(&tiles->scratch, tiles->count, BLOCK * k + smaller(BLOCK, k) * cols, stack));
+  for (int64_t first = 0; first < k; first += PANEL) {
+    Span panel = {first, smaller(first + PANEL, k)};
+    run_step((Step){factor_panel, job, panel.begin, panel.end, panel});
+    run_step((Step){update_panel, job, panel.end, cols, panel});
+  }
+  run_step((Step){stack_panel, job, 0, cols, {0, 1}});
+  return CUMATRIX_OK;
 }
 
 static CuStatus expand(const Tiles *tiles, const CuMatrix *q, const CuMatrix *top) {
-  return for_each_tile((TileJob){tiles, expand_tile, top, q});
+  run_step((Step){expand_panel, {tiles, top, q}, 0, tiles->k, {0, tiles->k}});
+  return CUMATRIX_OK;
 }
 
-const Householder lapack_householder = {most_tile_rows, factor, expand};
+const Householder lapack_householder = {most_host_tile_rows, factor, expand};
 
 typedef struct SquareJob {
   const CuMatrix *a, *values, *u, *vt;

@@ -1,7 +1,7 @@
 /* The calls of blas.h, on many small matrices at once.
 
    Each argument is `count` matrices of one shape, one below another: 32 matrices of 8 x 8 are a
-   view of 256 x 8. On a GPU, a call is one launch, and never waits. */
+   view of 256 x 8. On a GPU, no call waits, and small matrices take one launch. */
 #ifndef CUMATRIX_BATCHED_H
 #define CUMATRIX_BATCHED_H
 
@@ -11,8 +11,8 @@ CUMATRIX_API CuStatus cu_add_mat_mat_batched(const CuMatrix *c, double alpha, co
                                              CuTranspose trans_a, const CuMatrix *b,
                                              CuTranspose trans_b, double beta, int64_t count);
 
-/* A matrix that is not positive definite, or not finite, becomes all NaN. The factors have the same
-   bits on every device. */
+/* A matrix that is not positive definite, or not finite, becomes all NaN. Up to order 64, the
+   factors have the same bits on every device. */
 CUMATRIX_API CuStatus cu_cholesky_batched(const CuMatrix *a, int64_t count);
 
 CUMATRIX_API CuStatus cu_triangular_solve_batched(const CuMatrix *b, CuSide side,

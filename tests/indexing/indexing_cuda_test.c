@@ -2,9 +2,7 @@
 #include "tests/indexing/samples.h"
 #include "tests/support/graph.h"
 
-enum { REPLAYS = 3 };
-
-enum { SIDE = 90, CALLS = 14 };
+enum { REPLAYS = 3, SIDE = 90, CALLS = 14 };
 
 /* Each call writes a square of `out` of its own, or that square's first column. */
 static void make_every_call(const CuMatrix *out, const CuMatrix *x, const CuMatrix *a,

@@ -91,7 +91,10 @@ static void long_lists_scatter(void **state) {
   assert_ok(cu_cpu_set_threads(3));
   check_rows(70001, 1200007, 1, ADD, true);
   check_elements(301, 299, 1200007, COPY, false);
+  for (int trial = 0; trial < 9; trial++) /* it hashes these targets */
+    check_elements(500, 401, 20001, trial % 3, trial & 1);
   check_elements(1500, 1001, 150001, COUNT, true);
+  check_rows(40000, 7001, 9, COPY, true);
 }
 
 static void indexes_are_counted(void **state) {
@@ -161,20 +164,21 @@ static void values_fall_into_bins(void **state) {
 /* Each target has a scale of its own. Rows 0 to 2 also get an infinity, both, and a NaN. */
 static void sums_are_accurate_and_keep_their_bits(void **state) {
   (void)state;
-  enum { USED = 7, ITEMS = 20000 };
-  for (int trial = 0; trial < 8; trial++) {
+  enum { USED = 7 };
+  for (int trial = 0; trial < 16; trial++) {
+    const int64_t items = trial & 8 ? 1000 : 20000;
     const CuType type = trial & 1 ? CUMATRIX_DOUBLE : CUMATRIX_FLOAT;
-    const int64_t cols = trial & 2 ? 17 : 1, rows = trial & 4 ? 8 * ITEMS / cols + 1 : USED + 1;
-    double *values = scratch(ITEMS * cols, sizeof *values),
-           *targets = scratch(ITEMS, sizeof *targets);
-    for (int64_t i = 0; i < ITEMS; i++) {
+    const int64_t cols = trial & 2 ? 17 : 1, rows = trial & 4 ? 8 * items / cols + 1 : USED + 1;
+    double *values = scratch(items * cols, sizeof *values),
+           *targets = scratch(items, sizeof *targets);
+    for (int64_t i = 0; i < items; i++) {
       targets[i] = (double)(i < 4 ? (i + 1) / 2 : random_below(USED));
       for (int64_t c = 0; c < cols; c++)
         values[i * cols + c] = i < 4
                                    ? (double[]){INFINITY, INFINITY, -INFINITY, NAN}[i]
                                    : random_between(0.5, 1) * pow(1e20, fmax(targets[i], 3) - 4.5);
     }
-    Sample src = sample_of(ITEMS, cols, type, values), list = list_of(ITEMS, targets);
+    Sample src = sample_of(items, cols, type, values), list = list_of(items, targets);
     const double *results[2];
     for (int run = 0; run < 2; run++) {
       CuMatrix dst = new_matrix(rows, cols, type), used = cu_matrix_range(&dst, 0, USED, 0, cols);
@@ -184,7 +188,7 @@ static void sums_are_accurate_and_keep_their_bits(void **state) {
     }
     assert_memory_equal(results[0], results[1], (size_t)(USED * cols) * sizeof(double));
     long double sums[USED] = {0};
-    for (int64_t i = 0; i < ITEMS; i++)
+    for (int64_t i = 0; i < items; i++)
       sums[(int)targets[i]] += src.values[i * cols];
     for (int r = 0; r < USED; r++)
       assert_near(results[0][r * cols], sums[r],
@@ -200,6 +204,21 @@ static void alpha_reaches_only_the_named_rows(void **state) {
   assert_ok(cu_add_to_rows(&dst, -INFINITY, &src, &zero));
   assert_memory_equal(values_of(CUMATRIX_ANY(&dst)), ((double[]){-INFINITY, 2, -0.0}),
                       sizeof(double[3]));
+}
+
+/* Read as reals, these integers are signalling NaNs. */
+static void copies_keep_every_bit(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 4; trial++) {
+    const CuType type = trial & 1 ? CUMATRIX_INT64 : CUMATRIX_INT32;
+    const double value = trial & 1 ? 0x7ff1p48 : 0x7f81p16;
+    const int64_t items = trial & 2 ? 10000 : 3;
+    CuVector dst = new_vector(1, type), src = new_vector(items, type);
+    CuVector zeros = new_vector(items, CUMATRIX_INT32);
+    assert_ok(cu_set(&src, value));
+    assert_ok(cu_copy_to_rows(&dst, &src, &zeros));
+    assert_near(values_of(CUMATRIX_ANY(&dst))[0], value, 0);
+  }
 }
 
 static void a_bad_index_is_named_and_changes_nothing(void **state) {
@@ -260,6 +279,7 @@ int main(void) {
                                      cmocka_unit_test(values_fall_into_bins),
                                      cmocka_unit_test(sums_are_accurate_and_keep_their_bits),
                                      cmocka_unit_test(alpha_reaches_only_the_named_rows),
+                                     cmocka_unit_test(copies_keep_every_bit),
                                      cmocka_unit_test(a_bad_index_is_named_and_changes_nothing),
                                      cmocka_unit_test(bad_arguments_are_refused)};
   return RUN_ON_BACKENDS(cases);

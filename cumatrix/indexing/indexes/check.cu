@@ -49,7 +49,7 @@ CuStatus run_checked_on_gpu(const Indexes *indexes, IndexedTask *task, const voi
                             bool *refused) {
   PinnedBuffer *verdicts;
   TRY(pinned_buffer_acquire(&verdicts));
-  IndexCheck check = {nullptr, blocks_for(indexes)};
+  IndexCheck check = {nullptr, blocks_for(indexes), nullptr};
   CuStatus status = gpu_allocate(MOST_BLOCKS * sizeof *check.flags, (void **)&check.flags);
   if (status == CUMATRIX_OK) {
     status = check_and_run(indexes, task, context, check, verdicts, refused);

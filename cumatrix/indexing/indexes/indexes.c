@@ -165,9 +165,12 @@ CuStatus run_indexed(const IndexedCall *call, IndexedTask *task, const void *con
                                                                      &refused));
     return refused ? report_bad_index(call) : CUMATRIX_OK;
   }
-  TRY(task(context, &local.indexes, (IndexCheck){0}));
   if (call->on_bad == GIVE_NAN)
-    return CUMATRIX_OK;
+    return task(context, &local.indexes, (IndexCheck){0});
+  /* A GPU saves a launch by counting as it works. */
+  if (device != CUMATRIX_HOST && element_count(call->dst) > 0)
+    return task(context, &local.indexes, (IndexCheck){.bad_count = call->bad_count->data});
+  TRY(task(context, &local.indexes, (IndexCheck){0}));
   return HOST_OR_GPU(device, count_bad_on_host, count_bad_on_gpu)(&local.indexes,
                                                                   call->bad_count->data);
 }

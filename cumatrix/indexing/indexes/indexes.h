@@ -49,6 +49,7 @@ SHARED_FN bool names_element(const Indexes *x, IndexPair pair) {
 typedef struct IndexCheck {
   int32_t *flags;
   int flag_count;
+  int64_t *bad_count; /* if not NULL, the task adds the bad indexes to it */
 } IndexCheck;
 
 /* A call's own work, on dst's device. It may meet bad indexes, and must stay inside its operands.

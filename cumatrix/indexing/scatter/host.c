@@ -227,7 +227,6 @@ static CuStatus count_with_counters(const Scatter *job) {
   return CUMATRIX_OK;
 }
 
-/* Nothing rounds, so dst's elements can be the counters. */
 static void count_in_place(const Scatter *job) {
   int64_t targets[BATCH];
   uint64_t *const dst = job->dst;
@@ -245,7 +244,7 @@ CuStatus scatter_on_host(const Scatter *job, IndexCheck check) {
     share_targets(&work);
     return CUMATRIX_OK;
   }
-  if (job->effect == COUNT && job->type == CUMATRIX_INT64) {
+  if (can_count_in_place(job)) {
     count_in_place(job);
     return CUMATRIX_OK;
   }

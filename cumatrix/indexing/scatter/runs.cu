@@ -1,19 +1,19 @@
-/* Scatters on the GPU, with no floating-point atomics. Once the items are sorted, each target's
-   form a run. Threads take equal chunks of the entries, whatever the runs' lengths, and one column
-   each. */
+/* Adds by index on the GPU, with no floating-point atomics. Once the items are sorted, each
+   target's form a run. Threads take equal chunks of the entries, whatever the runs' lengths, and
+   one column each. */
 #include "cumatrix/indexing/scatter/gpu.cuh"
 
 namespace {
 
 constexpr int THREADS = 256, BATCH = 8, CHUNK = 64;
 
-/* A thread's chunk of `length` entries, of which the last may have fewer, and any later none. */
+/* A thread's chunk of entries, of which the last may have fewer, and any later none. */
 struct Chunk {
   int64_t number, col, first, count;
 
-  __device__ Chunk(const Scatter &job, int64_t entries, int length)
+  __device__ Chunk(const Scatter &job, int64_t entries)
       : number(thread_in_grid() / job.width), col(thread_in_grid() - number * job.width),
-        first(number * length), count(smaller(length, entries - first)) {}
+        first(number * CHUNK), count(smaller(CHUNK, entries - first)) {}
 };
 
 /* A batch of entries, and the one after. Any that would lie beyond `last` repeat that one. */
@@ -35,46 +35,6 @@ template <class T> __device__ T *element_of(const Scatter &job, int64_t target, 
   return (T *)job.dst + target * job.dst_step + col;
 }
 
-template <class Bits>
-__global__ void __launch_bounds__(THREADS)
-    copy_last_of_runs(const __grid_constant__ Scatter job, SortedEntries sorted) {
-  const int64_t count = *sorted.count;
-  const Chunk chunk(job, count, BATCH);
-  if (chunk.count <= 0)
-    return;
-  const int last = (int)smaller(count - 1 - chunk.first, BATCH);
-  const Batch batch(sorted.entries + chunk.first, last);
-  Bits values[BATCH];
-#pragma unroll
-  for (int i = 0; i < BATCH; i++)
-    if (i == last || batch.run_ends(job, i))
-      values[i] = ((const Bits *)job.src)[item_in(&job, batch.entry[i]) * job.src_step + chunk.col];
-#pragma unroll
-  for (int i = 0; i < BATCH; i++)
-    if (i == last || batch.run_ends(job, i))
-      *element_of<Bits>(job, target_in(&job, batch.entry[i]), chunk.col) = values[i];
-}
-
-/* The last entry of a run finds its first by bisection. */
-__global__ void __launch_bounds__(THREADS)
-    count_runs(const __grid_constant__ Scatter job, SortedEntries sorted) {
-  const int64_t own = thread_in_grid(), count = *sorted.count;
-  if (own >= count)
-    return;
-  const int64_t target = target_in(&job, sorted.entries[own]);
-  if (own + 1 < count && target_in(&job, sorted.entries[own + 1]) == target)
-    return;
-  auto is_as_long = [&](int64_t length) {
-    return length <= own + 1 && target_in(&job, sorted.entries[own + 1 - length]) == target;
-  };
-  int64_t length = 1;
-  while (is_as_long(2 * length))
-    length *= 2;
-  for (int64_t step = length / 2; step > 0; step /= 2)
-    length += is_as_long(length + step) ? step : 0;
-  add_count(job.dst, target * job.dst_step, job.type, length);
-}
-
 /* A chunk's first and last runs may go on in other chunks. So their partial sums become two items
    of a shorter scatter, one level up, until a level is one chunk. */
 struct Level {
@@ -90,17 +50,13 @@ __host__ __device__ int64_t count_above(int64_t count) {
   return 2 * divide_up(count, CHUNK);
 }
 
-template <class T> __device__ T with_sum(const Scatter &job, T old, double sum) {
-  return (T)(old + job.alpha * sum);
-}
-
 template <class T, class Term>
 __global__ void __launch_bounds__(THREADS, sizeof(Term) == 4 ? 4 : 3)
     add_runs(const __grid_constant__ Scatter job, Level level, const int64_t *sorted_count) {
   int64_t count = *sorted_count;
   for (int i = 0; i < level.number; i++)
     count = count_above(count);
-  const Chunk chunk(job, count, CHUNK);
+  const Chunk chunk(job, count);
   if (chunk.count <= 0)
     return;
   const Entry *entries = level.entries + chunk.first;
@@ -149,13 +105,13 @@ __global__ void __launch_bounds__(THREADS, sizeof(Term) == 4 ? 4 : 3)
   }
 }
 
-unsigned blocks_for(const Scatter *job, int64_t entries, int chunk) {
-  return (unsigned)divide_up(divide_up(entries, chunk) * job->width, THREADS);
+unsigned blocks_for(const Scatter *job, int64_t entries) {
+  return (unsigned)divide_up(divide_up(entries, CHUNK) * job->width, THREADS);
 }
 
 size_t level_bytes(const Scatter *job) {
   int64_t items = 0;
-  for (int64_t count = job->items; job->effect == ADD && count > CHUNK;)
+  for (int64_t count = job->items; count > CHUNK;)
     items += count = count_above(count);
   return items * (sizeof(Entry) + job->width * sizeof(double));
 }
@@ -171,7 +127,7 @@ void queue_sums(const Scatter *job, SortedEntries sorted, Entry *scratch) {
     auto kernel = job->type == CUMATRIX_DOUBLE ? add_runs<double, double>
                   : level.number == 0          ? add_runs<float, float>
                                                : add_runs<float, double>;
-    kernel<<<blocks_for(job, count, CHUNK), THREADS, 0, gpu_stream()>>>(*job, level, sorted.count);
+    kernel<<<blocks_for(job, count), THREADS, 0, gpu_stream()>>>(*job, level, sorted.count);
     if (count <= CHUNK)
       return;
     level = {level.number + 1, level.entries_above, level.terms_above, job->width, nullptr,
@@ -182,20 +138,14 @@ void queue_sums(const Scatter *job, SortedEntries sorted, Entry *scratch) {
 } // namespace
 
 CuStatus scatter_on_gpu(const Scatter *job, IndexCheck check) {
-  if (job->effect == COUNT && has_few_targets(job))
-    return count_on_gpu(job, check);
+  if (is_short_list(job) && !can_count_in_place(job))
+    return scatter_short_list(job, check);
+  if (job->effect != ADD)
+    return scatter_through_table(job, check);
   char *scratch;
   TRY(gpu_allocate(level_bytes(job) + sort_bytes(job), (void **)&scratch));
   const SortedEntries sorted = queue_sort(job, check, scratch + level_bytes(job));
-  if (job->effect == ADD) {
-    queue_sums(job, sorted, (Entry *)scratch);
-  } else if (job->effect == COUNT) {
-    count_runs<<<blocks_for(job, job->items, 1), THREADS, 0, gpu_stream()>>>(*job, sorted);
-  } else {
-    auto kernel =
-        element_bytes(job->type) == 4 ? copy_last_of_runs<uint32_t> : copy_last_of_runs<uint64_t>;
-    kernel<<<blocks_for(job, job->items, BATCH), THREADS, 0, gpu_stream()>>>(*job, sorted);
-  }
+  queue_sums(job, sorted, (Entry *)scratch);
   const CuStatus status = gpu_launched();
   gpu_release(scratch);
   return status;

@@ -76,9 +76,14 @@ SHARED_FN bool is_in_order(const Scatter *job) {
   return !job->values.data && !job->indexes.first.data;
 }
 
-/* Whether an accumulator for every target costs less than sorting the items. */
+/* Whether an accumulator for every target costs less than sorting or hashing the items. */
 SHARED_FN bool has_few_targets(const Scatter *job) {
   return job->targets <= 4 * job->items;
+}
+
+/* Nothing rounds or saturates, so dst's elements can be the counters. */
+SHARED_FN bool can_count_in_place(const Scatter *job) {
+  return job->effect == COUNT && job->type == CUMATRIX_INT64;
 }
 
 INLINE_FN void add_count(void *dst, int64_t offset, CuType type, int64_t count) {

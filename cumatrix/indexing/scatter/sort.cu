@@ -48,7 +48,7 @@ __device__ void count_digits(const Sort &sort, int number) {
   for (int64_t i = pass.begin + threadIdx.x; i < pass.end; i += THREADS) {
     Entry entry;
     if (number == 0) {
-      const int64_t target = allowed ? target_of_item(&sort.job, i) : -1;
+      const int64_t target = allowed ? checked_target(sort.job, i, sort.check.bad_count) : -1;
       pass.from[i] = entry = target < 0 ? NO_ENTRY : entry_of(&sort.job, target, i);
     } else {
       entry = pass.from[i];
@@ -173,7 +173,8 @@ size_t sort_bytes(const Scatter *job) {
 SortedEntries queue_sort(const Scatter *job, IndexCheck check, void *scratch) {
   Entry *buffers = (Entry *)scratch;
   int64_t *kept = (int64_t *)(buffers + 2 * job->items);
-  const int64_t share = round_up(divide_up(job->items, gpu_multiprocessors()), TILE);
+  const int64_t share =
+      job->items <= TILE ? TILE : round_up(divide_up(job->items, gpu_multiprocessors()), THREADS);
   const unsigned blocks = (unsigned)divide_up(job->items, share);
   /* Entries that are in order take one pass, on digits that are all 0. */
   const int sorted_bits = is_in_order(job) ? 0 : job->target_bits;

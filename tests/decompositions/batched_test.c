@@ -123,34 +123,39 @@ static void only_a_matrix_with_no_factor_becomes_nan(void **state) {
   check_failures(257, CUMATRIX_FLOAT); /* threads share each of these */
 }
 
+static void check_solves(int64_t count, int64_t order, int64_t systems, bool on_left,
+                         CuTranspose trans) {
+  CuMatrix lower = random_triangles(order, count, NAN, random_real_type()).view;
+  Guarded b =
+      random_operand(count * (on_left ? order : systems), on_left ? systems : order, lower.type);
+  const double *original = values_of(&b.view);
+  assert_ok(cu_triangular_solve_batched(&b.view, on_left ? CUMATRIX_LEFT : CUMATRIX_RIGHT, &lower,
+                                        trans, count));
+  for (int64_t i = 0; i < count; i = next_checked(i, count)) {
+    CuMatrix l = nth_of(&lower, i, count), x = nth_of(&b.view, i, count);
+    assert_ok(cu_set_zero_above_diag(&l, 0));
+    if (on_left)
+      assert_product_is(&l, trans, &x, CUMATRIX_NO_TRANS, original + i * order * systems);
+    else
+      assert_product_is(&x, CUMATRIX_NO_TRANS, &l, trans, original + i * order * systems);
+  }
+  assert_guards_intact(&b);
+  release_scratch();
+}
+
 static void each_solution_gives_back_its_right_hand_side(void **state) {
+  /* Count, order and systems: each side of the changes of method. */
+  static const int64_t shapes[][3] = {{401, 9, 2}, {401, 9, 30}, {5, 32, 1},  {5, 32, 20},
+                                      {5, 33, 1},  {5, 33, 20},  {2, 256, 1}, {1, 70, 3}};
   (void)state;
   assert_ok(cu_cpu_set_threads(3));
-  for (int trial = 0; trial < 120; trial++) {
-    int64_t count = trial < 8 ? 401 : trial < 16 ? 1 + trial / 12 * 2 : random_extent(9);
-    int64_t order = trial < 8 ? 9 : trial < 16 ? 65 + random_below(140) : random_extent(64);
-    int64_t systems = trial < 4                     ? 2
-                      : trial < 8                   ? 30
-                      : trial < 20 && trial % 8 < 4 ? 1
-                                                    : random_extent(30);
-    bool on_left = trial % 2;
-    CuTranspose trans = (CuTranspose)(trial / 2 % 2);
-    CuMatrix lower = random_triangles(order, count, NAN, random_real_type()).view;
-    Guarded b =
-        random_operand(count * (on_left ? order : systems), on_left ? systems : order, lower.type);
-    const double *original = values_of(&b.view);
-    assert_ok(cu_triangular_solve_batched(&b.view, on_left ? CUMATRIX_LEFT : CUMATRIX_RIGHT, &lower,
-                                          trans, count));
-    for (int64_t i = 0; i < count; i = next_checked(i, count)) {
-      CuMatrix l = nth_of(&lower, i, count), x = nth_of(&b.view, i, count);
-      assert_ok(cu_set_zero_above_diag(&l, 0));
-      if (on_left)
-        assert_product_is(&l, trans, &x, CUMATRIX_NO_TRANS, original + i * order * systems);
-      else
-        assert_product_is(&x, CUMATRIX_NO_TRANS, &l, trans, original + i * order * systems);
-    }
-    assert_guards_intact(&b);
-    release_scratch();
+  for (int form = 0; form < 4; form++) {
+    bool on_left = form % 2;
+    CuTranspose trans = (CuTranspose)(form / 2);
+    for (int i = 0; i < COUNT_OF(shapes); i++)
+      check_solves(shapes[i][0], shapes[i][1], shapes[i][2], on_left, trans);
+    for (int trial = 0; trial < 25; trial++)
+      check_solves(random_extent(9), random_extent(50), random_extent(30), on_left, trans);
   }
 }
 

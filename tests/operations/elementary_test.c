@@ -59,6 +59,7 @@ static long double normal_cdf(long double x) {
 }
 
 /* Newton's method: on erf in the middle, and on the logarithm of the CDF in the tails. */
+// NOLINTNEXTLINE(misc-no-recursion)
 static long double normal_quantile(long double p) {
   if (p > 0.5)
     return -normal_quantile(1 - p);

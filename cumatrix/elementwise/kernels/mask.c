@@ -67,6 +67,7 @@ static void compare_strided(const void *context, int64_t begin, int64_t end) {
   } break;
 
 static void widen_mask(void *mask, CuType type, const uint8_t *truths, int64_t count) {
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): compare_run has set them
   switch (element_bytes(type)) { WIDEN_CASE(uint32_t) WIDEN_CASE(uint64_t) }
 }
 

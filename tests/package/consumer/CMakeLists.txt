@@ -7,7 +7,7 @@ if(REPOSITORY)
   FetchContent_Declare(cumatrix GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(cumatrix)
 else()
-  find_package(cumatrix 0.1 REQUIRED)
+  find_package(cumatrix 0.1 REQUIRED) # as the first release's manual has it
 endif()
 
 add_executable(consumer main.c)

@@ -81,19 +81,19 @@ static CuStatus fill_sobol_gaussian(Sampler *sampler, CuRand *rng, const CuMatri
 }
 
 static const Sampler others[] = {
-    {"choice", "weights", true, AN_ELEMENT, .fill = fill_choice},
-    {"categorical", "log-weights", true, AN_ELEMENT, .fill = fill_categorical},
-    {"dirichlet", "alpha", false, A_ROW, .fill = fill_dirichlet},
-    {"permutation", NULL, true, THE_WHOLE, .fill = fill_permutation},
-    {"permuted", "values", false, A_ROW, .fill = fill_permuted},
-    {"multinomial", "weights", true, A_ROW, fill_multinomial, .count_option = "trials"},
-    {"multivariate-hypergeometric", "colors", true, A_ROW, fill_hypergeometric_rows,
+    {"choice", "weights", AN_ELEMENT, true, .fill = fill_choice},
+    {"categorical", "log-weights", AN_ELEMENT, true, .fill = fill_categorical},
+    {"dirichlet", "alpha", A_ROW, false, .fill = fill_dirichlet},
+    {"permutation", NULL, THE_WHOLE, true, .fill = fill_permutation},
+    {"permuted", "values", A_ROW, false, .fill = fill_permuted},
+    {"multinomial", "weights", A_ROW, true, .fill = fill_multinomial, .count_option = "trials"},
+    {"multivariate-hypergeometric", "colors", A_ROW, true, .fill = fill_hypergeometric_rows,
      .count_option = "nsample"},
-    {"sample", NULL, true, THE_WHOLE, fill_sample, .count_option = "count"},
-    {"weighted-sample", "weights", true, THE_WHOLE, .fill = fill_weighted_sample},
-    {"sobol", NULL, false, A_POINT, .fill = fill_sobol},
-    {"sobol-gaussian", NULL, false, A_POINT, .fill = fill_sobol_gaussian},
-    {"bits", NULL, true, AN_ELEMENT, .fill = fill_bits}};
+    {"sample", NULL, THE_WHOLE, true, .fill = fill_sample, .count_option = "count"},
+    {"weighted-sample", "weights", THE_WHOLE, true, .fill = fill_weighted_sample},
+    {"sobol", NULL, A_POINT, false, .fill = fill_sobol},
+    {"sobol-gaussian", NULL, A_POINT, false, .fill = fill_sobol_gaussian},
+    {"bits", NULL, AN_ELEMENT, true, .fill = fill_bits}};
 
 /* A C name as a command line spells it. Equal names give the same pointer, which stays valid. */
 static const char *dashed(const char *name) {
@@ -115,7 +115,7 @@ static bool sampler_at(int index, Sampler *sampler) {
     distributions++;
   const CuDistribution *d = cu_distribution_at(index);
   if (d)
-    *sampler = (Sampler){dashed(d->name),  NULL, d->discrete, AN_ELEMENT, fill_distribution,
+    *sampler = (Sampler){dashed(d->name),  NULL, AN_ELEMENT, d->discrete, .fill = fill_distribution,
                          .distribution = d};
   else if (index - distributions < (int)(sizeof others / sizeof *others))
     *sampler = others[index - distributions];

@@ -11,8 +11,9 @@ typedef struct Sampler Sampler;
 struct Sampler {
   const char *name;
   const char *list_option; /* the name of its parameter that is a list, if it has one */
-  bool discrete;
   Unit unit;
+  bool discrete;
+  bool scrambled; /* of Sobol points */
   CuStatus (*fill)(Sampler *sampler, CuRand *rng, const CuMatrix *x);
   const char *count_option; /* the name of an integer parameter, which follows any list */
   int64_t count;
@@ -21,7 +22,6 @@ struct Sampler {
   CuMatrix list;     /* one row, or one for each draw */
   int64_t rows_used; /* of a list with a row for each draw */
   CuAliasTable alias_table;
-  bool scrambled;
 };
 
 void allow_parameters(Arguments *arguments);

@@ -53,7 +53,7 @@ def check_elements(
         raise ValueError(f"at index {index}, {name} is {values.flat[index]}; {rule}") from None
 
 
-def check_rows(name: str, values: NDArray[Any], is_valid: NDArray[Any], fault: str) -> None:
+def check_rows(name: str, values: NDArray[Any], is_valid: Any, fault: str) -> None:
     """`is_valid` has an element for each row of without_repeats(values)."""
     if not is_valid.all():
         row = first_index(~is_valid, values.shape[:-1])

@@ -66,6 +66,9 @@ static void *operate(void *operands) {
   RUN(cu_add_vec_to_rows(&o->y, 1, &o->per_col, 1));
   RUN(cu_set(&o->index, 0));
   RUN(cu_copy_rows(&o->y, &o->x, &o->index));
+  RUN(cu_add_to_rows(&o->y, 1, &o->x, &o->index));
+  RUN(cu_add_pair_counts(&o->y, &o->index, &o->index));
+  RUN(cu_add_row_ranges(&o->y, &o->x, &o->index, &o->index));
   RUN(cu_swap_elements(&o->y, &o->x));
   return NULL;
 }

@@ -47,7 +47,8 @@ static CuStatus check_argument(const IndexedCall *call, const IndexArgument *arg
   const char *name = argument->name;
   if (!name)
     return CUMATRIX_OK;
-  if (!list && call->second.list && !call->are_ranges) {
+  if (!list) {
+    REQUIRE(call->second.list && !call->are_ranges, "%s is NULL", name);
     REQUIRE(call->count == argument->choices,
             "rows is NULL, so there must be a pair for each of %s's %" PRId64
             " rows; there are %" PRId64,

@@ -7,6 +7,10 @@ CuRand cu_rand_stream(uint64_t seed, uint32_t stream) {
   return (CuRand){.seed = seed, .stream = stream};
 }
 
+CuRand cu_rand_xoshiro(uint64_t seed, uint32_t stream) {
+  return (CuRand){.seed = seed, .stream = stream, .xoshiro = 1};
+}
+
 CuRand cu_rand_seed(uint64_t seed) {
   return cu_rand_stream(seed, 0);
 }
@@ -22,7 +26,7 @@ CuStatus fill_enter(int device, Backend *backend) {
 
 /* The generator's origin, for work on `device`. */
 static CuStatus find_origin(const CuRand *rng, int device, Origin *origin) {
-  *origin = (Origin){rng->seed, rng->position, rng->stream, rng->gpu_state};
+  *origin = origin_of(rng);
   if (!rng->gpu_state)
     return CUMATRIX_OK;
   TRY(gpu_enter(rng->gpu));
@@ -32,7 +36,7 @@ static CuStatus find_origin(const CuRand *rng, int device, Origin *origin) {
   TRY(gpu_check_may_wait());
   TRY(gpu_copy(&state, rng->gpu_state, sizeof state));
   TRY(gpu_wait());
-  *origin = (Origin){state.seed, state.position, state.stream, NULL};
+  *origin = (Origin){state.seed, state.position, state.stream, state.xoshiro, NULL};
   return CUMATRIX_OK;
 }
 
@@ -46,8 +50,7 @@ static CuStatus set_generator(CuRand *to, const CuRand *from, uint64_t skipped) 
   Origin origin, target;
   TRY(find_origin(from, to->gpu_state ? to->gpu : CUMATRIX_HOST, &origin));
   if (!to->gpu_state) {
-    *to = cu_rand_stream(origin.seed, origin.stream);
-    to->position = origin.position + skipped;
+    *to = generator_at(origin, skipped);
     return CUMATRIX_OK;
   }
   TRY(find_origin(to, to->gpu, &target));
@@ -83,7 +86,7 @@ CuStatus cu_rand_init_on(CuRand *rng, const CuRand *from, int device) {
   CuRand start = {0};
   TRY(cu_rand_copy(&start, from));
   TRY(gpu_enter(device));
-  const CuRandGpuState state = {start.seed, start.position, start.stream, 0};
+  const CuRandGpuState state = {start.seed, start.position, start.stream, start.xoshiro, 0};
   void *memory;
   TRY(gpu_upload_at_once(&state, sizeof state, &memory));
   *rng = (CuRand){.gpu_state = memory, .gpu = device};

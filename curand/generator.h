@@ -7,14 +7,26 @@
 
 typedef struct Origin {
   uint64_t seed, position;
-  uint32_t stream;
+  uint32_t stream, xoshiro;
   CuRandGpuState *gpu_state; /* if not NULL, a kernel must read the other fields from there */
 } Origin;
 
 /* In a kernel, the origin as the stream's earlier work has left it. */
 SHARED_FN Origin origin_now(Origin origin) {
   const CuRandGpuState *state = origin.gpu_state;
-  return state ? (Origin){state->seed, state->position, state->stream, origin.gpu_state} : origin;
+  if (!state)
+    return origin;
+  return (Origin){state->seed, state->position, state->stream, state->xoshiro, origin.gpu_state};
+}
+
+static inline Origin origin_of(const CuRand *rng) {
+  return (Origin){rng->seed, rng->position, rng->stream, rng->xoshiro, rng->gpu_state};
+}
+
+/* An ordinary generator, so many positions after an origin that has no gpu_state. */
+static inline CuRand generator_at(Origin origin, uint64_t skipped) {
+  return (CuRand){origin.seed,   origin.position + skipped, origin.stream, NULL, NULL, 0,
+                  origin.xoshiro};
 }
 
 /* As backend_enter, but refuses a stream that is being captured into a graph. */
@@ -29,7 +41,7 @@ static inline CuStatus enter_generator(const CuRand *rng, int device, Backend *b
                                        Origin *origin) {
   if (rng->gpu_state)
     return enter_gpu_generator(rng, device, backend, origin);
-  *origin = (Origin){rng->seed, rng->position, rng->stream, NULL};
+  *origin = origin_of(rng);
   return fill_enter(device, backend);
 }
 

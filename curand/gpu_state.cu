@@ -6,6 +6,7 @@ static __global__ void set_state(CuRandGpuState *state, Origin from, uint64_t sk
   state->seed = from.seed;
   state->position = from.position + skipped;
   state->stream = from.stream;
+  state->xoshiro = from.xoshiro;
 }
 
 CuStatus set_gpu_state(CuRandGpuState *state, Origin from, uint64_t skipped) {

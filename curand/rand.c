@@ -25,7 +25,7 @@ static CuStatus fill_from_matrices(CuRand *rng, const CuMatrix *x, Placement *pl
                                    const CuDistribution *distribution,
                                    const CuArgument *arguments) {
   double limits[LIMIT_FIELDS];
-  limits_of(x->type, distribution->discrete, may_be_rounded(arguments[0], x->type), limits);
+  limits_of(x->type, is_half_type(x->type), may_be_rounded(arguments[0], x->type), limits);
   Chooser *const *chooser = distribution->methods->for_matrices;
   return run_placed_fill(rng, x, placement,
                          &(Request){{chooser[0], chooser[1]},

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define FAMILY "cumatrix"
+#define XOSHIRO "-xoshiro"
 #define WHITE_SPACE " \t\r\n"
 
 CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size) {
@@ -18,8 +19,8 @@ CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size) {
   CuRand now = {0};
   TRY(cu_rand_copy(&now, rng));
   char state[CUMATRIX_RAND_STATE_BYTES];
-  int length = snprintf(state, sizeof state, FAMILY "1-%016" PRIx64 "-%08" PRIx32 "-%016" PRIx64,
-                        now.seed, now.stream, now.position);
+  int length = snprintf(state, sizeof state, FAMILY "1%s-%016" PRIx64 "-%08" PRIx32 "-%016" PRIx64,
+                        now.xoshiro ? XOSHIRO : "", now.seed, now.stream, now.position);
   REQUIRE(size > (size_t)length, "size is %zu; the state needs %d bytes", size, length + 1);
   memcpy(text, state, (size_t)length + 1);
   return CUMATRIX_OK;
@@ -46,12 +47,15 @@ CuStatus cu_rand_load(CuRand *rng, const char *text) {
   if (cursor > version && (cursor > version + 1 || !strchr("12", *version)))
     return FAIL(CUMATRIX_UNSUPPORTED,
                 "the state \"%.64s\" is not of version 1 or 2, which this library reads", text);
+  const bool has_version = cursor > version, xoshiro = !strncmp(cursor, XOSHIRO, strlen(XOSHIRO));
+  cursor += xoshiro ? strlen(XOSHIRO) : 0;
   uint64_t seed, stream, position, children; /* version 2 adds the count of Python's spawn */
-  if (cursor == version || !take_field(&cursor, 16, &seed) || !take_field(&cursor, 8, &stream) ||
+  if (!has_version || !take_field(&cursor, 16, &seed) || !take_field(&cursor, 8, &stream) ||
       !take_field(&cursor, 16, &position) ||
       (*version == '2' && !take_field(&cursor, 16, &children)) ||
       cursor[strspn(cursor, WHITE_SPACE)] != '\0')
     return FAIL(CUMATRIX_BAD_FORMAT, "the state \"%.80s\" is cut short or damaged", text);
-  *rng = (CuRand){.seed = seed, .position = position, .stream = (uint32_t)stream};
+  *rng =
+      (CuRand){.seed = seed, .position = position, .stream = (uint32_t)stream, .xoshiro = xoshiro};
   return CUMATRIX_OK;
 }

@@ -98,6 +98,10 @@ LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
   return (Uint32s)_mm256_blend_epi32(_mm256_shuffle_epi32((__m256i)a, 0xb1), (__m256i)b, 0xaa);
 }
 
+LANE_FN Uint32s xor_of_three(Uint32s a, Uint32s b, Uint32s c) {
+  return a ^ b ^ c;
+}
+
 LANE_FN Uint32s product_order(Uint32s x) {
   return (Uint32s)_mm256_shuffle_epi32((__m256i)x, 0xd8);
 }

@@ -83,6 +83,10 @@ LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
   return (Uint32s)_mm512_mask_shuffle_epi32((__m512i)b, 0x5555, (__m512i)a, _MM_PERM_CDAB);
 }
 
+LANE_FN Uint32s xor_of_three(Uint32s a, Uint32s b, Uint32s c) {
+  return (Uint32s)_mm512_ternarylogic_epi32((__m512i)a, (__m512i)b, (__m512i)c, 0x96);
+}
+
 LANE_FN Uint32s product_order(Uint32s x) {
   return x;
 }

@@ -4,7 +4,7 @@
      Scalar, ScalarWord   one float or double, and the unsigned integer of that size
      Real, Word           LANES of each; they take C's operators
      Mask                 LANES truth values; it takes & and |
-     Uint32s              UINT32_LANES 32-bit integers, whatever the precision, for Philox
+     Uint32s              UINT32_LANES 32-bit integers, whatever the precision, for the engines
    and the primitives that one_lane.h lists and explains. Every primitive gives the same bits on
    every back end. Write constants as splat(0.5): a bare 0.5 would widen one float lane to double.
  */
@@ -52,10 +52,13 @@ enum { LOOK_UP_BITS = 4, LOOK_UP_SIZE = 1 << LOOK_UP_BITS };
 
 #if defined(__CUDACC__)
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #elif defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")
+#define NO_UNROLL _Pragma("clang loop unroll(disable)")
 #else
 #define UNROLL _Pragma("GCC unroll 32")
+#define NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 #include LANE_HEADER

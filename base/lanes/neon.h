@@ -95,6 +95,10 @@ LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
   return (Uint32s)vtrn2q_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
+LANE_FN Uint32s xor_of_three(Uint32s a, Uint32s b, Uint32s c) {
+  return a ^ b ^ c;
+}
+
 LANE_FN Uint32s product_order(Uint32s x) {
   return x;
 }

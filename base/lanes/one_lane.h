@@ -69,6 +69,11 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) { *a = first; *b =
 LANE_FN void zip_within_128(Real a, Real b, Real *first, Real *second) { zip(a, b, first, second); }
 // clang-format on
 
+/* One instruction, where the processor has such. */
+LANE_FN Uint32s xor_of_three(Uint32s a, Uint32s b, Uint32s c) {
+  return a ^ b ^ c;
+}
+
 /* The permutation of lanes that multiply_high_low applies to its high result, which saves AVX2 a
    shuffle. It is its own inverse, and the identity on every other back end. */
 LANE_FN Uint32s product_order(Uint32s x) {

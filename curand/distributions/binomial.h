@@ -9,8 +9,13 @@
 #define BINOMIAL_PARAMETERS(X)                                                                     \
   X(int64_t, trials, NO_DEFAULT, CUMATRIX_COUNT) X(double, p, 0.5, CUMATRIX_PROBABILITY)
 
-DISTRIBUTION(binomial, DISCRETE, BINOMIAL_PARAMETERS, no_further_rules,
-             {{100, 0.3}, 30, 4.582575695}, {{20, 0.25}, 5, 1.936491673}, {{1e6, 0.5}, 5e5, 500})
+LANE_FN void binomial_rules(Check *check, const Real *parameter) {
+  require_count_range(check, parameter[0]);
+  keep_within(check, less(splat(0), parameter[0]), splat(0), parameter[0]);
+}
+
+DISTRIBUTION(binomial, DISCRETE, BINOMIAL_PARAMETERS, binomial_rules, {{100, 0.3}, 30, 4.582575695},
+             {{20, 0.25}, 5, 1.936491673}, {{1e6, 0.5}, 5e5, 500})
 
 typedef struct Binomial {
   Hat hat;

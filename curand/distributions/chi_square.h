@@ -6,7 +6,11 @@
 
 #define CHI_SQUARE_PARAMETERS(X) X(double, df, NO_DEFAULT, CUMATRIX_NOT_NEGATIVE)
 
-DISTRIBUTION(chi_square, CONTINUOUS, CHI_SQUARE_PARAMETERS, no_further_rules, {{5}, 5, 3.16227766})
+LANE_FN void chi_square_rules(Check *check, const Real *df) {
+  require_half_range(check, *df);
+}
+
+DISTRIBUTION(chi_square, CONTINUOUS, CHI_SQUARE_PARAMETERS, chi_square_rules, {{5}, 5, 3.16227766})
 
 LANE_FN void choose_chi_square(const double *df, Choice *choice) {
   const double gamma[] = {*df / 2, 2};

@@ -4,7 +4,7 @@
 
 #include "curand/distributions/common/define.h"
 
-#define EXPONENTIAL_PARAMETERS(X) X(double, scale, 1, CUMATRIX_NOT_NEGATIVE)
+#define EXPONENTIAL_PARAMETERS(X) X(double, scale, 1, CUMATRIX_SCALE)
 
 DISTRIBUTION(exponential, CONTINUOUS, EXPONENTIAL_PARAMETERS, no_further_rules, {{1}, 1, 1})
 

@@ -6,7 +6,7 @@
 #include "curand/distributions/common/define.h"
 
 #define GAUSSIAN_PARAMETERS(X)                                                                     \
-  X(double, mean, 0, CUMATRIX_FINITE) X(double, stddev, 1, CUMATRIX_NOT_NEGATIVE)
+  X(double, mean, 0, CUMATRIX_FINITE) X(double, stddev, 1, CUMATRIX_SCALE)
 
 /* The radius is larger than the value, and must not overflow. */
 LANE_FN void gaussian_rules(Check *check, const Real *parameter) {

@@ -22,6 +22,10 @@ LANE_FN void hypergeometric_rules(Check *check, const Real *parameter) {
          "ngood and nbad must each be below 1e9");
   forbid(check, less(parameter[0] + parameter[1], parameter[2]),
          "nsample cannot be above ngood + nbad");
+  const Real good = parameter[0], sample = parameter[2], least = sample - parameter[1];
+  const Real most = pick(less(good, sample), good, pick(equal(good, good), sample, good));
+  require_count_range(check, most);
+  keep_within(check, less(least, most), least, most);
 }
 
 DISTRIBUTION(hypergeometric, DISCRETE, HYPERGEOMETRIC_PARAMETERS, hypergeometric_rules,

@@ -1,8 +1,10 @@
 /* Mass Gamma(n + k) / (k! Gamma(n)) p^n (1 - p)^k: the failures before success number n.
 
-   Where the counts are small it searches the masses, with word 1. Otherwise it is a Poisson variate
-   whose rate is a gamma variate of shape n and scale (1 - p) / p (Devroye, "Non-uniform random
-   variate generation", 1986, X.4.7). Words 0 to 2 give the rate, and words 3 and 4 the count. */
+   Parameters that all elements share take an alias table, unless the counts spread too far. Those
+   by element search the masses, with word 1, where the counts are small. The rest are a Poisson
+   variate whose rate is a gamma variate of shape n and scale (1 - p) / p (Devroye, "Non-uniform
+   random variate generation", 1986, X.4.7). Words 0 to 2 give the rate, and words 3 and 4 the
+   count. */
 #ifndef CUMATRIX_CURAND_DISTRIBUTIONS_NEGATIVE_BINOMIAL_H
 #define CUMATRIX_CURAND_DISTRIBUTIONS_NEGATIVE_BINOMIAL_H
 
@@ -54,13 +56,6 @@ LANE_FN Real search_failures(const FewFailures *few, Attempt *attempt, Mask want
   return end_search(&search, attempt, wanted, count);
 }
 
-LANE_FN Real sample_few_failures(const FewFailures *few, Attempt *attempt, int slot) {
-  (void)slot;
-  return search_failures(few, attempt, all_lanes(), splat(0));
-}
-SAMPLER(sample_few_failures, FewFailures, .tag = 41, .values = 1, .words = 2,
-        .retry = RETRY_NEXT_ATTEMPT, .arithmetic = IN_DOUBLE, .cpu_unroll = 1)
-
 #define GAMMA_POISSON_WORDS                                                                        \
   .tag = 41, .values = 1, .words = 6, .gaussian_pairs = 1, .retry = RETRY_NEXT_ATTEMPT,            \
   .arithmetic = IN_DOUBLE, .cpu_unroll = 1
@@ -82,14 +77,16 @@ LANE_FN Real sample_gamma_poisson(const Gamma *gamma, Attempt *attempt, int slot
 }
 SAMPLER(sample_gamma_poisson, Gamma, GAMMA_POISSON_WORDS)
 
+/* The count is sub-gamma, with variance n q / p^2 and scale 1 / p. So the mass beyond `reach` from
+   the mode is under exp(-50) (Boucheron, Lugosi and Massart, "Concentration inequalities", 2.4). */
 LANE_FN void choose_negative_binomial(const double *parameter, Choice *choice) {
-  Real n = real_of(parameter[0]), p = real_of(parameter[1]);
-  if (mask_bits(has_few_failures(n, p)))
-    USE(choice, sample_few_failures, few_failures_setup(n, p));
+  const double n = parameter[0], p = parameter[1], q = 1 - p, reach = (10 * sqrt(n * q) + 51) / p;
+  if (reach <= LARGEST_TABLED_REACH)
+    USE_COUNT_TABLE(choice, -q, -n, (int64_t)(fmax(n - 1, 0.0) * q / p));
   else
-    USE(choice, sample_gamma_poisson, failure_rate_setup(n, p));
+    USE(choice, sample_gamma_poisson, failure_rate_setup(real_of(n), real_of(p)));
 }
-FOR_NUMBERS(negative_binomial, choose_negative_binomial)
+FOR_NUMBERS_WITH_TABLES(negative_binomial, choose_negative_binomial)
 
 LANE_FN Real sample_any_negative_binomial(const Real *parameter, Attempt *attempt, int slot) {
   Real n = parameter[0], p = parameter[1], count = splat(0);

@@ -15,8 +15,12 @@
 #define NONCENTRALITY(X) X(double, nonc, NO_DEFAULT, CUMATRIX_NOT_NEGATIVE)
 #define NONCENTRAL_CHI_SQUARE_PARAMETERS(X) CHI_SQUARE_PARAMETERS(X) NONCENTRALITY(X)
 
-DISTRIBUTION(noncentral_chi_square, CONTINUOUS, NONCENTRAL_CHI_SQUARE_PARAMETERS, no_further_rules,
-             {{5, 3}, 8, 4.69041576}, {{0.5, 3}, 3.5, 3.605551275})
+LANE_FN void noncentral_chi_square_rules(Check *check, const Real *parameter) {
+  require_half_range(check, parameter[0] + parameter[1]);
+}
+
+DISTRIBUTION(noncentral_chi_square, CONTINUOUS, NONCENTRAL_CHI_SQUARE_PARAMETERS,
+             noncentral_chi_square_rules, {{5, 3}, 8, 4.69041576}, {{0.5, 3}, 3.5, 3.605551275})
 
 /* The variate with no degrees of freedom, from three words. */
 LANE_FN Real noncentral_part(Real nonc, const Attempt *attempt, int first_word) {

@@ -5,7 +5,7 @@
 
 #include "curand/distributions/common/define.h"
 
-#define RADEMACHER_PARAMETERS(X) X(double, scale, 1, CUMATRIX_NOT_NEGATIVE)
+#define RADEMACHER_PARAMETERS(X) X(double, scale, 1, CUMATRIX_SCALE)
 
 DISTRIBUTION(rademacher, CONTINUOUS, RADEMACHER_PARAMETERS, no_further_rules, {{1}, 0, 1})
 

@@ -4,7 +4,7 @@
 
 #include "curand/distributions/common/define.h"
 
-#define RAYLEIGH_PARAMETERS(X) X(double, scale, 1, CUMATRIX_NOT_NEGATIVE)
+#define RAYLEIGH_PARAMETERS(X) X(double, scale, 1, CUMATRIX_SCALE)
 
 DISTRIBUTION(rayleigh, CONTINUOUS, RAYLEIGH_PARAMETERS, no_further_rules,
              {{1}, 1.253314137, 0.6551363776})

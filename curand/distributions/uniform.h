@@ -44,7 +44,7 @@ LANE_FN Real sample_uniform(const Uniform *uniform, Attempt *attempt, int slot) 
   return minimum(mul_add(real_from_word(attempt->word[slot]), uniform->slope, uniform->offset),
                  uniform->most);
 }
-SAMPLER(sample_uniform, Uniform, .tag = 1, ONE_WORD_A_VALUE)
+SAMPLER(sample_uniform, Uniform, .tag = 1, ONE_WORD_A_VALUE, .is_light = true)
 
 /* Whether the interval holds few numbers, or is so short that its step would underflow. */
 LANE_FN Mask is_narrow(Real lo, Real hi, bool in_float) {

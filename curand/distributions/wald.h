@@ -17,6 +17,7 @@
 LANE_FN void wald_rules(Check *check, const Real *parameter) {
   require_zero_to_infinity(check, parameter[0], "mean cannot be negative");
   require_zero_to_infinity(check, parameter[1], "scale cannot be negative");
+  require_half_range(check, parameter[0]);
 }
 
 DISTRIBUTION(wald, CONTINUOUS, WALD_PARAMETERS, wald_rules, {{1, 3}, 1, 0.5773502692})

@@ -19,7 +19,7 @@ enum { RUN_GROUPS = 32, ATTEMPT_RUNS = 32 };
 /* The first attempts of RUN_GROUPS groups, from a multiple of that. */
 typedef struct AttemptRun {
   uint64_t seed, first_group;
-  uint32_t stream, kind;
+  uint32_t stream, xoshiro, kind;
   uint32_t uses;
   bool computed;
   union {
@@ -33,7 +33,7 @@ typedef struct AttemptRun {
 /* Where one draw is. */
 typedef struct Source {
   uint64_t seed, position;
-  uint32_t stream;
+  uint32_t stream, xoshiro;
   AttemptRun *runs; /* ATTEMPT_RUNS of them, or NULL */
 } Source;
 

@@ -26,7 +26,8 @@ enum {
 
 typedef struct ValueRun {
   uint64_t parameter[CUMATRIX_MAX_PARAMETERS]; /* as bits */
-  uint64_t seed, stream, first;
+  uint64_t seed, first;
+  uint32_t stream, xoshiro;
   uint64_t count; /* of the values; 0 while it only counts uses */
   void *values;
   uint32_t uses, uses_at_first, uses_at_last_look;
@@ -84,7 +85,8 @@ static const DrawKernels *host_kernels(void) {
 static inline bool take_position(CuDraw *d, Cache *cache, Source *source) {
   if (d->cu_unusable)
     return false;
-  *source = (Source){d->cu_seed, position_of(d), d->cu_stream, cache ? cache->attempts : NULL};
+  *source = (Source){d->cu_seed, position_of(d), d->cu_stream, d->cu_xoshiro,
+                     cache ? cache->attempts : NULL};
   d->cu_position = source->position + 1;
   d->cu_cursor = 0;
   return true;
@@ -104,7 +106,8 @@ static __attribute__((noinline)) void fill_run(ValueRun *run, const CuDistributi
   arguments[0].matrix = form == AS_EACH_FILL ? &first : NULL;
   const CuMatrix x = cu_matrix_wrap(run->values, 1, count, count,
                                     for_float ? CUMATRIX_FLOAT : CUMATRIX_DOUBLE, CUMATRIX_HOST);
-  CuRand rng = {.seed = run->seed, .position = run->first, .stream = (uint32_t)run->stream};
+  CuRand rng = {
+      .seed = run->seed, .position = run->first, .stream = run->stream, .xoshiro = run->xoshiro};
   if (fill_distribution(&rng, &x, distribution, arguments) == CUMATRIX_OK)
     run->count = (uint64_t)count;
 }
@@ -134,6 +137,7 @@ static __attribute__((noinline)) void replace_a_run(RunSet *set, const Source *s
   if (run->uses == run->uses_at_last_look) {
     *run = (ValueRun){.seed = source->seed,
                       .stream = source->stream,
+                      .xoshiro = source->xoshiro,
                       .first = source->position,
                       .values = run->values};
     memcpy(run->parameter, parameter, sizeof run->parameter);
@@ -169,7 +173,8 @@ LANE_FN bool is_run_of(const ValueRun *run, const CuDraw *d, const double *param
   UNROLLED_FOR (i, count)
     if (run->parameter[i] != bits_of(parameter[i]))
       return false;
-  return run->seed == d->cu_seed && run->stream == (d->cu_stream | (uint64_t)d->cu_cursor << 32);
+  return run->seed == d->cu_seed && run->stream == d->cu_stream && run->xoshiro == d->cu_xoshiro &&
+         !d->cu_cursor;
 }
 
 /* Serving from a run takes no floating-point arithmetic, so the caller's mode does not matter. */
@@ -216,6 +221,7 @@ CuDraw cu_draw_at(const CuRand *rng, uint64_t offset) {
   d.cu_seed = usable ? rng->seed : 0;
   d.cu_position = usable ? rng->position + offset : 0;
   d.cu_stream = usable ? rng->stream : 0;
+  d.cu_xoshiro = usable ? rng->xoshiro : 0;
   d.cu_cursor = usable ? 0 : 1;
   d.cu_unusable = !usable;
   return d;

@@ -10,7 +10,7 @@
 #define CUMATRIX_CURAND_DRAW_ONE_DRAW_H
 
 #include "curand/distributions/common/define.h"
-#include "curand/engines/philox.h"
+#include "curand/engines/engine.h"
 #include "distribution_list.h"
 
 /* Here a chooser's pick is not recorded but drawn at once. */

@@ -2,19 +2,22 @@
 #ifndef CUMATRIX_CURAND_DRAW_SPLIT_H
 #define CUMATRIX_CURAND_DRAW_SPLIT_H
 
-#include "curand/engines/philox.h"
+#include "curand/engines/engine.h"
 
 enum { SPLIT_TAG = 255 };
 
 /* The block at d's position becomes its seed, its stream and the high half of its position. Philox
-   is a bijection, so no two positions or streams of one seed get the same. */
+   is a bijection, so no two positions or streams of one seed get the same. The new sequence is on
+   Philox, which serves a single thread best. */
 LANE_FN void split_off(CuDraw *d) {
-  RoundKeys keys;
+  Engine engine;
   Block block;
   const Word position_low = (Word)d->cu_position;
-  set_round_keys(&keys, d->cu_seed);
-  philox_blocks(&keys, &position_low,
-                counter_top(d->cu_position, d->cu_stream, SPLIT_TAG, false, 0, 0), 1, &block);
+  start_engine(&engine, d->cu_seed, d->cu_stream, d->cu_xoshiro);
+  CounterTop top = counter_top(&engine, d->cu_position, SPLIT_TAG, false, 0, 0);
+  top.row_bits = 0;
+  draw_blocks(&engine, &position_low, top, 1, &block);
+  d->cu_xoshiro = 0;
   d->cu_seed = block.word[0] | (uint64_t)block.word[1] << 32;
   d->cu_stream = block.word[2];
   d->cu_position = (uint64_t)block.word[3] << 32;

@@ -34,7 +34,7 @@ typedef struct AliasJob {
 
 /* Masses with f(k) / f(k - 1) = rate / k, for Poisson, or rate (trials + 1 - k) / k. */
 typedef struct CountDistribution {
-  double rate, trials; /* Poisson has infinite trials */
+  double rate, trials; /* Poisson has infinite trials; the negative binomial has both negative */
   int64_t mode;
 } CountDistribution;
 

@@ -1,4 +1,4 @@
-/* Alias tables for the Poisson and binomial distributions. Each thread caches its latest few. */
+/* Alias tables for Poisson and (negative) binomial counts. Each thread caches its latest few. */
 #ifndef CUMATRIX_CURAND_FILL_COUNT_TABLES_H
 #define CUMATRIX_CURAND_FILL_COUNT_TABLES_H
 

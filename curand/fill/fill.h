@@ -52,7 +52,7 @@ static inline CuStatus run_fill(CuRand *rng, const CuMatrix *x, const Request *r
   return run_placed_fill(rng, x, NULL, request);
 }
 
-/* For any fill that cuRAND's engines cannot serve. `real` refuses all but float and double. */
+/* For any fill that cuRAND's generators cannot serve. `real` refuses all but float and double. */
 INTERNAL CuStatus check_fill(const CuRand *rng, const CuMatrix *x, bool real);
 
 /* A matrix of parameters must broadcast to x's shape, and may overlap x only by being x. */

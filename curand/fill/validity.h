@@ -14,16 +14,15 @@ static inline void half_format_of(CuType type, double *field) {
   field[2] = traits.least_positive;
 }
 
-/* The fields of its Limits, for an output of that type. A discrete distribution's parameters are
-   never rounded to half precision. */
-static inline void limits_of(CuType type, bool discrete, bool bound_rounded_up, double *field) {
+/* The fields of its Limits, for an output of that type. */
+static inline void limits_of(CuType type, bool for_halves, bool bound_rounded_up, double *field) {
   TypeTraits traits = traits_of(type);
   field[0] = traits.largest_exact_integer + (type == CUMATRIX_INT32);
   field[1] = traits.largest;
   field[2] = invalid_value_of(type);
   field[3] = bound_rounded_up;
   field[4] = field[5] = field[6] = 0;
-  if (!discrete && is_half_type(type))
+  if (for_halves)
     half_format_of(type, field + 4);
 }
 

@@ -12,7 +12,7 @@ enum { STEPS_AT_ONCE = 2048, STEPS_AHEAD = 48 /* enough to cover a miss in the c
 
 static CuStatus shuffle_on_host(Origin origin, uint32_t count, int32_t *order) {
   const Shuffle shuffle = start_shuffle(origin, count);
-  CuRand rng = {.seed = origin.seed, .position = origin.position, .stream = origin.stream};
+  CuRand rng = generator_at(origin, 0);
   uint32_t picks[STEPS_AT_ONCE];
   for (uint32_t first = 0; first < count; first += STEPS_AT_ONCE) {
     uint32_t steps = (uint32_t)smaller(STEPS_AT_ONCE, count - first);

@@ -44,7 +44,7 @@ static void shuffle_rows(const void *context, int64_t begin, int64_t end) {
 
 static CuStatus permute_on_host(CuRand *rng, const CuMatrix *x, Origin origin) {
   const int64_t count = element_count(x);
-  CuRand plain = {.seed = origin.seed, .position = origin.position, .stream = origin.stream};
+  CuRand plain = generator_at(origin, 0);
   void *words;
   TRY(memory_allocate(CUMATRIX_HOST, (size_t)smaller(count, HOST_BATCH) * sizeof(uint32_t),
                       &words));

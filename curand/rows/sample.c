@@ -16,7 +16,7 @@ enum { CHUNK = 1024 };
    do to the first `wanted` is to overwrite some. order[wanted] takes the other picks. */
 static CuStatus take_later_steps(Origin origin, uint32_t wanted, uint32_t count, int32_t *order) {
   const Shuffle shuffle = start_shuffle(origin, count);
-  CuRand rng = {.seed = origin.seed, .position = origin.position + wanted, .stream = origin.stream};
+  CuRand rng = generator_at(origin, wanted);
   uint32_t words[CHUNK];
   for (uint32_t first = wanted; first < count; first += CHUNK) {
     const uint32_t steps = (uint32_t)smaller(CHUNK, count - first);

@@ -183,31 +183,36 @@ __global__ void collect(const __grid_constant__ Race race, Rank *ranks) {
       ranks[atomicAdd(&race.selection->collected, 1)] = rank;
 }
 
-/* A merge sort. No two ranks are equal, so each finds its own place by counting the lesser ones:
-   first in its block, and then in the neighbouring run. */
-__global__ void sort_blocks(Rank *ranks, int64_t count) {
-  __shared__ Rank block[THREADS];
-  const int64_t own = own_index(), first = own - threadIdx.x;
-  const Rank rank = block[threadIdx.x] = own < count ? ranks[own] : 0;
-  __syncthreads();
-  int lesser = 0;
-  for (int i = 0, length = (int)smaller(THREADS, count - first); i < length; i++)
-    lesser += block[i] < rank;
-  if (own < count)
-    ranks[first + lesser] = rank;
-}
-
-/* `run` is a power of two. */
-__global__ void merge_runs(Rank *to, const Rank *from, int64_t count, int64_t run) {
-  const int64_t own = own_index(), other = (own & -run) ^ run;
-  if (own >= count)
-    return;
-  const Rank rank = from[own];
+/* Where a rank goes as two sorted runs merge. No two ranks are equal, so it counts the lesser ones
+   in the neighbouring run. `run` is a power of two. */
+__device__ int64_t merged_place(const Rank *from, int64_t own, int64_t count, int64_t run) {
+  const int64_t other = (own & -run) ^ run;
   int64_t lesser = 0;
   for (int64_t step = run; step > 0; step /= 2)
-    if (lesser + step <= smaller(run, count - other) && from[other + lesser + step - 1] < rank)
+    if (lesser + step <= smaller(run, count - other) && from[other + lesser + step - 1] < from[own])
       lesser += step;
-  to[(own & ~run) + lesser] = rank;
+  return (own & ~run) + lesser;
+}
+
+__global__ void sort_blocks(Rank *ranks, int64_t count) {
+  __shared__ Rank block[2][THREADS];
+  const int64_t own = own_index(), length = smaller(THREADS, count - (own - threadIdx.x));
+  int side = 0;
+  if (own < count)
+    block[0][threadIdx.x] = ranks[own];
+  __syncthreads();
+  for (int run = 1; run < THREADS; run *= 2, side ^= 1) {
+    if (own < count)
+      block[!side][merged_place(block[side], threadIdx.x, length, run)] = block[side][threadIdx.x];
+    __syncthreads();
+  }
+  if (own < count)
+    ranks[own] = block[side][threadIdx.x];
+}
+
+__global__ void merge_runs(Rank *to, const Rank *from, int64_t count, int64_t run) {
+  if (const int64_t own = own_index(); own < count)
+    to[merged_place(from, own, count, run)] = from[own];
 }
 
 /* `ranks` has room for twice `count`. Returns the half that ends up sorted. */

@@ -8,21 +8,20 @@
 
 #include "base/call.h"
 #include "cumatrix/operand.h"
-#include "curand/engines/philox.h"
+#include "curand/engines/engine.h"
 #include "curand/generator.h"
 
 typedef struct Shuffle {
-  RoundKeys keys;
+  Engine engine;
   uint64_t position;
-  uint32_t stream, count;
+  uint32_t count;
 } Shuffle;
 
 /* Follows origin_now. */
 LANE_FN Shuffle start_shuffle(Origin origin, uint32_t count) {
   Shuffle shuffle;
-  set_round_keys(&shuffle.keys, origin.seed);
+  start_engine(&shuffle.engine, origin.seed, origin.stream, origin.xoshiro);
   shuffle.position = origin.position;
-  shuffle.stream = origin.stream;
   shuffle.count = count;
   return shuffle;
 }
@@ -31,8 +30,8 @@ LANE_FN uint32_t word_of_step(const Shuffle *shuffle, uint32_t step, uint32_t at
   uint64_t position = shuffle->position + step, group = position / 4;
   Word group_low = (uint32_t)group;
   Block block;
-  philox_blocks(&shuffle->keys, &group_low,
-                counter_top(group, shuffle->stream, 0, false, 0, (int)attempt), 1, &block);
+  draw_blocks(&shuffle->engine, &group_low,
+              counter_top(&shuffle->engine, group, 0, false, 0, (int)attempt), 1, &block);
   const Word *x = block.word;
   return position & 2 ? (position & 1 ? x[3] : x[2]) : (position & 1 ? x[1] : x[0]);
 }

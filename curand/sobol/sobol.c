@@ -2,7 +2,7 @@
 #define LANE_BITS 32
 #define LANE_HEADER "base/lanes/scalar.h"
 #include "base/gpu.h"
-#include "curand/engines/philox.h"
+#include "curand/engines/engine.h"
 #include "curand/fill/part.h"
 #include "curand/sobol/directions.h"
 #include "curand/sobol/job.h"
@@ -20,12 +20,11 @@ CuSobol cu_sobol_unscrambled(void) {
 }
 
 static void set_key(SobolJob *job, const CuSobol *sobol) {
-  RoundKeys keys;
+  Engine philox;
   Block block;
   const Word group = 0;
-  set_round_keys(&keys, sobol->seed);
-  philox_blocks(&keys, &group, counter_top(group, sobol->stream, SOBOL_TAG, false, 0, 0), 1,
-                &block);
+  start_engine(&philox, sobol->seed, sobol->stream, false);
+  draw_blocks(&philox, &group, counter_top(&philox, group, SOBOL_TAG, false, 0, 0), 1, &block);
   memcpy(job->key, block.word, sizeof job->key);
 }
 

@@ -166,7 +166,8 @@ class FillJob:
         self.task = asked
         self.matrix = Matrix(asked.layout, asked.dtype)
         self.x = self.matrix.view
-        self.fill = Fill(asked.work, self.x, asked.parameters, asked.position)
+        rng = native.CuRand(1, asked.position, xoshiro=asked.xoshiro)
+        self.fill = Fill(asked.work, self.x, asked.parameters, rng)
         self.bytes_written = asked.layout.elements * native.TYPES[asked.dtype].itemsize
         self.bytes_read = self.fill.reads_per_element * self.bytes_written
 

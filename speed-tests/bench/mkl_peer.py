@@ -92,10 +92,12 @@ def sample(request: Request) -> Array:
 
 
 @cache
-def worker(override: bool) -> ProcessPoolExecutor:
+def worker(override: bool, isa: str) -> ProcessPoolExecutor:
     """NumPy may load MKL as the worker imports it, so the settings precede the process."""
     settings = {name: value for name, value in os.environ.items() if not name.startswith("MKL_")}
     settings |= {"MKL_THREADING_LAYER": "SEQUENTIAL", "MKL_INTERFACE_LAYER": "LP64"}
+    if isa:
+        settings["MKL_ENABLE_INSTRUCTIONS"] = isa.upper()
     if override:
         settings["LD_PRELOAD"] = (
             f"{native.module_path('mkl_override')} {os.getenv('LD_PRELOAD', '')}"
@@ -120,7 +122,7 @@ def variants(job: FillJob, name: str, kinds: list[str]) -> list[Implementation]:
     )
 
     def variant(kind: str, method: int, override: bool) -> Implementation:
-        pool = worker(override)
+        pool = worker(override, job.task.isa)
         request = Request(function, dtype, job.task.layout.elements, KINDS[kind], method, values)
         return Implementation(
             name,

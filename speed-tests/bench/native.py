@@ -51,6 +51,7 @@ class CuRand(c.Structure):
         engine=c.c_void_p,
         gpu_state=c.c_void_p,
         gpu=c.c_int,
+        xoshiro=c.c_uint32,
     )
 
 

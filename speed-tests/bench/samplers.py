@@ -50,8 +50,8 @@ class Fill(c.Structure):
 
     _fields_ = fields(case=FillCase, x=CuMatrix, rng=CuRand, inputs=CuMatrix * 4)
 
-    def __init__(self, work: str, x: CuMatrix, changes: tuple[float, ...], position: int) -> None:
-        super().__init__(all_cases()[work], x, CuRand(1, position))
+    def __init__(self, work: str, x: CuMatrix, changes: tuple[float, ...], rng: CuRand) -> None:
+        super().__init__(all_cases()[work], x, rng)
         case = self.case
         case.numbers[: len(changes)] = changes
         library().make_inputs(c.byref(self))

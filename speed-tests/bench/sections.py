@@ -97,10 +97,24 @@ def cpu() -> Iterator[Row]:
         yield Row(Task(work, "float", Layout(1, 16), manner=FRESH), ())
 
 
+def beside_philox(task: Task, *peers: str) -> Row:
+    return Row(replace(task, xoshiro=True), peers, ("Philox", task))
+
+
+def xoshiro() -> Iterator[Row]:
+    for work, dtype in PUBLISHED_FILLS:
+        yield beside_philox(Task(work, dtype, IN_CACHE), MKL)
+
+
 def avx2() -> Iterator[Row]:
-    for work, dtype in product(MAIN_FILLS, DTYPES) if machine.best_isa() == "avx512" else ():
-        task = Task(work, dtype, IN_CACHE)
-        yield Row(replace(task, isa="avx2"), (), ("AVX-512", task))
+    for work, dtype in PUBLISHED_FILLS if machine.best_isa().startswith("avx") else ():
+        yield beside_philox(Task(work, dtype, IN_CACHE, isa="avx2"), MKL)
+
+
+def gpu_xoshiro() -> Iterator[Row]:
+    halves = product(("uniform", "gaussian", "dropout(0.2)"), ["bfloat16"])
+    for work, dtype in [*PUBLISHED_FILLS[2:7], *halves]:
+        yield beside_philox(Task(work, dtype, Layout(1, 1 << 28), on_gpu=True), TORCH)
 
 
 def threads() -> Iterator[Row]:
@@ -127,7 +141,8 @@ def every_operation(on_gpu: bool, layouts: list[Layout], order: int = 0) -> Iter
 
 
 def all_sections() -> Sections:
-    return {rows.__name__: (rows(), LONG) for rows in (gpu, cpu, avx2, threads)} | {
+    return {rows.__name__: (rows(), LONG) for rows in (gpu, cpu, xoshiro, avx2, threads)} | {
+        "gpu-xoshiro": (gpu_xoshiro(), LONG),
         "programs": (programs.rows(), LONG),
         "sobol": (sobol.rows(), LONG),
         "gpu-draws": (draws.in_kernels(), LONG),

@@ -34,6 +34,7 @@ class Task:
     threads: int = 1
     depth: int = 0  # the length of the rows that a product or a distance pairs
     isa: str = ""  # by default the best
+    xoshiro: bool = False
     position: int = 0  # of the generator
     parameters: tuple[float, ...] = ()  # in place of the table's
     manner: str = ""
@@ -47,7 +48,8 @@ class Task:
         if self.parameters:
             work = f"{work.split('(')[0]}({','.join(f'{p:g}' for p in self.parameters)})"
         notes: list[object] = [self.depth and f"{self.depth} deep"]
-        notes += [self.manner, self.isa, self.position and f"position {self.position}"]
+        notes += [self.xoshiro and "xoshiro", self.manner, self.isa]
+        notes += [self.position and f"position {self.position}"]
         notes.append(self.threads > 1 and f"{self.threads} threads")
         return ", ".join([f"{work} {self.dtype} {self.layout}", *map(str, filter(None, notes))])
 

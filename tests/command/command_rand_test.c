@@ -103,6 +103,16 @@ static void joint_distributions_equal_one_fill(void **state) {
         cu_rand_categorical(&rng, &x, &table));
 }
 
+static void the_engine_can_be_chosen(void **state) {
+  (void)state;
+  skip_on_slow_backends();
+  CuRand rng = cu_rand_xoshiro(5, 2);
+  cu_rand_skip(&rng, 3);
+  CuMatrix x = new_matrix(300, COLS, CUMATRIX_FLOAT);
+  assert_ok(cu_rand_gamma(&rng, &x, 2, 1));
+  assert_command_gives("gamma --shape 2 --engine xoshiro", &x);
+}
+
 static void blocks_on_a_gpu_equal_one_fill(void **state) {
   (void)state;
   skip_unless_gpu();
@@ -118,6 +128,7 @@ int main(void) {
   memcpy(strrchr(command, '/'), "/cumatrix", sizeof "/cumatrix");
   const struct CMUnitTest cases[] = {cmocka_unit_test(every_distribution_equals_one_fill),
                                      cmocka_unit_test(joint_distributions_equal_one_fill),
+                                     cmocka_unit_test(the_engine_can_be_chosen),
                                      cmocka_unit_test(blocks_on_a_gpu_equal_one_fill)};
   return RUN_IN_FOLDER(cases);
 }

@@ -79,6 +79,8 @@ def test_only_the_ending_makes_bits_a_kaldi_file():
         ("rand uniform --rows 1e9 --cols 1e9 -o old.npy", 1, "the whole disk"),
         ("rand uniform --rows -1", 2, "whole number"),
         ("rand uniform --rows 1e18 --cols 10", 2, "more than 2^63"),
+        ("rand sobol --engine xoshiro", 2, "no engine"),
+        ("rand uniform --engine xorwow", 2, "philox or xoshiro"),
         ("rand uniform --seed 18446744073709551616", 2, "whole number"),
         ("rand uniform --colour red", 2, "no option --colour"),
         ("rand uniform --type int32", 2, "--type is an integer type; it must be float or double"),

@@ -48,7 +48,7 @@ static Step example_step(int function, int64_t example) {
 }
 
 static Script new_script(int64_t count, int64_t run, uint64_t position) {
-  Script script = {.rng = cu_rand_stream(random_word(), (uint32_t)random_word()),
+  Script script = {.rng = test_generator(random_word(), (uint32_t)random_word()),
                    .steps = scratch(count, sizeof(Step)),
                    .count = count,
                    .run = run};
@@ -272,7 +272,7 @@ static void a_split_starts_where_philox_says(void **state) {
     const uint64_t position = script.rng.position + (uint64_t)run, seed = script.rng.seed;
     const philox4x32_ctr_t block =
         philox4x32(((philox4x32_ctr_t){{(uint32_t)position, (uint32_t)(position >> 32),
-                                        script.rng.stream, 255 << 17}}),
+                                        script.rng.stream, script.rng.xoshiro << 31 | 255 << 17}}),
                    ((philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}}));
     CuRand rng = cu_rand_stream(block.v[0] | (uint64_t)block.v[1] << 32, block.v[2]);
     cu_rand_skip(&rng, (uint64_t)block.v[3] << 32);
@@ -302,7 +302,7 @@ static void a_state_on_the_gpu_serves_only_kernels(void **state) {
   (void)state;
   Script script = new_script(500, 70, UINT64_MAX - 100);
   const CuRand plain = script.rng;
-  CuRandGpuState kept = {.seed = plain.seed, .position = plain.position, .stream = plain.stream};
+  CuRandGpuState kept = {plain.seed, plain.position, plain.stream, plain.xoshiro, 0};
   const int64_t words = sizeof kept / sizeof(double);
   CuMatrix here = cu_matrix_wrap(&kept, 1, words, words, CUMATRIX_DOUBLE, CUMATRIX_HOST);
   CuMatrix there = new_matrix(1, words, CUMATRIX_DOUBLE);
@@ -364,5 +364,5 @@ int main(void) {
       cmocka_unit_test(a_generator_of_another_kind_gives_nothing),
       cmocka_unit_test(a_state_on_the_gpu_serves_only_kernels),
       cmocka_unit_test(the_callers_floating_point_mode_changes_nothing)};
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -15,6 +15,20 @@ static void a_state_has_a_fixed_spelling(void **state) {
   assert_true(loaded.position == rng.position && loaded.engine == NULL);
 }
 
+static void a_state_names_the_xoshiro_engine(void **state) {
+  (void)state;
+  CuRand rng = cu_rand_xoshiro(5, 6), loaded;
+  char text[CUMATRIX_RAND_STATE_BYTES];
+  assert_ok(cu_rand_save(&rng, text, sizeof text));
+  assert_string_equal(text, "cumatrix1-xoshiro-0000000000000005-00000006-0000000000000000");
+  assert_ok(cu_rand_load(&loaded, text));
+  assert_true(loaded.xoshiro && loaded.seed == 5 && loaded.stream == 6);
+  assert_ok(cu_rand_load(&loaded, SAVED));
+  assert_false(loaded.xoshiro);
+  text[strlen("cumatrix1-xo")] = 'r';
+  assert_fails(cu_rand_load(&loaded, text), CUMATRIX_BAD_FORMAT, "damaged");
+}
+
 static void a_damaged_state_changes_nothing(void **state) {
   (void)state;
   CuRand rng = {.seed = 5};
@@ -48,6 +62,7 @@ static void saving_needs_room_and_no_curand(void **state) {
 
 int main(void) {
   const struct CMUnitTest cases[] = {cmocka_unit_test(a_state_has_a_fixed_spelling),
+                                     cmocka_unit_test(a_state_names_the_xoshiro_engine),
                                      cmocka_unit_test(a_damaged_state_changes_nothing),
                                      cmocka_unit_test(saving_needs_room_and_no_curand)};
   return cmocka_run_group_tests(cases, NULL, NULL);

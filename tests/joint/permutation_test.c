@@ -38,7 +38,7 @@ static void views_and_types_give_the_same_order(void **state) {
   EACH_TYPE (type) {
     for (int i = 0; i < COUNT_OF(shapes); i++) {
       int64_t count = shapes[i][0] * shapes[i][1];
-      CuRand rng = cu_rand_seed(1), same = rng;
+      CuRand rng = test_generator(1, 0), same = rng;
       CuMatrix flat = new_matrix(1, count, CUMATRIX_INT32);
       Guarded x = guarded_view(shapes[i][0], shapes[i][1], type);
       assert_memory_equal(draw(&rng, &x.view), draw(&same, &flat), (size_t)count * sizeof(double));
@@ -51,7 +51,7 @@ static void views_and_types_give_the_same_order(void **state) {
 static void all_orders_of_four_are_equally_likely(void **state) {
   (void)state;
   enum { DRAWS = 12000, ORDERS = 24 };
-  CuRand rng = cu_rand_seed(2);
+  CuRand rng = test_generator(2, 0);
   CuMatrix x = new_matrix(DRAWS, 4, CUMATRIX_INT32);
   for (int r = 0; r < DRAWS; r++) {
     CuVector row = cu_matrix_row(&x, r);
@@ -78,7 +78,7 @@ static void a_long_order_is_unrelated_to_its_places(void **state) {
   (void)state;
   skip_on_slow_backends();
   enum { SIDE = 32, RUN = 1 << 16, COUNT = SIDE * RUN };
-  CuRand rng = cu_rand_seed(3);
+  CuRand rng = test_generator(3, 0);
   CuMatrix x = new_matrix(1, COUNT, CUMATRIX_INT32);
   const double *order = draw(&rng, &x);
   double counts[SIDE * SIDE] = {0}, statistic = 0, expected = (double)RUN / SIDE, rises = 0;
@@ -98,7 +98,7 @@ static void steps_reject_the_words_that_would_bias_them(void **state) {
   (void)state;
   skip_on_slow_backends();
   enum { COUNT = 1 << 20 };
-  CuRand rng = cu_rand_seed(4), raw = rng;
+  CuRand rng = test_generator(4, 0), raw = rng;
   CuMatrix x = new_matrix(1, COUNT, CUMATRIX_INT32), bits = new_matrix(1, COUNT, CUMATRIX_INT32);
   assert_ok(cu_rand_bits(&raw, &bits));
   const double *order = draw(&rng, &x), *words = values_of(&bits);
@@ -122,7 +122,7 @@ static void steps_reject_the_words_that_would_bias_them(void **state) {
 
 static void sizes_beyond_the_type_are_refused(void **state) {
   (void)state;
-  CuRand rng = cu_rand_seed(5);
+  CuRand rng = test_generator(5, 0);
   CuMatrix small = new_matrix(1, 1, CUMATRIX_DOUBLE), empty = new_matrix(0, 3, CUMATRIX_INT32);
   CuVector floats = cu_vector_wrap(small.data, (1 << 24) + 1, 1, CUMATRIX_FLOAT, small.device);
   CuVector doubles = cu_vector_wrap(small.data, INT64_C(1) << 31, 1, CUMATRIX_DOUBLE, small.device);
@@ -141,5 +141,5 @@ int main(void) {
       cmocka_unit_test(steps_reject_the_words_that_would_bias_them),
       cmocka_unit_test(sizes_beyond_the_type_are_refused),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -103,7 +103,7 @@ static void ordered_pairs_have_their_probabilities(void **state) {
   const double weight[COUNT] = {3, 4, 5, 6, 7, 8, 9, 10}, total = 52;
   CuVector weights = vector_of(COUNT, CUMATRIX_INT32, weight);
   for (int weighted = 0; weighted < 2; weighted++) {
-    CuRand rng = cu_rand_seed(1);
+    CuRand rng = test_generator(1, 0);
     CuMatrix x = new_matrix(DRAWS, 2, CUMATRIX_INT32);
     for (int r = 0; r < DRAWS; r++) {
       CuVector row = cu_matrix_row(&x, r);
@@ -125,7 +125,7 @@ static void ordered_pairs_have_their_probabilities(void **state) {
 
 static void impossible_samples_are_refused_and_change_nothing(void **state) {
   (void)state;
-  CuRand rng = cu_rand_seed(1);
+  CuRand rng = test_generator(1, 0);
   CuMatrix x = matrix_of(1, 3, CUMATRIX_FLOAT, (double[]){7, 7, 7});
   assert_refused(cu_rand_sample(&rng, &x, 2), "cannot take 3 of 2");
   assert_refused(cu_rand_sample(&rng, &x, (1 << 24) + 1), "from 0 to 16777216");
@@ -145,5 +145,5 @@ int main(void) {
       cmocka_unit_test(ordered_pairs_have_their_probabilities),
       cmocka_unit_test(impossible_samples_are_refused_and_change_nothing),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -77,8 +77,7 @@ static void both_forms_and_all_types_give_the_same_counts(void **state) {
                         {"geometric", .p = {0.0039}},
                         {"logseries", .p = {0.99}},
                         {"zipf", .p = {1.2}},
-                        {"negative_binomial", .p = {5, 0.4}},
-                        {"negative_binomial", .p = {0.5, 0.02}},
+                        {"negative_binomial", .p = {0.5, 0.02}}, /* too wide for a table */
                         {"negative_binomial", .p = {1e18, 0.2}},
                         {"hypergeometric", .p = {30, 70, 20}},
                         {"hypergeometric", .p = {7000, 3000, 9000}}};

@@ -5,10 +5,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-static uint64_t recorded_digest(const char *name, CuType type) {
-  for (int i = 0; i < COUNT_OF(digests); i++)
-    if (strcmp(digests[i].name, name) == 0)
-      return digests[i].by_type[type];
+static uint64_t recorded_digest(const char *name, CuType type, bool xoshiro) {
+  const Digests *table = xoshiro ? xoshiro_digests : philox_digests;
+  for (int i = 0; i < (xoshiro ? COUNT_OF(xoshiro_digests) : COUNT_OF(philox_digests)); i++)
+    if (strcmp(table[i].name, name) == 0)
+      return table[i].by_type[type];
   return 0;
 }
 
@@ -17,11 +18,11 @@ static void check_digests(void) {
   int wrong = 0;
   EACH_FILL_AND_TYPE (fill, type) {
     CuMatrix x = new_matrix(131, 1001, type);
-    CuRand rng = cu_rand_stream(0x0123456789abcdef, 77);
+    CuRand rng = test_generator(0x0123456789abcdef, 77);
     cu_rand_skip(&rng, (UINT64_C(1) << 34) - 50001);
     run_test_fill(fill, &rng, &x);
     uint64_t digest = digest_of(&x);
-    if (digest != recorded_digest(fill->name, type)) {
+    if (digest != recorded_digest(fill->name, type, rng.xoshiro)) {
       print_error("\"%s\" in type %d gives 0x%016" PRIx64 "\n", fill->name, (int)type, digest);
       wrong++;
     }
@@ -31,7 +32,7 @@ static void check_digests(void) {
 }
 
 static void check_digests_with_threads(int threads) {
-  if (threads > 1 && test_device() != CUMATRIX_HOST)
+  if (threads > 1 && (test_device() != CUMATRIX_HOST || on_slow_backend()))
     return;
   assert_ok(cu_cpu_set_threads(threads));
   check_digests();
@@ -72,5 +73,5 @@ int main(void) {
       cmocka_unit_test(digests_hold_on_1_2_and_7_threads),
       cmocka_unit_test(digests_hold_when_the_caller_rounds_up_and_flushes_to_zero),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

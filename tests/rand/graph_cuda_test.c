@@ -24,7 +24,7 @@ static void assert_same_state(const CuRand *a, const CuRand *b) {
 /* Overwrites the cached tables, and memory that has been released. */
 static void disturb_tables(void) {
   static double rate = 1;
-  CuRand rng = cu_rand_seed(9);
+  CuRand rng = test_generator(9, 0);
   CuMatrix x = new_matrix(1, 4, CUMATRIX_FLOAT);
   for (int i = 0; i < 10; i++)
     assert_ok(cu_rand_poisson(&rng, &x, rate += 0.01));
@@ -35,7 +35,7 @@ static void disturb_tables(void) {
 }
 
 static void compare_replays(const char *name, const CuMatrix *x, Draw *draw, const void *context) {
-  CuRand plain = cu_rand_stream(random_word(), (uint32_t)random_word());
+  CuRand plain = test_generator(random_word(), (uint32_t)random_word());
   plain.position = (UINT64_C(1) << (32 + random_below(3))) - (uint64_t)random_below(10000);
   CuRand rng = on_gpu(plain);
   CuMatrix expected = new_matrix(x->rows, x->cols, x->type);
@@ -153,7 +153,7 @@ static void the_other_element_wise_fills_replay(void **state) {
 static void fills_of_rows_replay(void **state) {
   (void)state;
   start_graph_case();
-  CuRand rng = cu_rand_seed(1);
+  CuRand rng = test_generator(1, 0);
   EACH_REAL_TYPE (type) {
     CuMatrix x = new_matrix(ROWS, 5001, type), input = new_matrix(ROWS, 5001, type);
     CuMatrix column = new_matrix(ROWS, 1, type), narrow = new_matrix(101, ROWS, type);
@@ -179,7 +179,7 @@ static void a_generator_is_reseeded_between_replays(void **state) {
   (void)state;
   start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_FLOAT), expected = new_matrix(ROWS, COLS, x.type);
-  CuRand rng = on_gpu(cu_rand_seed(1)), plain = cu_rand_stream(2, 3);
+  CuRand rng = on_gpu(test_generator(1, 0)), plain = test_generator(2, 3);
   begin_capture();
   assert_ok(cu_rand_skip(&rng, 7));
   assert_ok(cu_rand_gaussian(&rng, &x, 0, 1));
@@ -208,7 +208,7 @@ static void a_copy_within_the_graph_repeats_the_mask(void **state) {
   (void)state;
   start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_FLOAT), gradient = new_matrix(ROWS, COLS, x.type);
-  CuRand rng = on_gpu(cu_rand_seed(1)), saved = on_gpu(cu_rand_seed(2));
+  CuRand rng = on_gpu(test_generator(1, 0)), saved = on_gpu(test_generator(2, 0));
   begin_capture();
   assert_ok(cu_set(&x, 1));
   assert_ok(cu_set(&gradient, 1));
@@ -239,10 +239,10 @@ static void a_graph_keeps_its_table_and_generator_until_it_ends(void **state) {
   start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_INT32), expected = new_matrix(ROWS, COLS, x.type);
   CuVector weights = host_weights(WEIGHTS, false);
-  CuRand plain = cu_rand_seed(1);
+  CuRand plain = test_generator(1, 0);
   assert_ok(cu_rand_choice(&plain, &expected, &weights));
   const int64_t before = used_bytes();
-  CuRand rng = on_gpu(cu_rand_seed(1));
+  CuRand rng = on_gpu(test_generator(1, 0));
   CuAliasTable table;
   assert_ok(cu_alias_table_init(&table, &weights, test_device()));
   const int64_t with_both = used_bytes();
@@ -265,7 +265,7 @@ static void what_must_wait_is_refused_during_a_capture(void **state) {
   start_graph_case();
   CuMatrix x = new_matrix(ROWS, COLS, CUMATRIX_FLOAT);
   CuVector weights = cu_matrix_row(&x, 0), on_host = host_weights(3, true);
-  CuRand plain = cu_rand_seed(1), rng = on_gpu(plain);
+  CuRand plain = test_generator(1, 0), rng = on_gpu(plain);
   begin_capture();
   assert_fails(cu_rand_uniform(&plain, &x, 0, 1), CUMATRIX_UNSUPPORTED, "cu_rand_init_on");
   assert_fails(cu_rand_copy(&plain, &rng), CUMATRIX_UNSUPPORTED, "must wait");
@@ -287,5 +287,5 @@ int main(void) {
       cmocka_unit_test(a_copy_within_the_graph_repeats_the_mask),
       cmocka_unit_test(a_graph_keeps_its_table_and_generator_until_it_ends),
       cmocka_unit_test(what_must_wait_is_refused_during_a_capture)};
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -4,7 +4,7 @@
 
 static CuRand somewhere(void) {
   static const uint64_t landmarks[] = {0, UINT64_C(1) << 32, UINT64_C(1) << 34};
-  CuRand rng = cu_rand_stream(random_word(), (uint32_t)random_word());
+  CuRand rng = test_generator(random_word(), (uint32_t)random_word());
   cu_rand_skip(&rng, landmarks[random_below(3)] - (uint64_t)random_below(3000));
   return rng;
 }
@@ -112,5 +112,5 @@ int main(void) {
       cmocka_unit_test(three_million_rows_of_one_column),
       cmocka_unit_test(discrete_values_are_the_same_in_every_type),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -23,7 +23,7 @@ static CuMatrix random_matrix(int64_t rows, int64_t cols, CuType type, double lo
 }
 
 static CuMatrix filled(Each *each, CuType type, const CuMatrix *a, const CuMatrix *b) {
-  CuRand rng = cu_rand_seed(5);
+  CuRand rng = test_generator(5, 0);
   CuMatrix x = new_matrix(ROWS, COLS, type);
   assert_ok(each(&rng, &x, a, b));
   return x;
@@ -31,7 +31,7 @@ static CuMatrix filled(Each *each, CuType type, const CuMatrix *a, const CuMatri
 
 static void check_equals_fixed(Fixed *fixed, Each *each, double a, double b) {
   EACH_REAL_TYPE (type) {
-    CuRand rng = cu_rand_seed(5);
+    CuRand rng = test_generator(5, 0);
     CuMatrix x = new_matrix(ROWS, COLS, type);
     CuMatrix each_a = constant(ROWS, COLS, type, a);
     CuMatrix one_b = cu_matrix_wrap(&b, 1, 1, 1, CUMATRIX_DOUBLE, CUMATRIX_HOST);
@@ -72,7 +72,7 @@ static void constant_parameters_give_the_fixed_fills_bits(void **state) {
 
 static void check_integers_equal_fixed(CuType type, CuType bounds_type, double least,
                                        double bound) {
-  CuRand rng = cu_rand_seed(5);
+  CuRand rng = test_generator(5, 0);
   CuMatrix fixed = new_matrix(ROWS, COLS, type);
   assert_ok(cu_rand_integers(&rng, &fixed, (int64_t)least, (int64_t)bound));
   CuMatrix lo = constant(ROWS, 1, bounds_type, least), hi = constant(1, COLS, bounds_type, bound);
@@ -113,7 +113,7 @@ static void uniform_floats_keep_to_bounds_of_other_types(void **state) {
   const double intervals[][2] = {{16777217, 16777222}, {-16777223, -16777218}};
   for (int i = 0; i < COUNT_OF(intervals); i++) {
     double lo = intervals[i][0], hi = intervals[i][1];
-    CuRand rng = cu_rand_seed(5);
+    CuRand rng = test_generator(5, 0);
     CuMatrix fixed = new_matrix(ROWS, COLS, CUMATRIX_FLOAT);
     assert_ok(cu_rand_uniform(&rng, &fixed, lo, hi));
     CuMatrix his = constant(1, COLS, CUMATRIX_DOUBLE, hi);
@@ -166,7 +166,7 @@ static void evenly_spaced_parameters_of_any_type_are_read_in_place(void **state)
     CuMatrix rates = cu_matrix_range(&all, 0, all.rows, 1, spaced ? 1 : COUNT);
     CuMatrix x = new_matrix(rates.rows, rates.cols, type), y = new_matrix(ROWS, COLS, type);
     CuMatrix same_rates = matrix_of(ROWS, COLS, CUMATRIX_DOUBLE, values_of(&rates));
-    CuRand rng = cu_rand_seed(5);
+    CuRand rng = test_generator(5, 0);
     cu_rand_skip(&rng, 333);
     CuRand same = rng;
     assert_ok(cu_rand_poisson_each(&rng, &x, &rates));
@@ -185,7 +185,7 @@ static void a_parameter_may_be_the_output_itself(void **state) {
     cu_debug_strides(!packed);
     CuMatrix x = random_matrix(packed ? 1 : ROWS, packed ? COUNT : COLS, CUMATRIX_FLOAT, 0.5, 3);
     CuMatrix one = constant(1, 1, CUMATRIX_FLOAT, 1), y = new_matrix(x.rows, x.cols, x.type);
-    CuRand rng = cu_rand_seed(5), same = rng;
+    CuRand rng = test_generator(5, 0), same = rng;
     assert_ok(cu_rand_gamma_each(&rng, &y, &x, &one));
     assert_ok(cu_rand_gamma_each(&same, &x, &x, &one));
     assert_true(digest_of(&x) == digest_of(&y));
@@ -194,7 +194,7 @@ static void a_parameter_may_be_the_output_itself(void **state) {
 
 static void wrong_shapes_and_overlaps_are_refused(void **state) {
   (void)state;
-  CuRand rng = cu_rand_seed(5);
+  CuRand rng = test_generator(5, 0);
   CuMatrix x = new_matrix(4, 6, CUMATRIX_FLOAT), other = new_matrix(6, 1, CUMATRIX_FLOAT);
   CuMatrix first_row = cu_matrix_range(&x, 0, 1, 0, 6);
   assert_refused(cu_rand_poisson_each(&rng, &x, &other), "lambda is 6 x 1 but x is 4 x 6");
@@ -205,7 +205,7 @@ static void wrong_shapes_and_overlaps_are_refused(void **state) {
 
 /* Of the pairs below, all but the last are bad. */
 static void check_bad_pairs(Each *each, CuType type, int count, const double *a, const double *b) {
-  CuRand rng = cu_rand_seed(5);
+  CuRand rng = test_generator(5, 0);
   CuMatrix x = new_matrix(1, count, type);
   CuMatrix first = matrix_of(1, count, CUMATRIX_DOUBLE, a);
   CuMatrix second = matrix_of(1, count, CUMATRIX_DOUBLE, b);
@@ -260,7 +260,7 @@ static void noise_is_a_gaussian_fill_around_the_old_values(void **state) {
   CuMatrix x = random_matrix(ROWS, COLS, CUMATRIX_FLOAT, -5, 5);
   CuMatrix stddev = constant(1, 1, CUMATRIX_FLOAT, 0.25);
   CuMatrix expected = filled(cu_rand_gaussian_each, CUMATRIX_FLOAT, &x, &stddev);
-  CuRand rng = cu_rand_seed(5);
+  CuRand rng = test_generator(5, 0);
   assert_ok(cu_rand_add_gauss_noise(&rng, &x, 0.25));
   assert_true(digest_of(&x) == digest_of(&expected));
 }
@@ -270,7 +270,7 @@ static void a_copy_of_the_generator_replays_the_dropout_mask(void **state) {
   CuMatrix x = random_matrix(ROWS, COLS, CUMATRIX_FLOAT, 1, 2);
   CuMatrix gradient = constant(ROWS, COLS, CUMATRIX_DOUBLE, 1);
   const double *before = values_of(&x);
-  CuRand rng = cu_rand_seed(5), replay = rng;
+  CuRand rng = test_generator(5, 0), replay = rng;
   assert_ok(cu_rand_dropout(&rng, &x, 0.75));
   assert_ok(cu_rand_dropout(&replay, &gradient, 0.75));
   const double *after = values_of(&x), *mask = values_of(&gradient);
@@ -297,5 +297,5 @@ int main(void) {
       cmocka_unit_test(noise_is_a_gaussian_fill_around_the_old_values),
       cmocka_unit_test(a_copy_of_the_generator_replays_the_dropout_mask),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -106,7 +106,7 @@ static void start_trial(Trial *trial, CuType type) {
     *stored_value(&trial->x, cut, i) = start[whole_index(cut, i)];
   write_values(&trial->x.storage, trial->x.values);
   trial->whole = matrix_of(1, cut->whole, type, start);
-  trial->plain = cu_rand_stream(random_word(), (uint32_t)random_word());
+  trial->plain = test_generator(random_word(), (uint32_t)random_word());
   trial->plain.position = random_below(2)
                               ? random_word() << random_below(3)
                               : edges[random_below(4)] - (uint64_t)random_below(cut->whole);
@@ -224,7 +224,7 @@ static void a_block_of_a_vast_matrix_matches_its_rows(void **state) {
   const CuBlock block = {5, 1001, 100, (INT64_C(1) << 35) + 3};
   CuMatrix x = new_matrix(7, 33, CUMATRIX_FLOAT), expected = new_matrix(7, 33, CUMATRIX_FLOAT);
   CuMatrix means = matrix_of(7, 1, CUMATRIX_FLOAT, (double[]){1, 2, 3, 4, 5, 6, 7});
-  CuRand rng = cu_rand_seed(3);
+  CuRand rng = test_generator(3, 0);
   assert_ok(cu_rand_fill_block(&rng, &x, block, cu_distribution_named("gaussian"),
                                (CuArgument[]){{.matrix = &means}, {.number = 2}}));
   assert_int_equal(rng.position, block.whole_rows * block.whole_cols);
@@ -238,7 +238,7 @@ static void a_block_of_a_vast_matrix_matches_its_rows(void **state) {
 
 static void an_empty_part_advances_by_the_whole(void **state) {
   (void)state;
-  CuRand rng = cu_rand_seed(1);
+  CuRand rng = test_generator(1, 0);
   CuArray x = {NULL, 2, (int64_t[]){3, 0}, NULL, CUMATRIX_INT32, test_device()};
   assert_ok(cu_rand_bits_array(&rng, &x, (CuSlice[]){{3, 0, 1}, {5, 5, 1}}));
   assert_ok(cu_rand_bits_array(&rng, &x, NULL));
@@ -248,7 +248,7 @@ static void an_empty_part_advances_by_the_whole(void **state) {
 static void bad_arrays_and_slices_are_refused(void **state) {
   (void)state;
   CuMatrix m = new_matrix(1, 100, CUMATRIX_FLOAT);
-  CuRand rng = cu_rand_seed(1);
+  CuRand rng = test_generator(1, 0);
   int64_t shape[] = {4, 5}, strides[] = {10, 2};
   CuArray x = {m.data, 2, shape, strides, m.type, m.device}, other = x;
   assert_refused(cu_rand_dropout_array(&rng, NULL, NULL, 0.5), "x is NULL");
@@ -319,5 +319,5 @@ int main(void) {
                                      cmocka_unit_test(an_empty_part_advances_by_the_whole),
                                      cmocka_unit_test(bad_arrays_and_slices_are_refused),
                                      cmocka_unit_test(the_check_names_the_first_invalid_element)};
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

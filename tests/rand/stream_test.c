@@ -14,12 +14,44 @@ static const uint64_t positions[] = {0,
                                      (UINT64_C(1) << 34) - 2501,
                                      UINT64_MAX - 2500};
 
+static philox4x32_ctr_t philox_of(uint64_t group, uint32_t domain) {
+  philox4x32_ctr_t counter = {{(uint32_t)group, (uint32_t)(group >> 32), STREAM, domain}};
+  philox4x32_key_t key = {{(uint32_t)SEED, (uint32_t)(SEED >> 32)}};
+  return philox4x32_R(10, counter, key);
+}
+
+static uint32_t rotated(uint32_t x, int bits) {
+  return x << bits | x >> (32 - bits);
+}
+
+static uint32_t next_xoshiro_word(uint32_t *s) {
+  const uint32_t word = rotated(s[0] + s[3], 7) + s[0], shifted = s[1] << 9;
+  s[2] ^= s[0];
+  s[3] ^= s[1];
+  s[1] ^= s[2];
+  s[0] ^= s[3];
+  s[2] ^= shifted;
+  s[3] = rotated(s[3], 11);
+  return word;
+}
+
+static philox4x32_ctr_t block_of(uint64_t group, uint32_t domain) {
+  if (!test_generator(0, 0).xoshiro)
+    return philox_of(group, domain);
+  domain |= 1U << 31;
+  if (domain % 256 != 0)
+    return philox_of(group, domain);
+  const uint64_t row = group / 32 % 16;
+  philox4x32_ctr_t run = philox_of(group - 32 * row, domain), block;
+  for (uint64_t i = 0; i < 4 * (row + 1); i++)
+    block.v[i % 4] = next_xoshiro_word(run.v);
+  return block;
+}
+
 static uint64_t word_of(uint64_t group, uint32_t tag, bool wide, int attempt, int index) {
   int in_block = wide ? 2 : 4, i = index % in_block;
   uint32_t domain = (tag << 1 | wide) << 16 | (uint32_t)(index / in_block << 8 | attempt);
-  philox4x32_ctr_t counter = {{(uint32_t)group, (uint32_t)(group >> 32), STREAM, domain}};
-  philox4x32_key_t key = {{(uint32_t)SEED, (uint32_t)(SEED >> 32)}};
-  philox4x32_ctr_t bits = philox4x32_R(10, counter, key);
+  philox4x32_ctr_t bits = block_of(group, domain);
   return wide ? bits.v[2 * i] | (uint64_t)bits.v[2 * i + 1] << 32 : bits.v[i];
 }
 
@@ -70,7 +102,7 @@ static void compare(CuStatus (*fill)(CuRand *, const CuMatrix *, double, double)
                     CuType type, long double (*expected)(uint64_t, bool), double tolerance) {
   for (int p = 0; p < COUNT_OF(positions); p++) {
     CuMatrix x = new_matrix(1, COUNT, type);
-    CuRand rng = cu_rand_stream(SEED, STREAM);
+    CuRand rng = test_generator(SEED, STREAM);
     cu_rand_skip(&rng, positions[p]);
     assert_ok(fill ? fill(&rng, &x, a, 1) : cu_rand_bits(&rng, &x));
     assert_true(rng.position == positions[p] + COUNT);
@@ -80,7 +112,16 @@ static void compare(CuStatus (*fill)(CuRand *, const CuMatrix *, double, double)
   }
 }
 
-static void raw_bits_equal_random123(void **state) {
+/* The first words from the state {1, 2, 3, 4}, as other implementations publish them. */
+static void the_reference_is_xoshiro128_plus_plus(void **state) {
+  (void)state;
+  static const uint32_t known[] = {641, 1573767, 3222811527, 3517856514, 836907274, 4247214768};
+  uint32_t s[] = {1, 2, 3, 4};
+  for (int i = 0; i < COUNT_OF(known); i++)
+    assert_int_equal(next_xoshiro_word(s), known[i]);
+}
+
+static void raw_bits_follow_their_definition(void **state) {
   (void)state;
   compare(NULL, 0, CUMATRIX_INT32, expected_bits, 0);
 }
@@ -106,10 +147,11 @@ static void gamma_follows_its_definition(void **state) {
 
 int main(void) {
   const struct CMUnitTest cases[] = {
-      cmocka_unit_test(raw_bits_equal_random123),
+      cmocka_unit_test(the_reference_is_xoshiro128_plus_plus),
+      cmocka_unit_test(raw_bits_follow_their_definition),
       cmocka_unit_test(uniform_follows_its_definition),
       cmocka_unit_test(gaussian_follows_its_definition),
       cmocka_unit_test(gamma_follows_its_definition),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -41,7 +41,7 @@ static Wide negative_binomial(const double *p, Wide x) {
 /* Rates on both sides of 10 show whether the Poisson stage's rejections bias them. */
 static const GridPoint negative_binomial_grid[] = {
     AT(5, 0.4), AT(1, 0.0625), AT(1, 0.0624), AT(1.6, 0.0625), AT(1e-3, 0.1), AT(1e-3, 1e-3),
-    AT(0.5, 0.04), AT(0.9999, 0.01), AT(20, 0.1), AT(44, 0.5), AT(46, 0.5), AT(4e7, 1 - 1e-6),
+    AT(0.5, 0.04), AT(0.25, 0.025), AT(1, 0.0305), AT(1, 0.0304), AT(18000, 0.5), AT(18100, 0.5), AT(0.9999, 0.01), AT(20, 0.1), AT(44, 0.5), AT(46, 0.5), AT(4e7, 1 - 1e-6),
     AT(6e7, 1 - 1e-6), AT(1e6, 0.01), AT(3, 1e-7), EXCEPT(NOT_INT32, 2.5, 1e-15),
     EXCEPT(NOT_INT32 | NOT_FLOAT, 1e14, 0.1)};
 const Law negative_binomial_law = {negative_binomial, true, GRID(negative_binomial_grid)};

@@ -167,5 +167,5 @@ int main(void) {
       cmocka_unit_test(the_widest_integers_keep_their_low_bits),
       cmocka_unit_test(uneven_weights_are_kept_and_zeros_never_drawn),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -13,11 +13,19 @@ typedef struct Relation {
   bool next_fill;
 } Relation;
 
+/* The next group of a run of xoshiro is 32, 64 or 128 elements on. */
 static const Relation relations[] = {
-    {"next in the row", .right = 1},   {"second in the row", .right = 2},
-    {"third in the row", .right = 3},  {"fourth in the row", .right = 4},
-    {"next in the column", .down = 1}, {"next fill", .next_fill = true},
-    {"next seed", .seed_step = 1},     {"seed + 2^32", .seed_step = UINT64_C(1) << 32},
+    {"next in the row", .right = 1},
+    {"second in the row", .right = 2},
+    {"third in the row", .right = 3},
+    {"fourth in the row", .right = 4},
+    {"32nd in the row", .right = 32},
+    {"64th in the row", .right = 64},
+    {"128th in the row", .right = 128},
+    {"next in the column", .down = 1},
+    {"next fill", .next_fill = true},
+    {"next seed", .seed_step = 1},
+    {"seed + 2^32", .seed_step = UINT64_C(1) << 32},
     {"next stream", .stream_step = 1},
 };
 
@@ -38,7 +46,7 @@ static void count_relations(const Subject *subject, const Bins *bins, CuRand *rn
     const Relation *relation = &relations[i];
     bool same_fill = relation->down || relation->right;
     if (!same_fill) {
-      CuRand other = cu_rand_stream(rng->seed + relation->seed_step, relation->stream_step);
+      CuRand other = test_generator(rng->seed + relation->seed_step, relation->stream_step);
       cu_rand_skip(&other, before.position);
       fill_everyday(subject, relation->next_fill ? rng : &other, y);
     }

@@ -48,13 +48,18 @@ plant "the paper's Poisson squeeze" curand/distributions/poisson.h \
 plant "gamma's squeeze off by 1e-3" curand/distributions/gamma.h \
   'splat(0.75)' 'splat(0.749)' bounds_test '*'
 plant "counter not advanced" curand/fill/fill.c \
-  'rng->position += (uint64_t)fill.count' 'rng->position += 0' independence_test 'uniform *'
-plant "counter without the stream's low bit" curand/fill/fill.c \
-  '.stream = rng->stream' '.stream = rng->stream & ~1U' independence_test 'uniform *'
-plant "counter without the sampler" curand/engines/philox.h \
+  'rng->position += fill.whole' 'rng->position += 0' independence_test 'uniform *'
+plant "counter without the stream's low bit" curand/engines/engine.h \
+  'engine->stream = stream' 'engine->stream = stream & ~1U' independence_test 'uniform *'
+plant "counter without the sampler" curand/engines/engine.h \
   'tag << 17' '(tag & 0) << 17' independence_test 'uniform *'
-plant "counter without the block" curand/engines/philox.h \
+plant "counter without the block" curand/engines/engine.h \
   'block << 8' '(block & 0) << 8' fit_test 'gamma *'
+plant "xoshiro's runs seeded alike on every page" curand/engines/engine.h \
+  '& ~top.row_bits' '& (top.row_bits ? PAGE_COLUMNS - 1 : ~0U)' fit_test 'uniform *xoshiro]'
+plant "xoshiro's run not moved on to the next row" curand/engines/engine.h \
+  'xoshiro_block(found, passes, bits)' 'xoshiro_block(memcpy((Bits128[MOST_PHILOX_UNROLL]){0}, found, passes * sizeof *found), passes, bits)' \
+  independence_test 'uniform *xoshiro]'
 plant "Gaussian tail cut at 5" curand/distributions/common/variates.h \
   'minus_logarithm(unit)' 'minimum(minus_logarithm(unit), splat(12.5))' \
   rare_draws_large_test '*gaussian*'

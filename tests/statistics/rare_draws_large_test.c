@@ -55,5 +55,5 @@ int main(void) {
       cmocka_unit_test(floats_pass_5_8_standard_deviations),
       cmocka_unit_test(a_chance_of_1e_10_has_its_true_rate),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

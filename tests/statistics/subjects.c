@@ -185,7 +185,7 @@ int run_on_subjects(CMUnitTestFunction test) {
   struct CMUnitTest cases[COUNT_OF(subjects)];
   for (int i = 0; i < subject_count; i++)
     cases[i] = (struct CMUnitTest){subjects[i].name, test, NULL, NULL, (void *)&subjects[i]};
-  return run_on_backends(cases, subject_count);
+  return run_on_engines(cases, subject_count);
 }
 
 static double setting(const char *name) {
@@ -208,7 +208,7 @@ double draws_wanted(double usual) {
 }
 
 CuRand generator_for(int trial) {
-  return cu_rand_seed((uint64_t)setting("TEST_SEED") * 1000003 + (uint64_t)trial * 16);
+  return test_generator((uint64_t)setting("TEST_SEED") * 1000003 + (uint64_t)trial * 16, 0);
 }
 
 CuMatrix new_batch(CuType type, double draws) {

@@ -9,6 +9,7 @@ enum { GUARD = -77777, SMALL_GUARD = 177, NAME_BYTES = 128 };
 
 static const char *const instruction_sets[] = {"scalar", "avx2", "avx512", "neon"};
 static const char *best_isa;
+static bool on_xoshiro;
 static int device = CUMATRIX_HOST;
 static uint64_t random_state;
 static CuMatrix *kept;
@@ -32,9 +33,9 @@ static void skipped_case(void **state) {
   skip();
 }
 
-static bool is_wanted(const char *backend) {
-  const char *wanted = getenv("TEST_BACKENDS");
-  return !wanted || strstr(wanted, backend);
+static bool is_wanted(const char *variable, const char *name) {
+  const char *wanted = getenv(variable);
+  return !wanted || strstr(wanted, name);
 }
 
 static int run_group(const char *backend, bool present, const struct CMUnitTest *cases, int count) {
@@ -43,7 +44,8 @@ static int run_group(const char *backend, bool present, const struct CMUnitTest 
   if (!group || !names || cu_device_selected(&device) != CUMATRIX_OK)
     abort();
   for (int i = 0; i < count; i++) {
-    (void)snprintf(names[i], NAME_BYTES, "%s [%s]", cases[i].name, backend);
+    (void)snprintf(names[i], NAME_BYTES, "%s [%s%s]", cases[i].name, backend,
+                   on_xoshiro ? ", xoshiro" : "");
     group[i] = (struct CMUnitTest){names[i], present ? cases[i].test_func : skipped_case,
                                    start_case, end_case, cases[i].initial_state};
   }
@@ -59,12 +61,14 @@ int run_on_backends(const struct CMUnitTest *cases, int count) {
     cmocka_set_test_filter(getenv("TEST_FILTER"));
   if (getenv("TEST_SKIP"))
     cmocka_set_skip_filter(getenv("TEST_SKIP"));
-  best_isa = cu_cpu_isa();
+  if (!best_isa)
+    best_isa = cu_cpu_isa();
   for (int i = 0; i < COUNT_OF(instruction_sets); i++)
-    if (is_wanted(instruction_sets[i]) && cu_cpu_select_isa(instruction_sets[i]) == CUMATRIX_OK &&
+    if (is_wanted("TEST_BACKENDS", instruction_sets[i]) &&
+        cu_cpu_select_isa(instruction_sets[i]) == CUMATRIX_OK &&
         cu_device_select("no") == CUMATRIX_OK)
       failures += run_group(instruction_sets[i], true, cases, count);
-  if (is_wanted("gpu") && cu_cpu_select_isa(best_isa) == CUMATRIX_OK) {
+  if (is_wanted("TEST_BACKENDS", "gpu") && cu_cpu_select_isa(best_isa) == CUMATRIX_OK) {
     /* CUMATRIX_GPU=yes makes a missing GPU a failure. */
     if (cu_device_select(NULL) != CUMATRIX_OK) {
       print_error("%s\n", cu_last_error());
@@ -73,6 +77,18 @@ int run_on_backends(const struct CMUnitTest *cases, int count) {
     failures += run_group("gpu", *cu_device_why_host() == '\0', cases, count);
   }
   return failures != 0;
+}
+
+int run_on_engines(const struct CMUnitTest *cases, int count) {
+  int failed = is_wanted("TEST_ENGINES", "philox") && run_on_backends(cases, count);
+  on_xoshiro = true;
+  failed |= is_wanted("TEST_ENGINES", "xoshiro") && run_on_backends(cases, count);
+  on_xoshiro = false;
+  return failed;
+}
+
+CuRand test_generator(uint64_t seed, uint32_t stream) {
+  return on_xoshiro ? cu_rand_xoshiro(seed, stream) : cu_rand_stream(seed, stream);
 }
 
 int test_device(void) {

@@ -19,6 +19,13 @@
 #define RUN_ON_BACKENDS(cases) run_on_backends(cases, COUNT_OF(cases))
 int run_on_backends(const struct CMUnitTest *cases, int count);
 
+/* The same, on Philox and then on xoshiro. $TEST_ENGINES, such as "xoshiro", narrows the run. */
+#define RUN_ON_ENGINES(cases) run_on_engines(cases, COUNT_OF(cases))
+int run_on_engines(const struct CMUnitTest *cases, int count);
+
+/* A generator on the engine of the case in progress. */
+CuRand test_generator(uint64_t seed, uint32_t stream);
+
 /* The device of the case in progress. */
 int test_device(void);
 

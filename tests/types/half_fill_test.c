@@ -3,7 +3,7 @@
 #include "tests/types/halves.h"
 
 static CuRand random_generator(void) {
-  CuRand rng = cu_rand_seed(random_word());
+  CuRand rng = test_generator(random_word(), 0);
   cu_rand_skip(&rng, random_below(2) ? random_word() : 0);
   return rng;
 }
@@ -114,7 +114,7 @@ static void a_large_unit_uniform_is_never_0_or_1(void **state) {
   skip_on_slow_backends();
   EACH_HALF_TYPE(type) {
     CuMatrix x = new_matrix(1, 1 << 25, type);
-    CuRand rng = cu_rand_seed(1);
+    CuRand rng = test_generator(1, 0);
     for (int round = 0; round < 4; round++) {
       CuMoments moments;
       assert_ok(cu_rand_uniform(&rng, &x, 0, 1));
@@ -129,10 +129,10 @@ static void a_large_unit_uniform_is_never_0_or_1(void **state) {
 
 static void parameters_must_suit_the_type(void **state) {
   (void)state;
-  CuRand rng = cu_rand_seed(1);
+  CuRand rng = test_generator(1, 0);
   CuMatrix x = new_matrix(1, 3, CUMATRIX_FLOAT16), y = new_matrix(1, 3, CUMATRIX_BFLOAT16);
   assert_refused(cu_rand_gaussian(&rng, &x, 1e5, 1),
-                 "mean is 100000; it is beyond the type's range");
+                 "mean is 100000; the values would be beyond the type's range");
   assert_refused(cu_rand_gaussian(&rng, &x, 0, 1e4), "overflow");
   assert_refused(cu_rand_exponential(&rng, &x, 1e-8), "it is 0 in the type");
   assert_refused(cu_rand_add_gauss_noise(&rng, &y, 1e-42), "it is 0 in the type");
@@ -146,6 +146,24 @@ static void parameters_must_suit_the_type(void **state) {
   assert_ok(cu_rand_uniform_each(&rng, &x, &lo, &hi));
   const double *got = values_of(&x);
   assert_true(got[0] == to_half(x.type, 0.1, rint) && isnan(got[1]) && isnan(got[2]));
+}
+
+static void only_the_values_must_fit_the_type(void **state) {
+  (void)state;
+  CuRand rng = test_generator(1, 0);
+  CuMatrix x = new_matrix(1, 500, CUMATRIX_FLOAT16), y = new_matrix(1, 500, CUMATRIX_BFLOAT16);
+  CuMoments moments;
+  assert_ok(cu_rand_gamma(&rng, &x, 1e6, 1e-6));
+  assert_ok(cu_moments(&x, &moments));
+  assert_near(moments.mean, 1, 1e-3);
+  assert_ok(cu_rand_student_t(&rng, &x, 1e9));
+  assert_ok(cu_rand_binomial(&rng, &y, 259, 0.999)); /* 259 would round up to 260 */
+  assert_ok(cu_moments(&y, &moments));
+  assert_near(moments.max, 258, 0);
+  CuMatrix bytes = new_matrix(1, 500, CUMATRIX_UINT8);
+  assert_ok(cu_rand_hypergeometric(&rng, &bytes, 1000, 1000, 255));
+  assert_refused(cu_rand_hypergeometric(&rng, &bytes, 1000, 1000, 256), "255 for uint8");
+  assert_refused(cu_rand_binomial(&rng, &bytes, 256, 0.5), "255 for uint8");
 }
 
 static CuMatrix random_halves(const CuMatrix *halves, double lo, double hi) {
@@ -250,10 +268,11 @@ int main(void) {
       cmocka_unit_test(bounded_distributions_stay_within_their_bounds),
       cmocka_unit_test(a_large_unit_uniform_is_never_0_or_1),
       cmocka_unit_test(parameters_must_suit_the_type),
+      cmocka_unit_test(only_the_values_must_fit_the_type),
       cmocka_unit_test(noise_and_dropout_work_in_place),
       cmocka_unit_test(parameters_and_logits_of_any_type_stand_for_their_values),
       cmocka_unit_test(dirichlet_rows_are_rounded),
       cmocka_unit_test(stochastic_rounding_keeps_the_mean),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

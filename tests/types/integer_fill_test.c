@@ -10,7 +10,7 @@ static void counts_are_those_of_a_double_fill(void **state) {
     for (CuType type = CUMATRIX_INT64; type <= CUMATRIX_UINT8; type++) {
       Guarded x = guarded_view(7, 301, type);
       CuMatrix doubles = new_matrix(7, 301, CUMATRIX_DOUBLE);
-      CuRand rng = cu_rand_stream(random_word(), 3), same = rng;
+      CuRand rng = test_generator(random_word(), 3), same = rng;
       run_test_fill(fill, &same, &doubles);
       if (call_test_fill(fill, &rng, &x.view) != CUMATRIX_OK) {
         assert_true(type == CUMATRIX_UINT8 && rng.position == 0);
@@ -82,7 +82,7 @@ static void bounds_by_element_give_the_same_values(void **state) {
   for (int r = 0; r < 2 * COUNT_OF(ranges); r++) {
     const Range range = ranges[r / 2];
     const bool inclusive = r % 2 || range.last == (range.flags ? UINT64_MAX : BIT(63) - 1);
-    CuRand rng = cu_rand_seed(random_word());
+    CuRand rng = test_generator(random_word(), 0);
     rng.position = random_word();
     const CuMatrix wanted = fill_range(range, rng);
     const uint64_t end = range.last + !inclusive;
@@ -104,7 +104,7 @@ static void ranges_that_a_double_holds_keep_their_values(void **state) {
                doubles = new_matrix(5, 99, CUMATRIX_DOUBLE);
       CuMatrix lo = matrix_of(1, 1, CUMATRIX_DOUBLE, &(double){(double)bounds[i][0]});
       CuMatrix hi = matrix_of_bits(1, 1, CUMATRIX_INT64, &bounds[i][1]);
-      CuRand a = cu_rand_seed(4), b = a, c = a;
+      CuRand a = test_generator(4, 0), b = a, c = a;
       assert_ok(cu_rand_integers(&a, &doubles, bounds[i][0], bounds[i][1]));
       assert_ok(cu_rand_integers(&b, &x, bounds[i][0], bounds[i][1]));
       assert_ok(cu_rand_integers_each(&c, &y, &lo, &hi));
@@ -115,7 +115,7 @@ static void ranges_that_a_double_holds_keep_their_values(void **state) {
 
 static void bad_bounds_are_refused_or_marked(void **state) {
   (void)state;
-  CuRand rng = cu_rand_seed(1);
+  CuRand rng = test_generator(1, 0);
   CuMatrix x = new_matrix(1, 6, CUMATRIX_INT64), bytes = new_matrix(1, 6, CUMATRIX_UINT8);
   CuMatrix doubles = new_matrix(1, 6, CUMATRIX_DOUBLE), empty = new_matrix(0, 6, CUMATRIX_UINT8);
   assert_refused(cu_rand_integers(&rng, &x, INT64_MAX, INT64_MAX), "lo is 9223372036854775807");
@@ -152,7 +152,7 @@ static void indexes_are_the_same_in_every_type(void **state) {
   EACH_STORAGE_TYPE(type) {
     CuMatrix x = new_matrix(2, 100, type), many = new_matrix(1, 3000, type);
     CuVector picks = cu_matrix_col(&x, 0), wanted_picks = cu_matrix_col(&wanted, 0);
-    CuRand rng = cu_rand_seed(2), same = rng;
+    CuRand rng = test_generator(2, 0), same = rng;
     assert_ok(cu_rand_permutation(&rng, &x));
     assert_ok(cu_rand_permutation(&same, &wanted));
     assert_ok(cu_rand_categorical(&rng, &picks, &log_weights));
@@ -174,5 +174,5 @@ int main(void) {
       cmocka_unit_test(bad_bounds_are_refused_or_marked),
       cmocka_unit_test(indexes_are_the_same_in_every_type),
   };
-  return RUN_ON_BACKENDS(cases);
+  return RUN_ON_ENGINES(cases);
 }

@@ -7,7 +7,7 @@ set(keywords asm auto bool break case char class const constexpr continue declty
   else enum explicit false float for goto if inline int long namespace nullptr operator return short
   signed sizeof static struct switch template this true typedef typename unsigned void while)
 set(outside_names maybe_unused unused memcpy ceil copysign fabs floor fmax fmin ldexp rint round sqrt trunc)
-set(public_fields columns data device engine gpu_state position seed stream)
+set(public_fields columns data device engine gpu_state position seed stream xoshiro)
 
 file(READ ${input} text)
 string(REPLACE END_EXPORT "\n@" text "@${text}")

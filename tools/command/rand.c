@@ -12,6 +12,7 @@ static const char usage[] =
     "  --dim N            the size of a vector, instead\n"
     "  --seed N           0 by default\n"
     "  --stream N         one of the seed's independent sequences; 0 by default\n"
+    "  --engine NAME      philox by default, or xoshiro\n"
     "  --skip N           start that many elements into the sequence\n"
     "  --type TYPE        float, double or int32; by default float, or int32 for integers;\n"
     "                     also float16, int64 or uint8 in .npy and .raw, and bfloat16 in .raw\n"
@@ -43,6 +44,16 @@ typedef struct Job {
 static bool bits_are_raw(const char *path, CuFormat named) {
   return strcmp(path, "-") == 0 || named == CUMATRIX_BY_NAME ||
          (named == CUMATRIX_KALDI_BINARY && !has_ending(path, ".mat") && !has_ending(path, ".vec"));
+}
+
+static CuRand read_generator(const Arguments *arguments) {
+  static const Keyword engines[] = {{"philox", false}, {"xoshiro", true}, {0}};
+  const uint64_t seed = option_unsigned(arguments, "seed", 0, UINT64_MAX);
+  const uint32_t stream = (uint32_t)option_unsigned(arguments, "stream", 0, UINT32_MAX);
+  const bool xoshiro = option_choice(arguments, "engine", engines, false, "philox or xoshiro");
+  CuRand rng = xoshiro ? cu_rand_xoshiro(seed, stream) : cu_rand_stream(seed, stream);
+  cu_rand_skip(&rng, option_unsigned(arguments, "skip", 0, UINT64_MAX));
+  return rng;
 }
 
 static void read_output(Job *job, const Arguments *arguments) {
@@ -110,19 +121,19 @@ static void write_in_blocks(Job *job) {
 }
 
 void run_rand(int argc, char **argv) {
-  Arguments arguments = {.names = {"rows", "cols", "dim", "seed", "stream", "skip", "type",
-                                   "output", "format", "key", "device", TEXT_OPTIONS}};
+  Arguments arguments = {.names = {"rows", "cols", "dim", "seed", "stream", "engine", "skip",
+                                   "type", "output", "format", "key", "device", TEXT_OPTIONS}};
   allow_parameters(&arguments);
   if (!parse_arguments(&arguments, argc, argv, usage, 1, "a distribution, such as gaussian")) {
     print_samplers();
     return;
   }
   Job job = {0};
-  job.rng = cu_rand_stream(option_unsigned(&arguments, "seed", 0, UINT64_MAX),
-                           (uint32_t)option_unsigned(&arguments, "stream", 0, UINT32_MAX));
-  cu_rand_skip(&job.rng, option_unsigned(&arguments, "skip", 0, UINT64_MAX));
+  job.rng = read_generator(&arguments);
   select_device(&arguments, "no"); /* the host fills faster than a file takes the bytes */
   job.sampler = open_sampler(&arguments);
+  if (job.rng.xoshiro && job.sampler.unit == A_POINT)
+    misuse("Sobol points take no engine");
   read_output(&job, &arguments);
   read_size(&job, &arguments);
   job.entry.type = choose_type(&job.sampler, option_type(&arguments));

@@ -86,14 +86,9 @@ LANE_FN bool is_for_halves(const Check *check) {
   return mask_bits(word_less(splat_word(0), bits_of(check->limits->half.epsilon)));
 }
 
-/* Of a parameter, in these lanes. */
-LANE_FN Real largest_allowed(const Check *check) {
-  return check->limits ? check->limits->half.largest : splat(SCALAR_MAX);
-}
-
 LANE_FN Real largest_stored(const Check *check) {
   return check->for_floats && !is_for_halves(check) ? splat((Scalar)FLT_MAX)
-                                                    : largest_allowed(check);
+                                                    : check->limits->half.largest;
 }
 
 /* For a distribution whose values lie from `least` to `most`, which a half may not hold. Its values
@@ -142,13 +137,18 @@ LANE_FN void require_float_range(Check *check, Real x, bool must_not_vanish) {
   forbid(check, is_finite(x) & inverse(is_finite(stored)), "it is infinite as a float");
   if (must_not_vanish)
     forbid(check, less(splat(0), x) & equal(stored, splat(0)), "it is 0 as a float");
-  if (!is_for_halves(check))
-    return;
-  const HalfFormat *half = &check->limits->half;
-  forbid(check, is_finite(x) & less(half->largest, magnitude(x)), "it is beyond the type's range");
-  if (must_not_vanish)
-    forbid(check, less(splat(0), x) & less_equal(2 * x, half->least_positive),
-           "it is 0 in the type");
+}
+
+/* For a parameter of the size of the values, which a half must hold. */
+LANE_FN void require_half_range(Check *check, Real x) {
+  if (is_for_halves(check))
+    forbid(check, is_finite(x) & less(check->limits->half.largest, magnitude(x)),
+           "the values would be beyond the type's range");
+}
+
+LANE_FN void require_count_range(Check *check, Real most) {
+  forbid(check, less(check->limits->largest_count, most),
+         "a count can be at most 2^31 - 1 for int32, 65504 for float16, 255 for uint8");
 }
 
 LANE_FN void require_integer(Check *check, Real x, Real least, Real most, const char *range) {
@@ -157,15 +157,22 @@ LANE_FN void require_integer(Check *check, Real x, Real least, Real most, const 
 }
 
 LANE_FN void apply_constraint(Check *check, CuConstraint constraint, Real x) {
-  const Real zero = splat(0), largest = largest_allowed(check);
+  const Real zero = splat(0), largest = splat(SCALAR_MAX);
   switch (constraint) {
   case CUMATRIX_FINITE:
     require_float_range(check, x, false);
     forbid(check, inverse(less_equal(magnitude(x), largest)), "it must be finite");
+    require_half_range(check, x);
     break;
+  case CUMATRIX_SCALE:
   case CUMATRIX_NOT_NEGATIVE:
     require_float_range(check, maximum(x, zero), true);
     forbid(check, inverse(is_between(x, zero, largest)), "it must be finite and not negative");
+    if (constraint == CUMATRIX_SCALE)
+      require_half_range(check, x);
+    if (constraint == CUMATRIX_SCALE && check->for_floats)
+      forbid(check, less(zero, x) & less_equal(2 * x, check->limits->half.least_positive),
+             "it is 0 in the type");
     break;
   case CUMATRIX_POSITIVE:
     require_float_range(check, maximum(x, zero), true);
@@ -188,9 +195,7 @@ LANE_FN void apply_constraint(Check *check, CuConstraint constraint, Real x) {
                     "float16, 256 for bfloat16");
     break;
   case CUMATRIX_COUNT:
-    require_integer(
-        check, x, zero, check->limits->largest_count,
-        "it must be from 0 to 1e15, or to 2^31 - 1 for int32, 65504 for float16, 255 for uint8");
+    require_integer(check, x, zero, splat((Scalar)LARGEST_COUNT), "it must be from 0 to 1e15");
     break;
   }
 }

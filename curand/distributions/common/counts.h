@@ -8,6 +8,7 @@
 
 enum {
   LARGEST_TABLED_VARIANCE = 1 << 15, /* up to here, at most 4096 values have any mass in a table */
+  LARGEST_TABLED_REACH = 2000,       /* from the mode */
   LEAST_HAT_MEAN = 10,
   LONGEST_SEARCH = 64 /* with a mean under 10, the mass beyond is below 10^-30 */
 };

@@ -19,7 +19,7 @@ typedef struct Choice Choice;
 #define USE(choice, sample, setup) ((void)(choice), (void)(sample), (void)(setup))
 
 /* Picks an alias table, for masses with f(k) / f(k - 1) = rate (trials + 1 - k) / k. Infinite
-   trials stand for f(k) / f(k - 1) = rate / k. */
+   trials stand for f(k) / f(k - 1) = rate / k. The rate and the trials may both be negative. */
 #define USE_COUNT_TABLE(choice, rate, trials, mode)                                                \
   ((void)(choice), (void)(rate), (void)(trials), (void)(mode))
 

@@ -4,8 +4,7 @@
 
 #include "curand/distributions/common/define.h"
 
-#define LOCATION_AND_SCALE(X)                                                                      \
-  X(double, loc, 0, CUMATRIX_FINITE) X(double, scale, 1, CUMATRIX_NOT_NEGATIVE)
+#define LOCATION_AND_SCALE(X) X(double, loc, 0, CUMATRIX_FINITE) X(double, scale, 1, CUMATRIX_SCALE)
 
 /* Uniform on [-1, 1], and never 0. It has the sign of the word, and all its digits near 0. */
 LANE_FN Real signed_unit_from(Word word) {

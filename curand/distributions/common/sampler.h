@@ -14,6 +14,7 @@ enum {
   BLOCK_WORDS = 128 / LANE_BITS, /* in one block of the engine's output */
   MAX_VALUES = 4,
   MAX_WORDS = 8,
+  MAX_BLOCKS = MAX_WORDS / BLOCK_WORDS,
   MAX_GAUSSIAN_PAIRS = 2
 };
 
@@ -62,6 +63,7 @@ typedef struct SamplerShape {
   Retry retry;
   Arithmetic arithmetic;
   int cpu_unroll;         /* the most vectors to interleave, if the driver's choice is not best */
+  bool is_light;          /* it takes one block, and costs less than keeping that in memory */
   bool takes_lower_bound; /* as its first operand, which is then rounded up and not to nearest */
   int operands;           /* the matrices that it reads */
 } SamplerShape;

@@ -1,5 +1,5 @@
 /* Where a kernel's draws get their words. A CuDraw keeps a group's first attempt in registers, so
-   draws at successive positions share its Philox blocks and its Gaussians' logarithms. */
+   draws at successive positions share its blocks and its Gaussians' logarithms. */
 #ifndef CUMATRIX_CURAND_DRAW_DEVICE_ATTEMPTS_H
 #define CUMATRIX_CURAND_DRAW_DEVICE_ATTEMPTS_H
 
@@ -17,9 +17,10 @@ LANE_FN void multiply_wide(uint32_t a, uint32_t b, uint32_t *high, uint32_t *low
 
 LANE_FN void later_attempt(const CuDraw *d, SamplerShape shape, Attempt *attempt, uint64_t group,
                            int number) {
-  RoundKeys keys;
-  set_round_keys(&keys, d->cu_seed);
-  draw_words(attempt, shape, &keys, group, 0, d->cu_stream, number);
+  Engine engine;
+  start_engine(&engine, d->cu_seed, d->cu_stream, d->cu_xoshiro);
+  draw_words(attempt, shape, &engine, group, 0, number);
+  set_radii(attempt, shape.gaussian_pairs);
 }
 
 /* Moves d on. One comparison tells that the saved attempt is of this kind and has a slot left. */

@@ -38,11 +38,12 @@ LANE_FN void pass_over(CuDraw *d) {
 #include "curand/draw/one_draw.h"
 
 LANE_FN CuDraw cu_draw_at(const CuRand *rng, uint64_t offset) {
-  CuDraw d = {rng->seed, rng->position + offset, rng->stream, 0, rng->engine != NULL};
+  CuDraw d = {rng->seed, rng->position + offset, rng->stream, rng->xoshiro, 0, rng->engine != NULL};
   if (const CuRandGpuState *state = rng->gpu_state) {
     d.cu_seed = state->seed;
     d.cu_position = state->position + offset;
     d.cu_stream = state->stream;
+    d.cu_xoshiro = state->xoshiro;
   }
   return d;
 }

@@ -2,15 +2,15 @@
 #define SINGLE_DRAWS
 #include "curand/draw/cache.h"
 #include "curand/draw/saved_attempt.h"
-#include "curand/engines/philox.h"
+#include "curand/engines/engine.h"
 
 enum { PASSES = 2, VECTORS = PASSES * VECTORS_IN_PASS };
 
 INTERNAL ComputeAttempts UNIT_TABLE(compute_attempts);
 
 void UNIT_TABLE(compute_attempts)(AttemptRun *run, const SamplerShape *shape) {
-  RoundKeys keys;
-  set_round_keys(&keys, run->seed);
+  Engine engine;
+  start_engine(&engine, run->seed, run->stream, run->xoshiro);
   for (int start = 0; start < RUN_GROUPS; start += VECTORS * LANES) {
     Attempt attempts[VECTORS];
     Word group_low[VECTORS], rows[SAVED_ROWS];
@@ -19,8 +19,8 @@ void UNIT_TABLE(compute_attempts)(AttemptRun *run, const SamplerShape *shape) {
     for (int b = 0; b < blocks_of(*shape, false); b++) {
       Block blocks[VECTORS];
       CounterTop top =
-          counter_top(run->first_group, run->stream, shape->tag, has_wide_words(*shape), b, 0);
-      philox_blocks(&keys, group_low, top, PASSES, blocks);
+          counter_top(&engine, run->first_group, shape->tag, has_wide_words(*shape), b, 0);
+      draw_blocks(&engine, group_low, top, PASSES, blocks);
       UNROLLED_FOR (v, VECTORS)
         UNROLLED_FOR (i, BLOCK_WORDS)
           attempts[v].word[b * BLOCK_WORDS + i] = blocks[v].word[i];

@@ -14,9 +14,10 @@ INTERNAL ComputeAttempts UNIT_TABLE(compute_attempts);
 static __attribute__((noinline)) void draw_own_words(const Source *source,
                                                      const SamplerShape *shape, Attempt *attempt,
                                                      uint64_t group, int number) {
-  RoundKeys keys;
-  set_round_keys(&keys, source->seed);
-  draw_words(attempt, *shape, &keys, group, 0, source->stream, number);
+  Engine engine;
+  start_engine(&engine, source->seed, source->stream, source->xoshiro);
+  draw_words(attempt, *shape, &engine, group, 0, number);
+  set_radii(attempt, shape->gaussian_pairs);
 }
 
 /* The copy lets the compiler keep the shape out of memory on the usual path. */
@@ -28,7 +29,7 @@ LANE_FN void later_attempt(const Source *source, SamplerShape shape, Attempt *at
 
 LANE_FN bool is_same_sequence(const AttemptRun *run, const Source *source, SamplerShape shape) {
   return run->kind == attempt_kind(shape) && run->seed == source->seed &&
-         run->stream == source->stream;
+         run->stream == source->stream && run->xoshiro == source->xoshiro;
 }
 
 /* Moves the run to the group, and returns whether it was worth computing. A run that was well used
@@ -42,6 +43,7 @@ static __attribute__((noinline)) bool move_run(AttemptRun *run, const Source *so
   run->kind = attempt_kind(*shape);
   run->seed = source->seed;
   run->stream = source->stream;
+  run->xoshiro = source->xoshiro;
   run->first_group = first;
   if (run->computed)
     UNIT_TABLE(compute_attempts)(run, shape);

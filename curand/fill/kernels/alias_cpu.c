@@ -67,14 +67,14 @@ static CuStatus build(const AliasJob *job) {
    A stride's products do not wait for those before it. */
 static inline int64_t weigh_side(const CountDistribution counts, double *at_mode, int step,
                                  int64_t most) {
-  const double chances = counts.trials == INFINITY ? 1 : counts.trials + 1;
+  const double chances = counts.trials == INFINITY ? 1 : counts.trials;
   const double drop = counts.trials == INFINITY ? 0 : 1;
   int64_t done = 0;
   for (double weight = 1; done < most && weight >= NEGLIGIBLE; done += STRIDE) {
     double ratio[STRIDE], product = 1, first = (double)(counts.mode + step * done + (step > 0));
 #pragma omp simd
     for (int i = 0; i < STRIDE; i++) {
-      double k = first + step * i, growth = counts.rate * (chances - drop * k);
+      double k = first + step * i, growth = counts.rate * (chances - drop * (k - 1));
       ratio[i] = step > 0 ? growth / k : k / growth;
     }
     for (int i = 0; i < STRIDE; i++) {
@@ -90,7 +90,8 @@ static inline int64_t weigh_side(const CountDistribution counts, double *at_mode
 
 static void weigh_counts(const CountDistribution *counts, double *at_mode, int64_t *below,
                          int64_t *above) {
-  double furthest = COUNT_REACH - STRIDE, to_last = counts->trials - (double)counts->mode;
+  double furthest = COUNT_REACH - STRIDE,
+         to_last = counts->trials < 0 ? furthest : counts->trials - (double)counts->mode;
   *at_mode = 1;
   *below = weigh_side(*counts, at_mode, -1, smaller(counts->mode, COUNT_REACH));
   *above = 1 + weigh_side(*counts, at_mode, 1, (int64_t)(to_last < furthest ? to_last : furthest));

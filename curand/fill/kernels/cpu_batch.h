@@ -1,37 +1,13 @@
-/* The CPU driver's inner loops, which run one after another on a batch of groups: Philox, the
-   Gaussians' radii, and then the sampler. Short loops keep the processor busier than one long one,
-   and the first two are compiled only once. */
+/* The CPU driver's sampling loop, which follows cpu_words.h's on a batch of groups. Short loops
+   keep the processor busier than one long one, and those for the words are compiled only once. */
 #ifndef CUMATRIX_CURAND_FILL_KERNELS_CPU_BATCH_H
 #define CUMATRIX_CURAND_FILL_KERNELS_CPU_BATCH_H
 
-#include "base/memory.h"
-#include "curand/distributions/common/define.h"
-#include "curand/engines/philox.h"
 #include "curand/fill/driver.h"
-
-enum {
-  BATCH_VECTORS = 64,
-  BATCH_GROUPS = BATCH_VECTORS * LANES,
-  /* Unroll factors: as many independent chains of arithmetic as the registers hold. */
-  HAS_32_WIDE_REGISTERS = sizeof(Real) == 64,
-  PHILOX_UNROLL = LANES == 1 ? 2 : 4,
-  SAMPLER_UNROLL = LANES == 1 ? 1 : 2 << HAS_32_WIDE_REGISTERS,
-  RADIUS_UNROLL = 2 * SAMPLER_UNROLL,
-  PHILOX_VECTORS = PHILOX_UNROLL * VECTORS_IN_PASS
-};
-
-/* The groups of a batch. */
-typedef struct Groups {
-  uint64_t first;
-  const Word *offsets; /* of each group from `first`; NULL means 0, 1, 2... */
-  bool transposed;     /* see takes_groups_transposed */
-  const char *prefetch;
-  int prefetch_bytes; /* for each vector */
-} Groups;
+#include "curand/fill/kernels/cpu_words.h"
 
 typedef struct Batch {
-  Word word[MAX_WORDS][BATCH_VECTORS + 1]; /* the odd length spreads rows over the cache's sets */
-  int vectors;
+  BatchWords words;
   CuType tile_type;
   const void *setup;
   const ScalarWord *table;
@@ -40,70 +16,6 @@ typedef struct Batch {
   /* A bit for each value not accepted: bit (vector * values + slot) * LANES + lane. */
   uint64_t *unaccepted;
 } Batch;
-
-/* Four values a group reach memory order in the cheapest shuffles, those within 128 bits, if the
-   lanes take the groups in a transposed order. Retries would have to undo that, so they do not. */
-LANE_FN bool takes_groups_transposed(SamplerShape shape) {
-  return LANES > 1 && LANE_BITS == 32 && shape.values == 4 && shape.retry == NO_RETRY;
-}
-
-/* Runs some passes of Philox from vector v on, and returns the vector after them. */
-LANE_FN int philox_vectors(Batch *batch, int v, int passes, int block, Word order,
-                           const Groups *groups, CounterTop top, const RoundKeys *keys) {
-  const int vectors = passes * VECTORS_IN_PASS;
-  Word group_low[MOST_PHILOX_UNROLL * VECTORS_IN_PASS];
-  Block blocks[MOST_PHILOX_UNROLL * VECTORS_IN_PASS];
-  /* Philox leaves memory idle, which is the time to fetch the lines that will be written. They go
-     no nearer than the L2 cache, as L1 has too few fill buffers. */
-  for (int byte = 0; byte < vectors * groups->prefetch_bytes; byte += CACHE_LINE)
-    __builtin_prefetch(groups->prefetch + v * groups->prefetch_bytes + byte, 0, 2);
-  __asm__ volatile("" ::: "memory"); /* or the keys are hoisted into registers that chains need */
-  const Word in_order = order + (ScalarWord)(v * LANES);
-  UNROLLED_FOR (i, vectors)
-    group_low[i] = groups->offsets ? (uint32_t)groups->first + groups->offsets[v + i]
-                                   : in_order + (ScalarWord)(i * LANES);
-  philox_blocks(keys, group_low, top, passes, blocks);
-  UNROLLED_FOR (i, vectors)
-    UNROLLED_FOR (j, BLOCK_WORDS)
-      batch->word[block * BLOCK_WORDS + j][v + i] = blocks[i].word[j];
-  return v + vectors;
-}
-
-/* It may run past the batch's last vector, but never past BATCH_VECTORS. */
-static __attribute__((noinline)) void batch_philox(Batch *batch, int block, Groups groups,
-                                                   CounterTop top, const RoundKeys *keys) {
-  const Word lanes = lane_numbers();
-  const Word order =
-      (uint32_t)groups.first + (groups.transposed ? lanes % 4 * (LANES / 4) + lanes / 4 : lanes);
-  int v = 0, vectors = batch->vectors;
-  /* Eight passes are best run as four and four, not six and two. */
-  while (HAS_32_WIDE_REGISTERS && vectors - v >= MOST_PHILOX_UNROLL * VECTORS_IN_PASS &&
-         vectors - v != 2 * PHILOX_VECTORS)
-    v = philox_vectors(batch, v, MOST_PHILOX_UNROLL, block, order, &groups, top, keys);
-  while (vectors - v > VECTORS_IN_PASS && v + PHILOX_VECTORS <= BATCH_VECTORS)
-    v = philox_vectors(batch, v, PHILOX_UNROLL, block, order, &groups, top, keys);
-  while (v < vectors)
-    v = philox_vectors(batch, v, 1, block, order, &groups, top, keys);
-}
-
-LANE_FN void radii_of_vectors(Word *words, int count) {
-  Real squares[RADIUS_UNROLL];
-  UNROLLED_FOR (i, count)
-    squares[i] = radius_squared_from(words[i]);
-  UNROLLED_FOR (i, count)
-    words[i] = bits_of(squares[i]);
-}
-
-/* Puts each squared radius in the place of its word. */
-static __attribute__((noinline)) void batch_radii(Batch *batch, int pairs) {
-  for (int pair = 0, vectors = batch->vectors; pair < pairs; pair++) {
-    int v = 0;
-    for (; v + RADIUS_UNROLL <= vectors; v += RADIUS_UNROLL)
-      radii_of_vectors(&batch->word[2 * pair][v], RADIUS_UNROLL);
-    for (; v < vectors; v++)
-      radii_of_vectors(&batch->word[2 * pair][v], 1);
-  }
-}
 
 /* Transposes the 4 x 4 floats in each 128 bits of four vectors. */
 LANE_FN void transpose_within_128(const Real *from, Real *to) {
@@ -155,7 +67,7 @@ LANE_FN void start_attempt(Attempt *attempt, const Batch *batch, int v, SamplerS
   attempt->table = batch->table;
   attempt->accepted = all_lanes();
   UNROLLED_FOR (i, blocks_of(shape, full_test) * BLOCK_WORDS)
-    attempt->word[i] = batch->word[i][v];
+    attempt->word[i] = batch->words.word[i][v];
   UNROLLED_FOR (i, shape.gaussian_pairs)
     attempt->radius_squared[i] = real_from_bits(attempt->word[2 * i]);
   UNROLLED_FOR (i, shape.operands)
@@ -218,10 +130,39 @@ typedef void SampleBatch(const Batch *batch);
     sample##_Setup setup;                                                                          \
     splat_setup(&setup, batch->setup, sizeof setup / sizeof(Word));                                \
     int v = 0;                                                                                     \
-    for (; v + unroll <= batch->vectors; v += unroll)                                              \
+    for (; v + unroll <= batch->words.vectors; v += unroll)                                        \
       function##_vectors(batch, &setup, v, unroll);                                                \
-    for (; unroll > 1 && v < batch->vectors; v++)                                                  \
+    for (; unroll > 1 && v < batch->words.vectors; v++)                                            \
       function##_vectors(batch, &setup, v, 1);                                                     \
+  }
+
+typedef void SampleRuns(const Batch *batch, const Groups *groups, const Engine *engine);
+
+/* In place of draw_batch and a SampleBatch, for a light sampler on xoshiro. */
+#define DEFINE_SAMPLE_RUNS(function, sample)                                                       \
+  typedef struct function##_Context {                                                              \
+    sample##_Setup setup;                                                                          \
+    Scalar *out;                                                                                   \
+  } function##_Context;                                                                            \
+  LANE_FN void function##_row(const void *context, int v, Block *blocks) {                         \
+    const function##_Context *own = context;                                                       \
+    UNROLLED_FOR (i, XOSHIRO_VECTORS) {                                                            \
+      Attempt attempt = {.full_test = false};                                                      \
+      Real value[MAX_VALUES];                                                                      \
+      UNROLLED_FOR (j, BLOCK_WORDS)                                                                \
+        attempt.word[j] = blocks[i].word[j];                                                       \
+      UNROLLED_FOR (k, sample##_shape.values)                                                      \
+        value[k] = sample(&own->setup, &attempt, k);                                               \
+      store_groups(own->out + (v + i) * sample##_shape.values * LANES, value, sample##_shape);     \
+    }                                                                                              \
+  }                                                                                                \
+  static void function(const Batch *batch, const Groups *groups, const Engine *engine) {           \
+    function##_Context context = {.out = batch->out};                                              \
+    splat_setup(&context.setup, batch->setup, sizeof context.setup / sizeof(Word));                \
+    if (sample##_shape.is_light)                                                                   \
+      follow_runs(batch->words.vectors, groups,                                                    \
+                  top_of_batch(engine, groups, sample##_shape, 0, 0), engine, function##_row,      \
+                  &context);                                                                       \
   }
 
 #endif

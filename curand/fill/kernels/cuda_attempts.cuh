@@ -6,6 +6,9 @@
 #include "curand/fill/kernels/cuda_tiles.cuh"
 #include "curand/fill/kernels/words.h"
 
+#ifndef HALVES
+#define HALVES 0
+#endif
 namespace {
 
 /* Tiles shrink until there are this many. */
@@ -18,13 +21,19 @@ SHARED_FN constexpr int steps_unrolled(SamplerShape shape) {
   return shape.retry == NO_RETRY && shape.operands == 0 ? 4 : 2;
 }
 
+/* Whether a sampler can round a group into one store of halves, and never needs it back. */
+SHARED_FN constexpr bool can_store_halves(SamplerShape shape) {
+  return LANE_BITS == 32 && shape.values == 4 && shape.retry == NO_RETRY &&
+         shape.arithmetic == IN_OUTPUT_TYPE;
+}
+
 struct Launch {
   TiledOperand out;
-  RoundKeys keys;
+  bool direct_halves; /* as out.direct, for a sampler that can_store_halves */
+  Engine engine;
   int64_t count;
   uint64_t first_group; /* of the first tile, which starts `lead` elements before the fill */
   int lead, tile_length, warp_bytes;
-  uint32_t stream;
   CuType tile_type;
   HalfBounds bounds;
   const ScalarWord *table;
@@ -42,6 +51,7 @@ struct Tile {
   const TiledOperand *source;
   TileData operand[CUMATRIX_MAX_PARAMETERS];
   Scalar *out;
+  uint2 *halves; /* if not NULL, it takes the groups in place of `out` */
 };
 
 template <int VALUES>
@@ -92,6 +102,7 @@ template <class S, class AnyLaunch, class Take>
 LANE_FN void sample_slots(const AnyLaunch &launch, const typename S::Setup &setup, Attempt *attempt,
                           Take take) {
   constexpr SamplerShape shape = S::shape;
+  set_radii(attempt, shape.gaussian_pairs);
   attempt->table = launch.table;
   attempt->accepted = true;
   UNROLLED_FOR (k, shape.values) {
@@ -101,38 +112,64 @@ LANE_FN void sample_slots(const AnyLaunch &launch, const typename S::Setup &setu
   }
 }
 
-template <class S, class Take>
-LANE_FN void attempt_group(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
-                           uint32_t group, int number, Attempt *attempt, Take take) {
-  draw_words(attempt, S::shape, &launch.keys, tile.first_group, group, launch.stream, number);
-  sample_slots<S>(launch, setup, attempt, take);
+template <class S, int STEPS>
+LANE_FN void write_groups(const Launch &launch, const Tile &tile, int group,
+                          const Group<S::shape.values> *values) {
+  if constexpr (can_store_halves(S::shape)) {
+    if (tile.halves) {
+      if (launch.out.walk.type == CUMATRIX_FLOAT16)
+        UNROLLED_FOR (step, STEPS)
+          tile.halves[group + step * WARP] =
+              pack_four<CUMATRIX_FLOAT16>(launch.bounds, values[step].value);
+      else
+        UNROLLED_FOR (step, STEPS)
+          tile.halves[group + step * WARP] =
+              pack_four<CUMATRIX_BFLOAT16>(launch.bounds, values[step].value);
+      return;
+    }
+  }
+  UNROLLED_FOR (step, STEPS)
+    ((Group<S::shape.values> *)tile.out + group)[step * WARP] = values[step];
 }
 
-/* Returns bit step * values + slot for each of this thread's values that was not accepted. */
+/* Returns bit step * values + slot for each of this thread's values that was not accepted. On
+   xoshiro, a tile lies within one page, so a thread stays on its runs. */
 template <class S>
-LANE_FN uint32_t first_attempt(const Launch &launch, const typename S::Setup &setup,
-                               const Tile &tile, int lane) {
+LANE_FN uint32_t first_attempt(const Launch &launch, const Engine &engine,
+                               const typename S::Setup &setup, const Tile &tile, int lane) {
   constexpr SamplerShape shape = S::shape;
   constexpr int STEPS = steps_unrolled(shape);
-  using Values = Group<shape.values>;
   uint32_t unaccepted = 0;
   int group = lane, bit = 0;
+  Bits128 found[MAX_BLOCKS];
+  auto seek = [&](int to) {
+    UNROLLED_FOR (b, blocks_of(shape, false))
+      seek_block(&found[b], b, shape, &engine, tile.first_group, to, 0);
+  };
+  if (engine.xoshiro)
+    seek(lane);
   do {
     Attempt attempts[STEPS];
     UNROLLED_FOR (i, shape.operands)
       read_groups<S, STEPS>(tile, i, group, attempts);
     uint32_t newly_unaccepted = 0;
+    Group<shape.values> values[STEPS];
     UNROLLED_FOR (step, STEPS) {
-      Values values;
+      if (!engine.xoshiro)
+        seek(group + step * WARP);
       attempts[step].full_test = false;
-      attempt_group<S>(launch, setup, tile, group + step * WARP, 0, &attempts[step],
-                       [&](int slot, Scalar value, bool accepted) {
-                         values.value[slot] = value;
-                         if (!accepted)
-                           newly_unaccepted |= 1U << (step * S::shape.values + slot);
-                       });
-      ((Values *)tile.out + group)[step * WARP] = values;
+      UNROLLED_FOR (b, blocks_of(shape, false))
+        take_block(&attempts[step], b, &found[b], engine.xoshiro);
+      sample_slots<S>(launch, setup, &attempts[step], [&](int slot, Scalar value, bool accepted) {
+        values[step].value[slot] = value;
+        if (!accepted)
+          newly_unaccepted |= 1U << (step * S::shape.values + slot);
+      });
+      if (!(HALVES && can_store_halves(shape)))
+        ((Group<shape.values> *)tile.out + group)[step * WARP] = values[step];
     }
+    if (HALVES && can_store_halves(shape))
+      write_groups<S, STEPS>(launch, tile, group, values);
     unaccepted |= newly_unaccepted << bit;
     bit += STEPS * shape.values;
     group += STEPS * WARP;
@@ -189,8 +226,9 @@ LANE_FN void retry_unaccepted(uint32_t unaccepted, uint16_t *pending, int lane, 
 }
 
 template <class S>
-LANE_FN void retry_in_tile(const Launch &launch, const typename S::Setup &setup, const Tile &tile,
-                           uint32_t unaccepted, uint16_t *pending, int lane) {
+LANE_FN void retry_in_tile(const Launch &launch, const Engine &engine,
+                           const typename S::Setup &setup, const Tile &tile, uint32_t unaccepted,
+                           uint16_t *pending, int lane) {
   auto redraw = [&](uint32_t element, int number, auto take) {
     Attempt attempt;
     attempt.full_test = true;
@@ -203,7 +241,8 @@ LANE_FN void retry_in_tile(const Launch &launch, const typename S::Setup &setup,
       UNROLLED_FOR (k, S::shape.values)
         attempt.operand[i][k] = operand;
     }
-    attempt_group<S>(launch, setup, tile, element / S::shape.values, number, &attempt, take);
+    draw_words(&attempt, S::shape, &engine, tile.first_group, element / S::shape.values, number);
+    sample_slots<S>(launch, setup, &attempt, take);
   };
   retry_unaccepted<S>(unaccepted, pending, lane, redraw,
                       [&](uint32_t element, Scalar value) { tile.out[element] = value; });

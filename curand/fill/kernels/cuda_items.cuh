@@ -6,6 +6,7 @@
 
 #include "base/gpu_runtime.h"
 #include "curand/distributions/common/sampler.h"
+#include "curand/engines/engine.h"
 #include "curand/fill/driver.h"
 
 namespace {
@@ -101,7 +102,7 @@ LANE_FN uint64_t as_two_words(uint64_t x) {
 struct LaunchOrigin {
   /* Not a copy of the Origin: nvcc 13.0 can lose writes to a copy of a __grid_constant__ struct. */
   uint64_t seed, position;
-  uint32_t stream, earlier_readers = 0;
+  uint32_t stream, xoshiro, earlier_readers = 0;
 
   __device__ explicit LaunchOrigin(const Items &items) {
     __shared__ CuRandGpuState now;
@@ -111,6 +112,7 @@ struct LaunchOrigin {
         now.seed = state->seed;
         now.position = state->position;
         now.stream = state->stream;
+        now.xoshiro = state->xoshiro;
       }
       __syncthreads(); /* by which the state has been read */
       if (threadIdx.x == 0 && gridDim.x > 1)
@@ -119,6 +121,13 @@ struct LaunchOrigin {
     seed = state ? now.seed : items.origin.seed;
     position = state ? now.position : items.origin.position;
     stream = state ? now.stream : items.origin.stream;
+    xoshiro = state ? now.xoshiro : items.origin.xoshiro;
+  }
+
+  __device__ Engine engine() const {
+    Engine started;
+    start_engine(&started, as_two_words(seed), stream, xoshiro);
+    return started;
   }
 
   /* Comes last, so that the block does not wait for the count. */

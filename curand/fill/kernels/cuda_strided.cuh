@@ -67,8 +67,8 @@ template <class S> LANE_FN void read_item(const Items &items, const Item &item, 
 }
 
 static __device__ __noinline__ void store_other_slot(void *address, CuType type, CuType tile_type,
-                                                     Scalar value) {
-  store_other(address, type, tile_type, NO_BOUNDS, value);
+                                                     HalfBounds bounds, Scalar value) {
+  store_other(address, type, tile_type, bounds, value);
 }
 
 template <class S>
@@ -81,7 +81,7 @@ LANE_FN void write_at(const StridedLaunch &launch, Scalar *address, Scalar value
   else if (is_basic_type(type))
     store_basic(address, type, exact_value<S::shape.arithmetic>(value));
   else
-    store_other_slot(address, type, launch.tile_type, value);
+    store_other_slot(address, type, launch.tile_type, launch.bounds, value);
 }
 
 /* Writes whole items that are neighbours, or else returns false. Those that one vector access
@@ -133,33 +133,40 @@ __global__ void __launch_bounds__(STRIDED_WARPS *WARP, S::shape.operands ? 0 : 4
   constexpr int VALUES = S::shape.values, OPERANDS = S::shape.operands;
   const Items &items = launch.items;
   const LaunchOrigin origin(items);
-  RoundKeys keys;
-  set_round_keys(&keys, as_two_words(origin.seed));
+  const Engine engine = origin.engine();
   const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
   const uint32_t first = (blockIdx.x * STRIDED_WARPS + warp) * launch.steps * WARP;
 
-  auto attempt_item = [&](const Item &item, bool full_test, int number, auto take) {
+  Bits128 found[MAX_BLOCKS];
+  auto attempt_item = [&](const Item &item, bool full_test, int number, bool in_run, auto take) {
     Attempt attempt;
     attempt.full_test = full_test;
     read_item<S>(items, item, &attempt);
-    draw_words(&attempt, S::shape, &keys, as_two_words(item.at[POSITION] / VALUES), 0,
-               origin.stream, number);
+    const uint64_t group = as_two_words(item.at[POSITION] / VALUES);
+    if (!in_run || (uint32_t)group % PAGE_GROUPS < PAGE_COLUMNS)
+      UNROLLED_FOR (b, blocks_of(S::shape, full_test))
+        seek_block(&found[b], b, S::shape, &engine, group, 0, number);
+    UNROLLED_FOR (b, blocks_of(S::shape, full_test))
+      take_block(&attempt, b, &found[b], engine.xoshiro && number == 0);
     sample_slots<S>(launch, setup, &attempt, take);
   };
 
   uint32_t unaccepted = 0;
   Item item = {};
+  const bool follows_runs = engine.xoshiro && items.axis[0].step[POSITION] == VALUES;
   const int steps = min(launch.steps, ((int)items.count - (int)first + WARP - 1) / WARP);
 #pragma unroll 1
   for (int step = 0; step < steps; step++) {
-    if (!step_item<OPERANDS>(items, &item))
+    const bool stepped = step_item<OPERANDS>(items, &item);
+    if (!stepped)
       item = find_item<VALUES, OPERANDS>(items, origin.position, first + step * WARP + lane);
     Group<VALUES> group;
     uint32_t pending = 0;
-    attempt_item(item, false, 0, [&](int slot, Scalar value, bool accepted) {
-      group.value[slot] = value;
-      pending |= (uint32_t)!accepted << slot;
-    });
+    attempt_item(item, false, 0, stepped && follows_runs,
+                 [&](int slot, Scalar value, bool accepted) {
+                   group.value[slot] = value;
+                   pending |= (uint32_t)!accepted << slot;
+                 });
     if constexpr (S::shape.retry != NO_RETRY) {
       unaccepted |= (pending & item.slots) << step * VALUES;
       item.slots &= launch.in_place ? ~pending : ~0U;
@@ -183,7 +190,7 @@ __global__ void __launch_bounds__(STRIDED_WARPS *WARP, S::shape.operands ? 0 : 4
         [&](uint32_t element, int number, auto take) {
           item = find_item<VALUES, OPERANDS>(items, origin.position, first + element / VALUES);
           item.slots = 1U << element % VALUES;
-          attempt_item(item, true, number, take);
+          attempt_item(item, true, number, false, take);
         },
         [&](uint32_t element, Scalar value) {
           write_at<S>(launch, slot_address(items, item, OUTPUT, element % VALUES), value);

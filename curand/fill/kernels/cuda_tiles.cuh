@@ -134,6 +134,8 @@ LANE_FN void store_other(void *address, CuType type, CuType tile_type, HalfBound
   const int32_t integer = (int32_t)bits_of(value);
   if (LANE_BITS == 32 && tile_type == CUMATRIX_INT32)
     return copy_integer(address, type, &integer, CUMATRIX_INT32);
+  if (LANE_BITS == 64)
+    value = value < bounds.least ? bounds.least : value > bounds.most ? bounds.most : value;
   WITH_CONSTANT_TYPE(T, type,
                      if (!is_basic_type(T) && (LANE_BITS == 64 || is_integer_type(T)))
                          store_element(address, 0, T, value))

@@ -19,8 +19,9 @@ typedef struct Job {
   const Fill *fill;
   const SamplerShape *shape;
   SampleBatch *first_attempt, *retry;
-  int log_values; /* groups hold a power of two, so shifts replace divisions */
-  RoundKeys keys;
+  SampleRuns *from_runs; /* or NULL */
+  int log_values;        /* groups hold a power of two, so shifts replace divisions */
+  Engine engine;
 } Job;
 
 typedef struct Tile {
@@ -35,23 +36,11 @@ typedef struct Tile {
   uint64_t unaccepted[LONG_TILE / 64];
 } Tile;
 
-static void generate_words(const Job *job, Batch *batch, Groups groups, int attempt,
-                           bool full_test) {
-  SamplerShape shape = *job->shape;
-  for (int block = 0; block < blocks_of(shape, full_test); block++) {
-    CounterTop top = counter_top(groups.first, job->fill->origin.stream, shape.tag,
-                                 has_wide_words(shape), block, attempt);
-    batch_philox(batch, block, groups, top, &job->keys);
-    groups.prefetch_bytes = 0;
-  }
-  batch_radii(batch, shape.gaussian_pairs);
-}
-
 // NOLINTBEGIN(clang-analyzer-core.*): it forgets that a job's shape stays as a tile was set up for
 static void first_attempt(const Job *job, Batch *batch, Tile *tile, int padded_end) {
   const int log_values = job->log_values, batch_values = BATCH_GROUPS << log_values;
   for (int start = 0; start < padded_end; start += batch_values) {
-    batch->vectors = ((int)smaller(batch_values, padded_end - start) >> log_values) / LANES;
+    batch->words.vectors = ((int)smaller(batch_values, padded_end - start) >> log_values) / LANES;
     batch->out = tile->out + start;
     batch->unaccepted = tile->unaccepted + start / 64;
     for (int i = 0; i < job->shape->operands; i++)
@@ -65,8 +54,12 @@ static void first_attempt(const Job *job, Batch *batch, Tile *tile, int padded_e
       groups.prefetch = (const char *)(tile->destination + start);
       groups.prefetch_bytes = (int)sizeof(Real) << log_values;
     }
-    generate_words(job, batch, groups, 0, false);
-    job->first_attempt(batch);
+    if (job->from_runs && !tile->offsets) {
+      job->from_runs(batch, &groups, &job->engine);
+    } else {
+      draw_batch(&batch->words, job->shape, &job->engine, &groups, 0, false);
+      job->first_attempt(batch);
+    }
   }
 }
 
@@ -131,11 +124,11 @@ static void retry_pending(const Job *job, Batch *batch, Tile *tile, int attempt)
         operands[j][i << log_values | (elements[i] & slot_mask)] = tile->operand[j][elements[i]];
       batch->operand[j] = operands[j];
     }
-    batch->vectors = (int)divide_up(count, LANES);
+    batch->words.vectors = (int)divide_up(count, LANES);
     batch->out = values;
     batch->unaccepted = unaccepted;
-    generate_words(job, batch, (Groups){.first = tile->first_group, .offsets = (Word *)offsets},
-                   attempt, true);
+    draw_batch(&batch->words, job->shape, &job->engine,
+               &(Groups){.first = tile->first_group, .offsets = (Word *)offsets}, attempt, true);
     job->retry(batch);
     for (unsigned i = 0; i < (unsigned)count; i++) {
       unsigned element = elements[i], slot = element & (unsigned)slot_mask;
@@ -210,7 +203,7 @@ static int tile_length(SamplerShape shape) {
 
 /* Before the values are rounded to half precision. */
 static void apply_bounds(const Fill *fill, Scalar *values, int padded_end) {
-  if (LANE_BITS == 64 || (isinf(fill->bounds.least) && isinf(fill->bounds.most)))
+  if (isinf(fill->bounds.least) && isinf(fill->bounds.most))
     return;
   const Real least = splat(fill->bounds.least), most = splat(fill->bounds.most);
   for (int i = 0; i < padded_end; i += LANES) {
@@ -225,15 +218,20 @@ static int fill_tile(const Job *job, int64_t start, int64_t stop) {
   const Fill *fill = job->fill;
   const SamplerShape shape = *job->shape;
   const uint64_t position = fill->origin.position + (uint64_t)start;
-  const int length = tile_length(shape), vector_values = shape.values * LANES;
-  const int count = (int)smaller(stop - start, length - (int)(position & (uint64_t)(length - 1)));
+  const int length = tile_length(shape);
+  /* The tile ends at a multiple of `span`, and starts at one of `step`, as Groups requires. */
+  const int page = PAGE_GROUPS * shape.values, is_xoshiro = (int)job->engine.xoshiro;
+  const int span = is_xoshiro && position & (uint64_t)(page - 1) ? page : length;
+  const int step = is_xoshiro ? PAGE_COLUMNS * shape.values : shape.values;
+  const int count = (int)smaller(stop - start, span - (int)(position & (uint64_t)(span - 1)));
 
   Tile tile;
-  tile.first_group = position >> job->log_values;
+  tile.begin = (int)(position & (uint64_t)(step - 1));
+  tile.first_group = (position - (uint64_t)tile.begin) >> job->log_values;
   tile.offsets = NULL;
-  tile.begin = (int)(position & (uint64_t)(shape.values - 1));
   tile.end = tile.begin + count;
-  const int padded_end = (tile.end + vector_values - 1) & -vector_values;
+  const int unit = is_xoshiro ? step : shape.values * LANES,
+            padded_end = (tile.end + unit - 1) & -unit;
   for (int i = 0; i < shape.operands; i++)
     tile.operand[i] = read_operand(job, i, start, &tile, padded_end, buffer + (1 + i) * length);
   Scalar *direct = count == padded_end && !(fill->in_place && shape.retry != NO_RETRY)
@@ -337,14 +335,15 @@ static void fill_block(const void *context, const FillBlock *block) {
 }
 
 static CuStatus run_on_cpu(const Fill *fill, const SamplerShape *shape, SampleBatch *first,
-                           SampleBatch *retry) {
+                           SampleBatch *retry, SampleRuns *from_runs) {
   Job job;
   job.fill = fill;
   job.shape = shape;
   job.first_attempt = first;
   job.retry = retry;
+  job.from_runs = fill->origin.xoshiro ? from_runs : NULL;
   job.log_values = __builtin_ctz((unsigned)shape->values);
-  set_round_keys(&job.keys, fill->origin.seed);
+  start_engine(&job.engine, fill->origin.seed, fill->origin.stream, fill->origin.xoshiro);
   int grain = WORDS_WORTH_A_THREAD / CHUNK * shape->values / shape->words;
   if (fill->axes)
     for_each_block(
@@ -359,11 +358,13 @@ static CuStatus run_on_cpu(const Fill *fill, const SamplerShape *shape, SampleBa
 #define ON_SAMPLER(sample)                                                                         \
   DEFINE_SAMPLE_BATCH(sample##_first, sample, false)                                               \
   DEFINE_SAMPLE_BATCH(sample##_full, sample, true)                                                 \
+  DEFINE_SAMPLE_RUNS(sample##_runs, sample)                                                        \
   static CuStatus sample##_run(const Fill *fill) {                                                 \
     if (!runs_in_these_lanes(sample##_shape))                                                      \
       return CUMATRIX_UNSUPPORTED;                                                                 \
     SampleBatch *retry = sample##_shape.retry == RETRY_FULL_TEST ? sample##_full : sample##_first; \
-    return run_on_cpu(fill, &sample##_shape, sample##_first, retry);                               \
+    return run_on_cpu(fill, &sample##_shape, sample##_first, retry,                                \
+                      sample##_shape.is_light ? sample##_runs : NULL);                             \
   }                                                                                                \
   const SamplerKernel UNIT_TABLE(sample) = {sample##_run, false};
 

@@ -19,7 +19,8 @@ SHARED_FN constexpr int least_resident_blocks(SamplerShape shape) {
 template <int COUNT> struct Operands { TiledOperand each[COUNT]; };
 template <> struct Operands<0> { const TiledOperand *each; };
 
-template <class S>
+/* A branch on the engine at run time would cost Philox a tenth of its speed. */
+template <class S, bool XOSHIRO>
 __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S::shape))
     fill_kernel(const __grid_constant__ Launch launch,
                 const __grid_constant__ typename S::Setup setup,
@@ -62,10 +63,13 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
 
   const bool direct = is_complete && launch.out.direct;
   tile.out = direct ? (Scalar *)launch.out.walk.data + origin : staged;
-  uint32_t unaccepted = first_attempt<S>(launch, setup, tile, lane);
+  const bool in_halves = HALVES && can_store_halves(shape) && is_complete && launch.direct_halves;
+  tile.halves = in_halves ? (uint2 *)((uint16_t *)launch.out.walk.data + origin) : nullptr;
+  const Engine engine = {launch.engine.keys, launch.engine.stream, XOSHIRO};
+  uint32_t unaccepted = first_attempt<S>(launch, engine, setup, tile, lane);
   if constexpr (shape.retry != NO_RETRY)
-    retry_in_tile<S>(launch, setup, tile, unaccepted, (uint16_t *)buffer, lane);
-  if (!direct) {
+    retry_in_tile<S>(launch, engine, setup, tile, unaccepted, (uint16_t *)buffer, lane);
+  if (!direct && !in_halves) {
     __syncwarp();
     write_tile<shape.arithmetic>(launch.out, origin + tile.begin, count, staged + tile.begin,
                                  launch.tile_type, launch.bounds, lane);
@@ -74,11 +78,14 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
 
 /* Long tiles spread a warp's set-up and retries, but their shared memory limits the warps. Samplers
    that read operands and seldom retry are bound by memory, which serves short tiles faster;
-   but halves need long ones to keep enough bytes in flight. */
+   but halves need long ones to keep enough bytes in flight. xoshiro is fastest by whole pages. */
 int choose_tile_length(SamplerShape shape, const Launch &launch, int shared_bytes_per_element) {
   int most_bytes = shape.retry != NO_RETRY ? 10240 : 8192;
   int length = shape.retry == NO_RETRY ? LONGEST_TILE : 32 * WARP; /* one mask bit a value */
-  if (shape.operands && !launch.out.half_rows && (shape.retry == NO_RETRY || shape.values == 4))
+  if (launch.engine.xoshiro)
+    length = (int)smaller(length, PAGE_GROUPS * shape.values);
+  else if (shape.operands && !launch.out.half_rows &&
+           (shape.retry == NO_RETRY || shape.values == 4))
     length = 8 * WARP;
   const int64_t warps = busy_warps();
   while (length > steps_unrolled(shape) * WARP * shape.values &&
@@ -93,6 +100,8 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
   /* A group of over 16 bytes would be stored in half sectors. */
   launch.out.direct &=
       !(fill->in_place && shape.retry != NO_RETRY) && shape.values * sizeof(Scalar) <= 16;
+  launch.direct_halves = launch.out.half_rows && fill->out.rows == 1 &&
+                         ((uintptr_t)fill->out.data / 2 - fill->origin.position) % 4 == 0;
   Operands<CUMATRIX_MAX_PARAMETERS> operands;
   int buffers = 1;
   for (int i = 0; i < shape.operands; i++) {
@@ -101,13 +110,12 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
     buffers += !operands.each[i].flat;
   }
   const int element_bytes = buffers * sizeof(Scalar) + (shape.retry != NO_RETRY) * sizeof(uint16_t);
-  set_round_keys(&launch.keys, fill->origin.seed);
+  start_engine(&launch.engine, fill->origin.seed, fill->origin.stream, fill->origin.xoshiro);
   launch.count = fill->count;
   launch.tile_length = choose_tile_length(shape, launch, element_bytes);
   launch.lead = (int)(fill->origin.position % launch.tile_length);
   launch.first_group = (fill->origin.position - launch.lead) / shape.values;
   launch.warp_bytes = launch.tile_length * element_bytes;
-  launch.stream = fill->origin.stream;
   launch.tile_type = fill->tile_type;
   launch.bounds = fill->bounds;
   launch.table = (const ScalarWord *)fill->table;
@@ -120,11 +128,14 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
 }
 
 template <class S> CuStatus run_on_gpu([[maybe_unused]] const Fill *fill) {
-  if constexpr (runs_in_these_lanes(S::shape))
-    return fill->axes ? launch_strided((const void *)strided_kernel<S>, S::shape, fill)
-                      : launch_fill((const void *)fill_kernel<S>, S::shape, fill);
-  else
+  if constexpr (!runs_in_these_lanes(S::shape))
     return CUMATRIX_UNSUPPORTED;
+  else if (fill->axes)
+    return launch_strided((const void *)strided_kernel<S>, S::shape, fill);
+  else
+    return launch_fill(fill->origin.xoshiro ? (const void *)fill_kernel<S, true>
+                                            : (const void *)fill_kernel<S, false>,
+                       S::shape, fill);
 }
 
 } // namespace

@@ -8,18 +8,29 @@
 
 /* Here a chooser's pick is not recorded but drawn at once, so it is given the element. */
 struct Choice {
-  const RoundKeys *keys;
+  const Engine *engine;
   uint64_t position;
-  uint32_t stream;
   Real value;
 };
 
-LANE_FN void start_attempt(Attempt *attempt, const Choice *element, SamplerShape shape,
-                           int number) {
+/* The samplers drawn here must take each value from one pair of words. */
+LANE_FN int slots_in_pair(SamplerShape shape) {
+  return 2 * shape.values / shape.words;
+}
+
+/* Indexing by a slot that varies would put a GPU's Attempt in memory. So the element's pair of
+   words is moved to the front. Returns the slot that then stands for the element's. */
+LANE_FN int start_attempt(Attempt *attempt, const Choice *element, SamplerShape shape, int number) {
   const uint64_t group = element->position / (unsigned)shape.values;
+  const int slot = (int)(element->position % (unsigned)shape.values),
+            pair = slot / slots_in_pair(shape);
   attempt->full_test = true;
   attempt->accepted = true;
-  draw_words(attempt, shape, element->keys, group, 0, element->stream, number);
+  draw_words(attempt, shape, element->engine, group, 0, number);
+  UNROLLED_FOR (i, shape.words - 2)
+    attempt->word[i % 2] = pair > i / 2 ? attempt->word[i + 2] : attempt->word[i % 2];
+  set_radii(attempt, shape.gaussian_pairs > 0);
+  return slot % slots_in_pair(shape);
 }
 
 #undef USE
@@ -27,11 +38,16 @@ LANE_FN void start_attempt(Attempt *attempt, const Choice *element, SamplerShape
   do {                                                                                             \
     const sample##_Setup used = its_setup;                                                         \
     Attempt attempt;                                                                               \
-    int number = 0, slot = (int)((choice)->position % (unsigned)sample##_shape.values);            \
+    int number = 0;                                                                                \
+    bool accepted = false;                                                                         \
     do {                                                                                           \
-      start_attempt(&attempt, choice, sample##_shape, number);                                     \
-      (choice)->value = sample(&used, &attempt, slot);                                             \
-    } while (!attempt.accepted && ++number < MAX_ATTEMPTS);                                        \
+      const int slot = start_attempt(&attempt, choice, sample##_shape, number);                    \
+      UNROLLED_FOR (s, slots_in_pair(sample##_shape)) {                                            \
+        const Real value = sample(&used, &attempt, s);                                             \
+        (choice)->value = s <= slot ? value : (choice)->value;                                     \
+        accepted = s <= slot ? attempt.accepted : accepted;                                        \
+      }                                                                                            \
+    } while (!accepted && ++number < MAX_ATTEMPTS);                                                \
   } while (0)
 
 /* Defines `function`, which checks one element's parameters and draws it. */

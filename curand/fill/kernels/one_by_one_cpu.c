@@ -10,8 +10,8 @@ enum { TILE = 256 };
 typedef Real DrawOne(const Limits *limits, const double *parameter, Choice *element);
 
 LANE_FN void fill_block(const Fill *fill, const FillBlock *block, int operands, DrawOne *draw) {
-  RoundKeys keys;
-  set_round_keys(&keys, fill->origin.seed);
+  Engine engine;
+  start_engine(&engine, fill->origin.seed, fill->origin.stream, fill->origin.xoshiro);
   const int64_t count = block->out.rows * block->out.cols;
   double buffer[CUMATRIX_MAX_PARAMETERS][TILE], parameter[CUMATRIX_MAX_PARAMETERS];
   const double *operand[CUMATRIX_MAX_PARAMETERS];
@@ -22,7 +22,7 @@ LANE_FN void fill_block(const Fill *fill, const FillBlock *block, int operands, 
     const int64_t r = k / block->out.cols, c = k % block->out.cols;
     const uint64_t position =
         block->position + (uint64_t)(r * block->row_step + c * block->col_step);
-    Choice element = {&keys, position, fill->origin.stream, 0};
+    Choice element = {&engine, position, 0};
     for (int i = 0; i < operands; i++)
       parameter[i] = operand[i][k];
     values[k] = draw(fill->setup, parameter, &element);

@@ -21,9 +21,8 @@ __global__ void __launch_bounds__(THREADS)
     parameter[i] =
         items.start[s] ? load_element((const void *)item.at[s], 0, items.type[s]) : items.number[i];
   }
-  RoundKeys keys;
-  set_round_keys(&keys, as_two_words(origin.seed));
-  Choice element = {&keys, as_two_words(item.at[POSITION]), origin.stream, 0};
+  const Engine engine = origin.engine();
+  Choice element = {&engine, as_two_words(item.at[POSITION]), 0};
   const Scalar value = Distribution::draw(&limits, parameter, &element);
   if (LANE_BITS == 32)
     store_float((void *)item.at[OUTPUT], items.type[OUTPUT], (float)value);

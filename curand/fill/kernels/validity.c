@@ -17,7 +17,7 @@ LANE_FN Violation inspect_with(CheckFunction *function, const void *context, int
                                bool for_halves, const Inspection *options,
                                const double *const *parameter, int count) {
   double fields[LIMIT_FIELDS];
-  limits_of(options->type, !for_halves, false, fields);
+  limits_of(options->type, for_halves, false, fields);
   const Limits limits = limits_with_half_from(fields);
   HalfBounds bounds = NO_BOUNDS;
   for (int start = 0; start < count; start += LANES) {
@@ -47,7 +47,7 @@ LANE_FN Violation inspect_with(CheckFunction *function, const void *context, int
   }                                                                                                \
   static Violation name##_inspect(const Inspection *options, const double *const *parameter,       \
                                   int count) {                                                     \
-    const bool for_halves = options->for_floats && is_half_type(options->type);                    \
+    const bool for_halves = is_half_type(options->type);                                           \
     if (LANES == 1 && !for_halves) /* a small fill's own copy, with no tests for halves */         \
       return inspect_with(name##_check_alone, NULL, name##_parameter_count, false, options,        \
                           parameter, count);                                                       \

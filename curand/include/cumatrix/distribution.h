@@ -9,14 +9,15 @@ enum { CUMATRIX_MAX_PARAMETERS = 4 };
 
 /* What a parameter may be. A distribution can add rules, such as lo <= hi. */
 typedef enum CuConstraint {
-  CUMATRIX_FINITE,
+  CUMATRIX_FINITE,       /* in the matrix's type */
+  CUMATRIX_SCALE,        /* likewise, and not negative */
   CUMATRIX_NOT_NEGATIVE, /* and finite */
   CUMATRIX_POSITIVE,     /* and finite */
   CUMATRIX_POSITIVE_OR_INFINITE,
   CUMATRIX_NOT_NAN,
   CUMATRIX_PROBABILITY,
   CUMATRIX_INTEGER, /* which the matrix's type holds exactly */
-  CUMATRIX_COUNT    /* an integer from 0 to 1e15, which the matrix's type can reach */
+  CUMATRIX_COUNT    /* an integer from 0 to 1e15 */
 } CuConstraint;
 
 typedef struct CuParameter {

@@ -20,15 +20,15 @@
 /* A place in a sequence. It is a plain value, which owns nothing. The fields are private. */
 typedef struct CuDraw {
   CuUint64 cu_seed, cu_position;
-  CuUint32 cu_stream, cu_cursor, cu_unusable;
+  CuUint32 cu_stream, cu_xoshiro, cu_cursor, cu_unusable;
   CuUint32 cu_saved[2][16];
 } CuDraw;
 
 /* clang-format off */
 #define CUMATRIX_DRAW_BASICS                                                                       \
   /* At the generator's position plus an offset. The generator stays where it is, so follow the    \
-     draws with cu_rand_skip. If it is on a cuRAND engine, or keeps its state on a GPU and this is \
-     the host, every draw gives NaN or -1. */                                                      \
+     draws with cu_rand_skip. If it is on a cuRAND generator, or keeps its state on a GPU and this \
+     is the host, every draw gives NaN or -1. */                                                      \
   CUMATRIX_DRAW(CuDraw, cu_draw_at, (const CuRand *cu_rng, CuUint64 cu_offset),                    \
                 (cu_rng, cu_offset))                                                               \
   /* For a thread that cannot know how many values it needs: takes the one position at that       \

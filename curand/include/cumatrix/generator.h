@@ -16,7 +16,7 @@ typedef int64_t CuInt64;
 /* Where a generator stands, when it keeps that in a GPU's memory. */
 typedef struct CuRandGpuState {
   CuUint64 seed, position;
-  CuUint32 stream;
+  CuUint32 stream, xoshiro;
   CuUint32 readers; /* the library's own: the blocks of a fill that have read the state so far */
 } CuRandGpuState;
 
@@ -25,9 +25,10 @@ typedef struct CuRand { /* NOLINT(*.Padding): the layout is part of the ABI */
   CuUint64 seed;
   CuUint64 position; /* the elements drawn or skipped so far */
   CuUint32 stream;
-  struct CuRandEngine *engine; /* NULL unless opened on one of cuRAND's engines */
-  CuRandGpuState *gpu_state;   /* NULL, or what takes the place of the first three fields */
+  struct CuRandEngine *engine; /* NULL unless opened on one of cuRAND's generators */
+  CuRandGpuState *gpu_state;   /* NULL, or what stands for seed, position, stream and xoshiro */
   int gpu;                     /* the device that holds gpu_state */
+  CuUint32 xoshiro;            /* 1 on the xoshiro engine, and 0 on Philox */
 } CuRand;
 
 /* Weights that cu_alias_table_init has prepared. Read the fields freely, or pass it to a kernel. */

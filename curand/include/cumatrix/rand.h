@@ -13,6 +13,9 @@
 CUMATRIX_API CuRand cu_rand_seed(uint64_t seed);
 CUMATRIX_API CuRand cu_rand_stream(uint64_t seed, uint32_t stream);
 
+/* As cu_rand_stream, on the engine whose large fills are faster, and single draws slower. */
+CUMATRIX_API CuRand cu_rand_xoshiro(uint64_t seed, uint32_t stream);
+
 /* Advances as a fill of that many elements would. For a generator on a GPU, that is queued. */
 CUMATRIX_API CuStatus cu_rand_skip(CuRand *rng, uint64_t elements);
 
@@ -38,7 +41,7 @@ CUMATRIX_API CuStatus cu_rand_fill(CuRand *rng, const CuMatrix *x,
 CUMATRIX_API CuStatus cu_rand_check(const CuDistribution *distribution, CuType type,
                                     const CuArgument *arguments);
 
-/* The raw Philox4x32-10 words, into int32. */
+/* The engine's raw words, into int32. */
 CUMATRIX_API CuStatus cu_rand_bits(CuRand *rng, const CuMatrix *x);
 
 /* Continuous distributions, into any real type. A half is the float fill's value rounded to the

@@ -8,6 +8,7 @@
 #define CUMATRIX_RAND_STATE_BYTES 64
 
 /* Writes "cumatrix1-SEED-STREAM-POSITION", in hexadecimal, into `size` bytes at `text`.
+   On the xoshiro engine, it starts "cumatrix1-xoshiro-".
    A CuRand on one of cuRAND's generators cannot be saved. */
 CUMATRIX_API CuStatus cu_rand_save(const CuRand *rng, char *text, size_t size);
 

@@ -12,7 +12,7 @@ typedef struct Queue {
 } Queue;
 
 /* Leaves the rejected splits in the queue. */
-static void attempt_queue(const SplitJob *job, const RoundKeys *keys, Queue *queue, int attempt) {
+static void attempt_queue(const SplitJob *job, const Engine *engine, Queue *queue, int attempt) {
   const int length = queue->length;
   for (int i = length; i % PASS; i++) {
     queue->left[i] = queue->right[i] = 1;
@@ -20,11 +20,11 @@ static void attempt_queue(const SplitJob *job, const RoundKeys *keys, Queue *que
     queue->position[i] = 0;
   }
   Block blocks[QUEUE / LANES];
-  const CounterTop top = split_counter(job, queue->position[0], job->origin.stream, attempt);
+  const CounterTop top = split_counter(job, engine, queue->position[0], attempt);
   for (int i = 0; i < length; i += PASS) {
     Word groups[VECTORS_IN_PASS];
     memcpy(groups, queue->position + i, sizeof groups);
-    philox_blocks(keys, groups, top, 1, blocks + i / LANES);
+    draw_blocks(engine, groups, top, 1, blocks + i / LANES);
   }
   double values[QUEUE];
   uint32_t accepted[QUEUE / LANES];
@@ -52,10 +52,10 @@ static void attempt_queue(const SplitJob *job, const RoundKeys *keys, Queue *que
 static void draw_queue(const SplitJob *job, Queue *queue) {
   if (queue->length == 0)
     return;
-  RoundKeys keys;
-  set_round_keys(&keys, job->origin.seed);
+  Engine engine;
+  start_engine(&engine, job->origin.seed, job->origin.stream, job->origin.xoshiro);
   for (int attempt = 0; queue->length && attempt < MAX_ATTEMPTS; attempt++)
-    attempt_queue(job, &keys, queue, attempt);
+    attempt_queue(job, &engine, queue, attempt);
   queue->length = 0;
 }
 

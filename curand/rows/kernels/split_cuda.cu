@@ -17,14 +17,13 @@ __device__ void split_count(const SplitJob &job, int64_t row, int64_t item) {
   const Halves halves = job.halves[row_of_weights(&job, row) * job.cols + column];
   const Origin origin = origin_now(job.origin);
   const uint64_t position = origin.position + index;
-  RoundKeys keys;
-  set_round_keys(&keys, origin.seed);
+  Engine engine;
+  start_engine(&engine, origin.seed, origin.stream, origin.xoshiro);
   double left = 0;
   bool accepted = false;
   for (int attempt = 0; !accepted && attempt < MAX_ATTEMPTS; attempt++) {
     Block block;
-    philox_blocks(&keys, &position, split_counter(&job, position, origin.stream, attempt), 1,
-                  &block);
+    draw_blocks(&engine, &position, split_counter(&job, &engine, position, attempt), 1, &block);
     left = attempt_split(WITHOUT_REPLACEMENT, halves.left, halves.right, count, block, &accepted);
   }
   job.counts[index - job.width] = left;

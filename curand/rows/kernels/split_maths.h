@@ -3,16 +3,16 @@
 #define CUMATRIX_CURAND_ROWS_KERNELS_SPLIT_MATHS_H
 
 #include "curand/distributions/hypergeometric.h"
-#include "curand/engines/philox.h"
+#include "curand/engines/engine.h"
 #include "curand/rows/split.h"
 
 enum { MULTINOMIAL_TAG = 45, MULTIVARIATE_HYPERGEOMETRIC_TAG = 46 };
 
 /* A split's position is its group. */
-LANE_FN CounterTop split_counter(const SplitJob *job, uint64_t position, uint32_t stream,
+LANE_FN CounterTop split_counter(const SplitJob *job, const Engine *engine, uint64_t position,
                                  int attempt) {
   int tag = job->without_replacement ? MULTIVARIATE_HYPERGEOMETRIC_TAG : MULTINOMIAL_TAG;
-  return counter_top(position, stream, tag, true, 0, attempt);
+  return counter_top(engine, position, tag, true, 0, attempt);
 }
 
 /* How much of `count` goes left. The lighter side's chance is the one that keeps its digits. */

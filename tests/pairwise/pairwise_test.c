@@ -34,9 +34,9 @@ static void distances_match_the_reference(void **state) {
   }
 }
 
-static const int64_t extreme_shapes[][3] = {{301, 3900, 21}, {1, 5001, 40}, {5001, 3, 7},
-                                            {2001, 20, 150}, {2, 3, 30001}, {9, 33, 9001},
-                                            {270, 520, 600}, {600, 700, 1}};
+static const int64_t extreme_shapes[][3] = {
+    {301, 3900, 21}, {1, 5001, 40},   {5001, 3, 7},  {2001, 20, 150}, {2, 3, 30001},
+    {9, 33, 9001},   {270, 520, 600}, {600, 700, 1}, {18, 18, 33900}, {3, 301, 1500}};
 
 static void extreme_shapes_match_on_many_threads(void **state) {
   (void)state;
@@ -63,8 +63,8 @@ static void aligned_rows_match(void **state) {
   }
 }
 
-static const int64_t small_shapes[][3] = {
-    {2, 3, 40}, {2, 3, 300}, {9, 70, 5}, {70, 5, 200}, {9, 30, 600}};
+static const int64_t small_shapes[][3] = {{2, 3, 40},   {2, 3, 300},  {9, 70, 5},  {70, 5, 200},
+                                          {9, 30, 600}, {3, 5, 2000}, {5, 66, 530}};
 
 static CuMatrix values_around(const int64_t shape[3], int side, CuType type, double centre,
                               double spread) {

@@ -1,5 +1,6 @@
 /* Distances on a GPU. A block stages a few columns of its rows of a and b in shared memory while it
-   works on the few before. Each thread keeps a tile of totals in registers. */
+   works on the few before. Each thread keeps a tile of totals in registers. A few long rows would
+   leave such a block mostly idle, so there a warp's lanes run along the columns instead. */
 #include "base/gpu_runtime.h"
 #include "cumatrix/pairwise/metrics.h"
 #include <cuda_pipeline_primitives.h>
@@ -14,7 +15,9 @@ enum {
   A_ROWS = THREADS / WARP * WARP_ROWS, /* of a block's tile */
   B_ROWS = WARP * PER_LANE,
   FEWEST_RUN_COLS = 128,
-  MOST_PAIRS_WITHOUT_TILES = 256
+  FEW_PAIRS = 256,
+  SIDE = 4, /* of the square of pairs that a warp takes along the columns */
+  FEWEST_WARP_COLS = 512
 };
 
 struct alignas(16) Vector {
@@ -27,6 +30,17 @@ struct Job {
   Pairs pairs;
   int64_t run_cols, run_step;
 };
+
+/* The block's run of the columns, and the place for its totals. */
+LANE_FN Pairs own_run(const Job &job) {
+  Pairs run = job.pairs;
+  int64_t start = blockIdx.y * job.run_cols;
+  run.a.cols = run.b.cols = smaller(job.run_cols, run.a.cols - start);
+  run.a.data = (Scalar *)run.a.data + start;
+  run.b.data = (Scalar *)run.b.data + start;
+  run.out.data = (Scalar *)run.out.data + blockIdx.y * job.run_step;
+  return run;
+}
 
 template <int ROWS, int WIDTH>
 LANE_FN void stage_vectors(Scalar (*to)[PITCH], const Scalar *from, int64_t stride, int rows,
@@ -113,11 +127,11 @@ template <CuMetric METRIC>
 static __global__ void __launch_bounds__(THREADS)
     measure_tiles(const __grid_constant__ Job job, unsigned bands) {
   __shared__ Shared shared;
-  const Pairs &pairs = job.pairs;
+  const Pairs pairs = own_run(job);
   const TilePosition position(pairs, bands);
-  int64_t start = blockIdx.y * job.run_cols, to_stage = smaller(job.run_cols, pairs.a.cols - start);
-  const Scalar *next_a = row_start(&pairs.a, position.top) + start;
-  const Scalar *next_b = row_start(&pairs.b, position.left) + start;
+  int64_t to_stage = pairs.a.cols;
+  const Scalar *next_a = row_start(&pairs.a, position.top);
+  const Scalar *next_b = row_start(&pairs.b, position.left);
 
   Real totals[WARP_ROWS][PER_LANE] = {};
   int ready_cols = 0;
@@ -141,7 +155,7 @@ static __global__ void __launch_bounds__(THREADS)
     position.each(totals, [&](Real &total, int i, int j) {
       total = euclidean_from(total, &pairs, position.top + i, position.left + j, 1);
     });
-  Scalar *out = distance_address(&pairs, position.top, position.left) + blockIdx.y * job.run_step;
+  Scalar *out = distance_address(&pairs, position.top, position.left);
   if (pairs.out.col_step == 1) {
     position.each(totals,
                   [&](Real total, int i, int j) { out[i * pairs.out.row_step + j] = total; });
@@ -163,56 +177,87 @@ LANE_FN Real join_lanes(CuMetric metric, Real total, int lanes) {
   return total;
 }
 
-/* One warp a pair and run, with its lanes along the columns. */
-template <CuMetric METRIC> static __global__ void measure_pair(const __grid_constant__ Job job) {
-  const Pairs &pairs = job.pairs;
-  unsigned i = blockIdx.x / (unsigned)pairs.b.rows, j = blockIdx.x % (unsigned)pairs.b.rows;
-  const Scalar *x = row_start(&pairs.a, i), *y = row_start(&pairs.b, j);
-  int64_t start = blockIdx.y * job.run_cols, end = smaller(start + job.run_cols, pairs.a.cols);
-  Real total = 0;
-#pragma unroll 4
-  for (int64_t col = start + threadIdx.x; col < end; col += WARP)
-    total = add_column(METRIC, total, x[col], y[col]);
-  total = join_lanes(METRIC, total, WARP);
-  if (threadIdx.x == 0)
-    distance_address(&pairs, i, j)[blockIdx.y * job.run_step] =
-        METRIC == CUMATRIX_EUCLIDEAN ? euclidean_from(total, &pairs, i, j, 1) : total;
+/* One warp a square of pairs and a run, with its lanes along the columns. */
+template <CuMetric METRIC>
+static __global__ void __launch_bounds__(WARP)
+    measure_squares(const __grid_constant__ Job job, unsigned bands) {
+  const Pairs pairs = own_run(job);
+  const int64_t top = (int64_t)(blockIdx.x % bands) * SIDE;
+  const int64_t left = (int64_t)(blockIdx.x / bands) * SIDE;
+  const int a_rows = (int)smaller(SIDE, pairs.a.rows - top);
+  const int b_rows = (int)smaller(SIDE, pairs.b.rows - left);
+  Real totals[SIDE * SIDE] = {};
+  for (int64_t first = threadIdx.x; first < pairs.a.cols; first += VECTOR_WIDTH * WARP) {
+    Real x[SIDE][VECTOR_WIDTH], y[SIDE][VECTOR_WIDTH];
+    UNROLL
+    for (int i = 0; i < SIDE * VECTOR_WIDTH; i++) {
+      const int row = i / VECTOR_WIDTH, k = i % VECTOR_WIDTH;
+      const int64_t col = first + k * WARP;
+      x[row][k] = row < a_rows && col < pairs.a.cols ? row_start(&pairs.a, top + row)[col] : 0;
+      y[row][k] = row < b_rows && col < pairs.a.cols ? row_start(&pairs.b, left + row)[col] : 0;
+    }
+    UNROLL
+    for (int pair = 0; pair < SIDE * SIDE; pair++)
+      for (int k = 0; k < VECTOR_WIDTH; k++)
+        totals[pair] = add_column(METRIC, totals[pair], x[pair / SIDE][k], y[pair % SIDE][k]);
+  }
+  Real own = 0;
+  UNROLL
+  for (int pair = 0; pair < SIDE * SIDE; pair++) {
+    const Real total = join_lanes(METRIC, totals[pair], WARP);
+    own = pair == threadIdx.x ? total : own;
+  }
+  const int i = threadIdx.x / SIDE, j = threadIdx.x % SIDE;
+  if (i < a_rows && j < b_rows)
+    *distance_address(&pairs, top + i, left + j) =
+        METRIC == CUMATRIX_EUCLIDEAN ? euclidean_from(own, &pairs, top + i, left + j, 1) : own;
 }
 
+/* `lanes` threads join a pair's distances over each run. Euclidean ones are squared as fractions of
+   the largest, which can neither overflow nor vanish. */
 static __global__ void join_runs(const __grid_constant__ Pairs pairs, const Scalar *totals,
                                  int runs, int lanes) {
   unsigned thread = blockIdx.x * THREADS + threadIdx.x, pair = thread / lanes;
   unsigned count = (unsigned)(pairs.a.rows * pairs.b.rows);
-  Real total = 0;
+  auto join = [&](CuMetric metric, auto term) {
+    Real total = 0;
 #pragma unroll 8
-  for (int run = thread % lanes; run < (pair < count ? runs : 0); run += lanes)
-    total = join_totals(pairs.metric, total, totals[(int64_t)run * count + pair]);
-  total = join_lanes(pairs.metric, total, lanes);
-  unsigned i = pair / (unsigned)pairs.b.rows, j = pair % (unsigned)pairs.b.rows;
+    for (int run = thread % lanes; run < (pair < count ? runs : 0); run += lanes)
+      total = join_totals(metric, total, term(totals[(int64_t)run * count + pair]));
+    return join_lanes(metric, total, lanes);
+  };
+  const bool euclidean = pairs.metric == CUMATRIX_EUCLIDEAN;
+  Real total = join(euclidean ? CUMATRIX_MAX : pairs.metric, [](Real x) { return x; });
+  if (euclidean) {
+    const Real unit = total > 0 && is_finite(total) ? total : 1;
+    total = unit * square_root(join(CUMATRIX_L1, [=](Real x) { return x / unit * (x / unit); }));
+  }
   if (pair < count && thread % lanes == 0)
-    *distance_address(&pairs, i, j) =
-        pairs.metric == CUMATRIX_EUCLIDEAN ? euclidean_from(total, &pairs, i, j, 1) : total;
+    *distance_address(&pairs, pair / (unsigned)pairs.b.rows, pair % (unsigned)pairs.b.rows) = total;
 }
 
-/* With no bands of tiles, each block is a warp that measures one pair. */
 struct Launch {
+  bool along_columns;
   int64_t bands, blocks, runs;
 };
 
 static Launch choose_launch(const Pairs *pairs) {
-  int64_t count = pairs->a.rows * pairs->b.rows, multiprocessors = gpu_multiprocessors();
-  int64_t most_runs = pairs->a.cols < 4 * FEWEST_RUN_COLS ? 1 : pairs->a.cols / FEWEST_RUN_COLS;
-  if (count <= MOST_PAIRS_WITHOUT_TILES)
-    return {0, count, smaller(divide_up(most_runs, 8), divide_up(32 * multiprocessors, count))};
-  int64_t bands = divide_up(pairs->a.rows, A_ROWS),
-          blocks = bands * divide_up(pairs->b.rows, B_ROWS);
-  return {bands, blocks, smaller(most_runs, larger(1, 6 * multiprocessors / blocks))};
+  const int64_t a_rows = pairs->a.rows, b_rows = pairs->b.rows, cols = pairs->a.cols;
+  const bool has_few_rows = a_rows <= SIDE || b_rows <= B_ROWS / 2;
+  const bool along_columns =
+      a_rows * b_rows <= FEW_PAIRS || (has_few_rows && cols >= FEWEST_WARP_COLS);
+  const int64_t bands = divide_up(a_rows, along_columns ? SIDE : A_ROWS);
+  const int64_t blocks = bands * divide_up(b_rows, along_columns ? SIDE : B_ROWS);
+  const int64_t most_runs =
+      cols < 4 * FEWEST_RUN_COLS ? 1 : cols / (along_columns ? FEWEST_WARP_COLS : FEWEST_RUN_COLS);
+  const int64_t full = (along_columns ? 24 : 6) * gpu_multiprocessors();
+  return {along_columns, bands, blocks, smaller(most_runs, larger(1, full / blocks))};
 }
 
 template <CuMetric METRIC> static void launch_metric(const Job &job, const Launch &launch) {
   dim3 grid((unsigned)launch.blocks, (unsigned)launch.runs);
-  if (launch.bands == 0)
-    measure_pair<METRIC><<<grid, WARP, 0, gpu_stream()>>>(job);
+  if (launch.along_columns)
+    measure_squares<METRIC><<<grid, WARP, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
   else
     measure_tiles<METRIC><<<grid, THREADS, 0, gpu_stream()>>>(job, (unsigned)launch.bands);
 }
@@ -227,14 +272,13 @@ static CuStatus run_launch(const Job &job, const Launch &launch) {
 
 static CuStatus measure_in_runs(const Pairs *pairs, Launch launch, Scalar *totals) {
   int64_t count = pairs->a.rows * pairs->b.rows;
-  CuMetric metric = pairs->metric == CUMATRIX_EUCLIDEAN ? CUMATRIX_SQEUCLIDEAN : pairs->metric;
-  Job job = {
-      {pairs->a, pairs->b, dense_operand(totals, pairs->a.rows, pairs->b.rows, UNIT_TYPE), metric},
-      round_up(divide_up(pairs->a.cols, launch.runs), WARP),
-      count};
+  Job job = {{pairs->a, pairs->b, dense_operand(totals, pairs->a.rows, pairs->b.rows, UNIT_TYPE),
+              pairs->metric},
+             round_up(divide_up(pairs->a.cols, launch.runs), WARP),
+             count};
   launch.runs = divide_up(pairs->a.cols, job.run_cols);
   TRY(run_launch(job, launch));
-  int lanes = launch.runs > 2 * WARP ? WARP : 1;
+  int lanes = launch.runs > 2 * WARP || count < 4 * FEW_PAIRS ? WARP : 1;
   join_runs<<<(unsigned)divide_up(count * lanes, THREADS), THREADS, 0, gpu_stream()>>>(
       *pairs, totals, (int)launch.runs, lanes);
   return gpu_launched();

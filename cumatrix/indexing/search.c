@@ -5,12 +5,35 @@
 
 enum { VALUES_WORTH_A_THREAD = 2048 };
 
-static void search_values(const void *context, int64_t begin, int64_t end) {
+static bool is_one_run(Operand x) {
+  return x.rows == 1 && x.col_step == 1;
+}
+
+/* Looks up whole batches, and returns where they end. Restated as constants, the layout and the
+   side cost the loops nothing. */
+INLINE_FN int64_t search_run(Search s, CuType type, bool passes_equals, int64_t first,
+                             int64_t end) {
+  s.passes_equals = passes_equals;
+  s.values.type = type;
+  s.values.col_step = s.sorted.col_step = s.indexes.col_step = 1;
+  s.values.cols = SEARCH_BATCH;
+  for (Search batch = s; first + SEARCH_BATCH <= end; first += SEARCH_BATCH) {
+    batch.values.data = address_at(s.values, 0, first);
+    batch.indexes.data = address_at(s.indexes, 0, first);
+    search_batch(&batch, type, SEARCH_BATCH, 0, 1, SEARCH_BATCH);
+  }
+  return first;
+}
+
+static void search_values(const void *context, int64_t first, int64_t end) {
   const Search s = *(const Search *)context;
-  for (int64_t first = begin; first < end; first += SEARCH_BATCH)
+  if (is_one_run(s.values) && is_one_run(s.indexes) && s.sorted.col_step == 1)
     WITH_CONSTANT_TYPE(T, s.values.type,
-                       s.passes_equals ? search_batch(&s, T, true, first, 1, end)
-                                       : search_batch(&s, T, false, first, 1, end))
+                       first = s.passes_equals ? search_run(s, T, true, first, end)
+                                               : search_run(s, T, false, first, end))
+  for (; first < end; first += SEARCH_BATCH)
+    WITH_CONSTANT_TYPE(T, s.values.type,
+                       search_batch(&s, T, (int)smaller(end - first, SEARCH_BATCH), first, 1, end))
 }
 
 static CuStatus check_search(const CuMatrix *indexes, const CuMatrix *sorted, int64_t length,

@@ -6,7 +6,7 @@ enum { THREADS = 256, BLOCK_VALUES = THREADS * SEARCH_BATCH };
 template <CuType TYPE>
 static __global__ void __launch_bounds__(THREADS) search_values(const __grid_constant__ Search s) {
   int64_t first = int64_t{blockIdx.x} * BLOCK_VALUES + threadIdx.x;
-  search_batch(&s, TYPE, s.passes_equals, first, THREADS, s.values.rows * s.values.cols);
+  search_batch(&s, TYPE, SEARCH_BATCH, first, THREADS, s.values.rows * s.values.cols);
 }
 
 CuStatus search_on_gpu(const Search *search) {

@@ -94,6 +94,8 @@ static CuStatus fill_multiply_sum(Operands *o) {
   X(norm_per_col,         1, 0, 1, cu_norm_per_col(&o->cols.result, a, 2))                         \
   X(softmax_per_row,      2, 0, 0, cu_softmax_per_row(c, a))                                       \
   X(log_softmax_per_row,  2, 0, 0, cu_log_softmax_per_row(c, a))                                   \
+  X(diff_softmax_per_row, 3, 0, 0, cu_diff_softmax_per_row(c, a, b))                               \
+  X(diff_log_softmax_per_row, 3, 0, 0, cu_diff_log_softmax_per_row(c, a, b))                       \
   X(log_sum_exp_per_row,  1, 1, 0, cu_log_sum_exp_per_row(&o->rows.result, a))                     \
   X(cumsum_per_row,       2, 0, 0, cu_cumsum_per_row(c, a))                                        \
   X(add_mat_vec,          1, 1, 1, cu_add_mat_vec(&o->rows.result, 1, a, CUMATRIX_NO_TRANS, &o->cols.ones, 0)) \

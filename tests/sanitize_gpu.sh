@@ -13,7 +13,7 @@ export TEST_SKIP='*_wait_for_no_other_stream*'
 
 # Between them these run every kernel of the library.
 kernel_tests='/(digest|layout|operand|copy|elementwise|mask|reduce_(whole|into|lines|rows)|pairwise'
-kernel_tests+='|gather|scatter|search|resample'
+kernel_tests+='|reduce_gradients|gather|scatter|search|resample'
 kernel_tests+='|nearest_rows|categorical|dirichlet|permutation|alias_table|triangular'
 kernel_tests+='|qr|spectral|batched|triangles'
 kernel_tests+='|sobol'

@@ -41,6 +41,8 @@
   X(round_toward_zero, 1, 1)                                                                       \
   X(diff_tanh, 2, 1)                                                                               \
   X(diff_sigmoid, 2, 1)                                                                            \
+  X(diff_softmax, 3, 1)                                                                            \
+  X(diff_log_softmax, 3, 4)                                                                        \
   X(heaviside, 1, 1)                                                                               \
   X(equal, 2, 1)                                                                                   \
   X(floor, 1, 1)                                                                                   \

@@ -244,6 +244,16 @@ FORMS: dict[str, Forms] = {
     "norm_per_col": norm(0),
     "softmax_per_row": special("c", "softmax", "softmax"),
     "log_softmax_per_row": special("c", "log_softmax", "log_softmax"),
+    "diff_softmax_per_row": Forms(
+        "c",
+        lambda p: p.a * (p.b - p.xp.einsum("ij,ij->i", p.a, p.b)[:, None]),
+        lambda p: p.xp.ops.aten._softmax_backward_data(p.b, p.a, 1, p.a.dtype),
+    ),
+    "diff_log_softmax_per_row": Forms(
+        "c",
+        lambda p: p.b - p.xp.exp(p.a) * p.b.sum(1)[:, None],
+        lambda p: p.xp.ops.aten._log_softmax_backward_data(p.b, p.a, 1, p.a.dtype),
+    ),
     "log_sum_exp_per_row": special(along(1), "logsumexp", "logsumexp"),
     "cumsum_per_row": Forms("c", lambda p: p.xp.cumsum(p.a, 1, out=p.c)),
     "add_mat_vec": Forms(along(1), lambda p: p.a @ p.cols.ones),

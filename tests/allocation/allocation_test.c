@@ -126,6 +126,9 @@ static CuStatus use_large_batch(void) {
   X(cu_norm_per_col(&a->row, &a->x, 2)) \
   X(cu_softmax_per_row(&a->x, &a->x)) \
   X(cu_log_softmax_per_row(&a->x, &a->y)) \
+  X(cu_diff_softmax_per_row(&a->x, &a->y, &a->x)) \
+  X(cu_diff_log_softmax_per_row(&a->x, &a->y, &a->x)) \
+  X(cu_diff_xent(&a->x, &a->host_indexes, &a->column)) \
   X(cu_cumsum_per_row(&a->x, &a->x)) \
   X(cu_log_sum_exp_per_row(&a->column, &a->x)) \
   X(cu_softmax(&a->column, &a->other_column)) \

@@ -43,6 +43,8 @@ LANE_FN Real formula_round_up(Terms t) { return -round_down(-t.x); }
 LANE_FN Real formula_round_toward_zero(Terms t) { return with_sign_of(t.x, round_down(magnitude(t.x))); }
 LANE_FN Real formula_diff_tanh(Terms t) { return t.y * mul_add(-t.x, t.x, splat(1)); }
 LANE_FN Real formula_diff_sigmoid(Terms t) { return t.y * mul_add(-t.x, t.x, t.x); }
+LANE_FN Real formula_diff_softmax(Terms t) { return t.y * (t.z - t.x); }
+LANE_FN Real formula_diff_log_softmax(Terms t) { return mul_add(-t.x, exp_or_defer(t.y, NULL), t.z); }
 LANE_FN Real formula_heaviside(Terms t) { return pick(less(splat(0), t.x), splat(1), splat(0)); }
 LANE_FN Real formula_equal(Terms t) { return pick(equal(t.x, t.y), splat(1), splat(0)); }
 LANE_FN Real formula_floor(Terms t) { return pick(less(t.x, t.alpha), t.alpha, t.x); }

@@ -77,7 +77,7 @@ LANE_FN bool run_unrolled(FormulaFunction *formula, Row row, int64_t col) {
 }
 
 /* The vectors at the two ends overlap those between, so they are computed first and stored last. */
-LANE_FN void run_row(FormulaFunction *formula, int inputs, bool costly, Row row, int64_t cols) {
+LANE_FN void run_row(FormulaFunction *formula, int inputs, bool unrolled, Row row, int64_t cols) {
   if (cols < LANES) {
     store_part(row.out, evaluate(formula, inputs, row, 0, (int)cols), (int)cols);
     return;
@@ -85,7 +85,7 @@ LANE_FN void run_row(FormulaFunction *formula, int inputs, bool costly, Row row,
   int64_t col = second_vector_start(row.out, cols), last = cols - LANES;
   Real head = evaluate(formula, inputs, row, 0, LANES);
   Real tail = evaluate(formula, inputs, row, last, LANES);
-  while (costly && col < last) {
+  while (unrolled && col < last) {
     while (col + UNROLLED_VECTORS * LANES <= cols && run_unrolled(formula, row, col))
       col += UNROLLED_VECTORS * LANES;
     for (int64_t end = smaller(last, col + SLOW_PATH_RUN); col < end; col += LANES)
@@ -103,8 +103,9 @@ LANE_FN void run_rows(FormulaFunction *formula, int inputs, int cost, int first_
   /* Restated as constants, the steps cost the loops nothing. */
   job.in[0].col_step = first_step;
   job.in[1].col_step = job.in[2].col_step = 1;
+  const bool unrolled = cost > CHEAP && inputs == 1 && LANES > 1;
   for (int64_t r = 0; r < job.out.rows; r++)
-    run_row(formula, inputs, cost > CHEAP && LANES > 1, row_of(&job, inputs, r), job.out.cols);
+    run_row(formula, inputs, unrolled, row_of(&job, inputs, r), job.out.cols);
 }
 
 /* For any steps. A cheap formula is faster this way than with packing. */
@@ -122,7 +123,6 @@ LANE_FN void run_strided(FormulaFunction *formula, int inputs, MapJob job) {
 }
 
 #define DEFINE_LOOPS(name, inputs, cost)                                                           \
-  _Static_assert((cost) <= CHEAP || (inputs) == 1, "run_unrolled takes one input");                \
   static void loop_##name(const MapJob *job, bool strided) {                                       \
     if ((cost) <= CHEAP && strided)                                                                \
       run_strided(formula_##name, inputs, *job);                                                   \

@@ -114,6 +114,22 @@ CUMATRIX_API CuStatus cu_log_sum_exp_per_row(const CuVector *v, const CuMatrix *
 CUMATRIX_API CuStatus cu_log_sum_exp(const CuVector *src, double *result);
 CUMATRIX_API CuStatus cu_log_sum_exp_into(const CuVector *result, const CuVector *src);
 
+/* Backward passes, from the forward pass's output `value` and the derivative `diff` at it. dst may
+   be either. dst = value (diff - the row's sum of value diff); dst = diff - exp(value) (the row's
+   sum of diff) */
+CUMATRIX_API CuStatus cu_diff_softmax_per_row(const CuMatrix *dst, const CuMatrix *value,
+                                              const CuMatrix *diff);
+CUMATRIX_API CuStatus cu_diff_log_softmax_per_row(const CuMatrix *dst, const CuMatrix *value,
+                                                  const CuMatrix *diff);
+
+/* Turns softmax's output into the cross-entropy's derivative at softmax's input: with p as
+   dst(r, targets[r]), log_post[r] = log(max(p, 1e-20)) and then p -= 1. A target of -1 leaves its
+   row alone, and gives 0. Bad targets and the _async form are as for reads in indexing.h. */
+CUMATRIX_API CuStatus cu_diff_xent(const CuMatrix *dst, const CuMatrix *targets,
+                                   const CuVector *log_post);
+CUMATRIX_API CuStatus cu_diff_xent_async(const CuMatrix *dst, const CuMatrix *targets,
+                                         const CuVector *log_post);
+
 /* dst(r, c) = src(r, 0) + ... + src(r, c) */
 CUMATRIX_API CuStatus cu_cumsum_per_row(const CuMatrix *dst, const CuMatrix *src);
 CUMATRIX_API CuStatus cu_cumsum(const CuVector *dst, const CuVector *src);
@@ -128,6 +144,9 @@ CUMATRIX_API CuStatus cu_cumsum(const CuVector *dst, const CuVector *src);
 #define cu_dot(a, b, dot) cu_dot(CUMATRIX_ANY(a), CUMATRIX_ANY(b), dot)
 #define cu_approx_equal(a, b, tolerance, equal)                                                    \
   cu_approx_equal(CUMATRIX_ANY(a), CUMATRIX_ANY(b), tolerance, equal)
+#define cu_diff_xent(dst, targets, log_post) cu_diff_xent(dst, CUMATRIX_ANY(targets), log_post)
+#define cu_diff_xent_async(dst, targets, log_post)                                                 \
+  cu_diff_xent_async(dst, CUMATRIX_ANY(targets), log_post)
 #define cu_sum_into(total, x) cu_sum_into(total, CUMATRIX_ANY(x))
 #define cu_moments_into(moments, x) cu_moments_into(moments, CUMATRIX_ANY(x))
 #define cu_min_into(value, index, x) cu_min_into(value, index, CUMATRIX_ANY(x))

@@ -47,6 +47,8 @@ def test_outside_a_graph_it_acts_as_any_generator(rng):
         lambda g: g.choice(3, 9, p=[1, 2, 3]),
         lambda g: g.permutation(9),
         lambda g: g.permutation(list("abcd")),
+        lambda g: g.permuted(np.arange(12).reshape(3, 4), axis=0),
+        lambda g: g.multinomial(9, [0.5, 0.5], 3),
         lambda g: g.dirichlet([1, 2], 3),
         lambda g: g.categorical([0.0, 1.0], size=9),
     ):
@@ -125,6 +127,17 @@ def test_the_state_is_saved_set_and_skipped_between_replays(on_side_stream, rng,
     assert_array_equal(drawn[:4], Generator(1).random((4, 10))[[0, 1, 1, 3]])
     assert_array_equal(drawn[4], Generator(2, 5).random(10))
     assert (rng.seed, rng.stream, rng.position) == (2, 5, 10)
+
+
+def test_a_graph_follows_its_generators_engine(gpu, torch):
+    rng = Generator(1, device=gpu, capturable=True, engine="xoshiro")
+    out = torch.empty(2501, dtype=torch.float64, device="cuda")
+    graph = captured(torch, lambda: rng.gamma(2.0, out=out))
+    for engine in "xoshiro", "philox":
+        rng.copy_from(plain := Generator(1, engine=engine))
+        for _ in range(2):
+            graph.replay()
+            assert_array_equal(out.cpu().numpy(), plain.gamma(2.0, size=2501))
 
 
 def test_a_copy_within_a_graph_repeats_dropouts_mask(rng, torch):

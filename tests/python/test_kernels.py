@@ -41,11 +41,14 @@ def test_the_argument_is_the_generator_before_it_advances():
 
 
 @pytest.mark.parametrize("capturable", [False, True])
-@pytest.mark.parametrize("options", [(), ("--use_fast_math",)])
-def test_a_raw_kernel_gives_the_fills(gpu, options, capturable):
+@pytest.mark.parametrize(
+    ("engine", "options"), [("philox", ()), ("philox", ("--use_fast_math",)), ("xoshiro", ())]
+)
+def test_a_raw_kernel_gives_the_fills(gpu, engine, options, capturable):
     cupy = pytest.importorskip("cupy")
     kernel = cupy.RawKernel(SOURCE, "rows", (f"-I{cumatrix.get_include()}", *options))
-    rng, other = cumatrix.Generator(1, device=gpu, capturable=capturable), cumatrix.Generator(1)
+    rng = cumatrix.Generator(1, device=gpu, capturable=capturable, engine=engine)
+    other = cumatrix.Generator(1, engine=engine)
     x, y = cupy.empty(700, np.float32), cupy.empty(700)
     for _ in range(2):
         with rng.for_kernel(1400) as argument:

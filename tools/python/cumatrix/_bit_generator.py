@@ -12,12 +12,13 @@ import numpy as np
 from numpy.random.bit_generator import ISeedSequence, SeedlessSeedSequence
 
 from cumatrix import _core
-from cumatrix._arguments import unsigned
+from cumatrix._arguments import check_option, unsigned
 from cumatrix._arrays import streams
 from cumatrix._arrays.view import HOST, shape_of
 from cumatrix._methods.integers import BITS
 
 _FEWEST_RAW_TO_FILL = 64  # below this, NumPy's loop over single values is quicker
+DEFAULT_ENGINE = "philox"
 _spawn_lock = threading.RLock()
 _SEEDLESS: Any = SeedlessSeedSequence()
 _capsule_of = vars(np.random.BitGenerator)["capsule"].__get__
@@ -59,6 +60,15 @@ def _seed_and_stream(seed: Any) -> tuple[int, int]:
     return high << 32 | low, stream
 
 
+def _engine_for(seed: Any, engine: str | None) -> str:
+    """The one named, or else that of a generator of ours that serves as the seed."""
+    if engine is not None:
+        check_option("engine", engine, DEFAULT_ENGINE, "xoshiro")
+        return engine
+    source = getattr(seed, "bit_generator", seed)
+    return source.engine if isinstance(source, BitGenerator) else DEFAULT_ENGINE
+
+
 def _only_on_the_host(name: str) -> property:
     inherited = getattr(np.random.BitGenerator, name).__get__
 
@@ -72,15 +82,18 @@ def _only_on_the_host(name: str) -> property:
 class BitGenerator(np.random.BitGenerator):
     """Gives NumPy's own samplers the words of Generator.bits, one position each."""
 
-    def __init__(self, seed: Any = None, stream: int = 0, _device: int = HOST) -> None:
+    def __init__(
+        self, seed: Any = None, stream: int = 0, _device: int = HOST, *, engine: str | None = None
+    ) -> None:
         np.random.BitGenerator.__init__(self, _SEEDLESS)
+        is_xoshiro = _engine_for(seed, engine) == "xoshiro"
         is_parent = isinstance(seed, np.random.SeedSequence) and type(seed) is not _OwnSequence
         # The streams of one sequence each need children of their own.
         self._sequence: np.random.SeedSequence | None = seed if is_parent and stream == 0 else None
         seed, own_stream = _seed_and_stream(seed)
         if stream != 0:
             own_stream ^= unsigned("stream", stream, 32)
-        self._state = _core.State(seed, own_stream, _device)
+        self._state = _core.State(seed, own_stream, _device, is_xoshiro)
         if _device == HOST:
             self._state.serve(_capsule_of(self))
 
@@ -109,9 +122,13 @@ class BitGenerator(np.random.BitGenerator):
         if (device := self._state.device) != HOST:
             _core.wait_for(device, streams.current_stream(device)[0])
 
-    def _fields(self) -> tuple[int, int, int]:
+    def _fields(self) -> tuple[int, int, int, str]:
         self._wait_for_replays()
         return self._state.fields()
+
+    @property
+    def engine(self) -> str:
+        return self._fields()[3]
 
     def _save(self) -> tuple[str, Lineage]:
         """cu_rand_save's string, and the lineage."""
@@ -138,7 +155,7 @@ class BitGenerator(np.random.BitGenerator):
         self._sequence = copy.copy(other._sequence)
 
     def _own_sequence(self, children: int) -> _OwnSequence:
-        seed, stream, _ = self._fields()
+        seed, stream = self._fields()[:2]
         return _OwnSequence(seed, spawn_key=(stream,), n_children_spawned=children)
 
     def _resumed_lineage(self, seed_and_stream: tuple[int, int], children: int) -> Lineage:
@@ -168,7 +185,8 @@ class BitGenerator(np.random.BitGenerator):
             return self.seed_seq.spawn(count)
 
     def spawn(self, n_children: int) -> list["BitGenerator"]:
-        return [type(self)(seed) for seed in self._child_seeds(n_children)]
+        engine = self.engine
+        return [type(self)(seed, engine=engine) for seed in self._child_seeds(n_children)]
 
     @property
     def state(self) -> Mapping[str, Any]:

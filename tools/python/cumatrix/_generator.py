@@ -6,7 +6,7 @@ from numpy.random._generator import Generator as NumpyGenerator  # the public na
 
 from cumatrix._arguments import unsigned
 from cumatrix._arrays.view import HOST, device_index, device_name
-from cumatrix._bit_generator import BitGenerator
+from cumatrix._bit_generator import DEFAULT_ENGINE, BitGenerator
 from cumatrix._methods.arrangements import Arrangements
 from cumatrix._methods.distributions import Distributions
 from cumatrix._methods.integers import Integers
@@ -30,19 +30,27 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
     __slots__ = ("_bits", "_device", "_state")  # quicker to read than a dictionary
 
     def __init__(
-        self, seed: Any = None, stream: int = 0, *, device: Any = "cpu", capturable: bool = False
+        self,
+        seed: Any = None,
+        stream: int = 0,
+        *,
+        device: Any = "cpu",
+        capturable: bool = False,
+        engine: str | None = None,
     ) -> None:
         """Each seed and stream is an independent sequence. With no seed, the system gives one.
 
         A capturable generator keeps its state on its GPU, so that a CUDA graph can hold its draws.
+        The engine is "philox", the default, or "xoshiro", whose large fills are faster.
         """
         self._device = HOST if device == "cpu" else device_index(str(device))
         if capturable and self._device == HOST:
             raise ValueError('a capturable generator needs a GPU, such as device="cuda"')
-        if isinstance(seed, BitGenerator) and stream == 0 and not capturable:
+        may_share = isinstance(seed, BitGenerator) and stream == 0 and not capturable
+        if may_share and (engine is None or engine == seed.engine):
             bits = seed
         else:
-            bits = BitGenerator(seed, stream, self._device if capturable else HOST)
+            bits = BitGenerator(seed, stream, self._device if capturable else HOST, engine=engine)
         self._bits, self._state = bits, bits._state
         if self._state.device == HOST:
             NumpyGenerator.__init__(self, bits)
@@ -66,6 +74,11 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
     def position(self) -> int:
         """The elements drawn or skipped so far."""
         return self._bits._fields()[2]
+
+    @property
+    def engine(self) -> str:
+        """It is part of the state, so loading another state may change it."""
+        return self._bits.engine
 
     @property
     def device(self) -> str:
@@ -98,7 +111,10 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
 
     def spawn(self, n_children: int) -> list["Generator"]:  # type: ignore[override]
         """New independent generators. This one's own numbers stay as they were."""
-        options = {"capturable": True} if self.capturable else {}  # a subclass may lack it
+        # Defaults are left out, as a subclass's constructor may lack these options.
+        options: dict[str, Any] = {"capturable": True} if self.capturable else {}
+        if (engine := self.engine) != DEFAULT_ENGINE:
+            options["engine"] = engine
         seeds = self._bits._child_seeds(n_children)
         return [type(self)(seed, 0, device=self.device, **options) for seed in seeds]
 
@@ -112,19 +128,21 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
         self._bits._load(text, lineage)
 
     def __repr__(self) -> str:
-        seed, stream, position = self._bits._fields()
+        seed, stream, position, engine = self._bits._fields()
+        other_engine = "" if engine == DEFAULT_ENGINE else f" engine={engine!r}"
         return (
             f"<cumatrix.Generator seed={seed} stream={stream} position={position} "
-            f"device={self.device!r}{' capturable' * self.capturable}>"
+            f"device={self.device!r}{other_engine}{' capturable' * self.capturable}>"
         )
 
     __str__ = __repr__
 
 
-def default_rng(seed: Any = None, *, device: Any = None) -> Generator:
-    """As NumPy's. A cumatrix.Generator is returned itself, unless `device` is another one."""
+def default_rng(seed: Any = None, *, device: Any = None, engine: str | None = None) -> Generator:
+    """As NumPy's. A cumatrix.Generator is returned itself, unless its device or engine differs."""
     if not isinstance(seed, Generator):
-        return Generator(seed, device="cpu" if device is None else device)
-    if device is None or device_index(str(device)) == seed._device:
+        return Generator(seed, device="cpu" if device is None else device, engine=engine)
+    device = seed.device if device is None else device
+    if device_index(str(device)) == seed._device and (engine is None or engine == seed.engine):
         return seed
-    return Generator(seed.bit_generator, device=device)
+    return Generator(seed.bit_generator, device=device, engine=engine)

@@ -62,11 +62,11 @@ static PyObject *state_fill(State *self, PyObject *const *arguments, Py_ssize_t 
 static PyObject *state_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(named)) {
   unsigned long long seed;
   unsigned stream;
-  int device = CUMATRIX_HOST;
-  if (!PyArg_ParseTuple(arguments, "KI|i", &seed, &stream, &device))
+  int device = CUMATRIX_HOST, xoshiro = false;
+  if (!PyArg_ParseTuple(arguments, "KI|ip", &seed, &stream, &device, &xoshiro))
     return NULL;
   State *self = (State *)PyType_GenericAlloc(type, 0);
-  CuRand start = cu_rand_stream(seed, stream);
+  CuRand start = xoshiro ? cu_rand_xoshiro(seed, stream) : cu_rand_stream(seed, stream);
   if (self && device == CUMATRIX_HOST)
     self->rng = start;
   else if (self && !succeeded(cu_rand_init_on(&self->rng, &start, device)))
@@ -127,8 +127,8 @@ static PyObject *state_fields(State *self, PyObject *Py_UNUSED(none)) {
   CuRand now = {0};
   if (!succeeded(cu_rand_copy(&now, &self->rng)))
     return NULL;
-  return Py_BuildValue("KIK", (unsigned long long)now.seed, now.stream,
-                       (unsigned long long)now.position);
+  return Py_BuildValue("KIKs", (unsigned long long)now.seed, now.stream,
+                       (unsigned long long)now.position, now.xoshiro ? "xoshiro" : "philox");
 }
 
 static PyObject *state_device(State *self, void *Py_UNUSED(closure)) {

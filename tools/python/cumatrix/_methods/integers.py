@@ -229,7 +229,7 @@ class Integers(Drawing):
     def bits(
         self, size: Size | None = None, out: Any = None, *, device: Any = None, part: Any = None
     ) -> Any:
-        """The raw 32-bit words of Philox, as int32."""
+        """The engine's raw 32-bit words, as int32."""
         return self._state.draw(BITS, self._device, size, np.int32, out, device, part)
 
     def bytes(self, length: int) -> bytes:

@@ -144,8 +144,9 @@ def test_tracing_a_fill_raises(fill, torch, device):
         return x + fill(torch.empty_like(x))
 
     x = torch.zeros(2, 3, device=device)
-    with pytest.raises(RuntimeError, match="trace would leave this fill out"):
-        torch.jit.trace(add_noise, x)
+    if hasattr(torch.jit, "trace"):  # PyTorch 2.16 lacks it
+        with pytest.raises(RuntimeError, match="trace would leave this fill out"):
+            torch.jit.trace(add_noise, x)
     make_fx = pytest.importorskip("torch.fx.experimental.proxy_tensor").make_fx
     with pytest.raises(RuntimeError, match="trace would leave this fill out"):
         make_fx(add_noise)(x)

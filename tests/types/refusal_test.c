@@ -111,6 +111,8 @@ static void try_other_calls(void) {
   CHECK(cu_norm_per_col(V, M, 1));
   CHECK(cu_softmax_per_row(M, M));
   CHECK(cu_log_softmax_per_row(M, M));
+  CHECK(cu_diff_softmax_per_row(M, M, M));
+  CHECK(cu_diff_log_softmax_per_row(M, M, M));
   CHECK(cu_softmax(V, V));
   CHECK(cu_log_softmax(V, V));
   CHECK(cu_log_sum_exp_per_row(V, M));

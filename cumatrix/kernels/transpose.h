@@ -20,11 +20,4 @@ LANE_FN void transpose_square(Real square[LANES]) {
   }
 }
 
-LANE_FN void load_transposed(Real square[LANES], const Scalar *from, int64_t stride) {
-  UNROLL
-  for (int i = 0; i < LANES; i++)
-    square[i] = load(from + i * stride);
-  transpose_square(square);
-}
-
 #endif

@@ -20,7 +20,7 @@ enum {
   NEAR = 256,
   VALUES_FOR_A_USE = 8, /* so that runs grow with the demand */
   WAYS = 4,             /* the runs that one function can have at a time */
-  /* Parameters that keep changing then cost little. A prime, lest it keep step with a loop. */
+  /* Parameters that keep changing then cost little. A prime, to avoid aliasing with a loop. */
   MISSES_FOR_A_REPLACEMENT = 7
 };
 

@@ -14,7 +14,7 @@ typedef enum CuStatus {
   CUMATRIX_OUT_OF_MEMORY, /* on the host or the GPU */
   CUMATRIX_NO_GPU,        /* none is present, built in or usable from this process */
   CUMATRIX_GPU_FAILURE,   /* CUDA or one of its libraries reported an error */
-  CUMATRIX_UNSUPPORTED,   /* a valid request that this build, engine or stream cannot serve */
+  CUMATRIX_UNSUPPORTED,   /* a valid request that this build, generator or stream cannot serve */
   CUMATRIX_NOT_POSITIVE_DEFINITE,
   CUMATRIX_IO_FAILURE, /* the system could not open, read or write a file */
   CUMATRIX_BAD_FORMAT  /* the contents of a file or string are broken or ambiguous */
@@ -23,7 +23,7 @@ typedef enum CuStatus {
 /* Describes the calling thread's latest failure: the call, the argument and its value. */
 CUMATRIX_API const char *cu_last_error(void);
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, as "MAJOR.MINOR.PATCH". */
 CUMATRIX_API const char *cu_version(void);
 
 #endif

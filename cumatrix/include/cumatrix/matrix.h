@@ -5,8 +5,8 @@
 #include <cumatrix/device.h>
 #include <stddef.h>
 
-/* The last four are for fills and their parameters, indexes, copies, sums, moments and files. Other
-   calls refuse them. */
+/* The last four are for filling, storing and indexing, not for arithmetic. docs/types.md lists the
+   calls that take them. */
 typedef enum CuType {
   CUMATRIX_FLOAT,
   CUMATRIX_DOUBLE,

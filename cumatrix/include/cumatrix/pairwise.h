@@ -19,9 +19,9 @@ typedef enum CuMetric {
 CUMATRIX_API CuStatus cu_pairwise(const CuMatrix *c, const CuMatrix *a, const CuMatrix *b,
                                   CuMetric metric);
 
-/* For each row of a, the index (int32) of the nearest row of b and the distance to it. Either
-   result may be NULL. The first NaN wins, or else the first of equally near rows. The memory that
-   it takes does not grow with b. */
+/* For each row of a, the index (int32 or int64) of the nearest row of b and the distance to it.
+   Either result may be NULL. The first NaN wins, or else the first of equally near rows. The memory
+   that it takes does not grow with b. */
 CUMATRIX_API CuStatus cu_nearest_rows(const CuVector *distance, const CuVector *index,
                                       const CuMatrix *a, const CuMatrix *b, CuMetric metric);
 

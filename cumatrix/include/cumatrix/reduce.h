@@ -7,8 +7,8 @@
 
 #include <cumatrix/matrix.h>
 
-/* Over a whole view, of any type. These wait for the GPU and put the result on the host. Its bits
-   depend on the elements alone: not on the device, instruction set, threads or strides. */
+/* Over a whole view of float, double or int32; for sums and moments, of any type. These wait for
+   the GPU, and give a result on the host whose bits depend on the elements alone. */
 
 /* With a count of 0, the other fields are NaN. */
 typedef struct CuMoments {
@@ -57,8 +57,8 @@ CUMATRIX_API CuStatus cu_trace_mat_mat_into(const CuVector *trace, const CuMatri
 CUMATRIX_API CuStatus cu_approx_equal_into(const CuVector *equal, const CuMatrix *a,
                                            const CuMatrix *b, double tolerance);
 
-/* Over each row or each column of m, which has any type. The results stay on m's device, in float
-   or double vectors that do not overlap m. A beta of 0 overwrites v, whatever it holds. */
+/* Over each row or column of m, which is float, double or int32. Results stay on m's device, in
+   float or double vectors that do not overlap m. A beta of 0 overwrites v, even NaN. */
 
 /* v = alpha * (the sum of m's rows) + beta * v: one entry a column. */
 CUMATRIX_API CuStatus cu_add_row_sum_mat(const CuVector *v, double alpha, const CuMatrix *m,
@@ -83,7 +83,7 @@ CUMATRIX_API CuStatus cu_mean_var_per_row(const CuVector *mean, const CuVector *
 CUMATRIX_API CuStatus cu_mean_var_per_col(const CuVector *mean, const CuVector *variance,
                                           const CuMatrix *m);
 
-/* `index` is int32, and `value` may be too if m is. Either may be NULL. */
+/* `index` is int32 or int64. `value` may be int32 if m is. Either may be NULL. */
 CUMATRIX_API CuStatus cu_min_per_row(const CuVector *value, const CuVector *index,
                                      const CuMatrix *m);
 CUMATRIX_API CuStatus cu_min_per_col(const CuVector *value, const CuVector *index,

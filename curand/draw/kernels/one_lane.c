@@ -33,7 +33,7 @@ LANE_FN bool is_same_sequence(const AttemptRun *run, const Source *source, Sampl
 }
 
 /* Moves the run to the group, and returns whether it was worth computing. A run that was well used
-   vouches for the next. */
+   justifies the next. */
 static __attribute__((noinline)) bool move_run(AttemptRun *run, const Source *source,
                                                const SamplerShape *shape, uint64_t group) {
   const uint64_t first = group - group % RUN_GROUPS;

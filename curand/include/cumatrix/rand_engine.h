@@ -33,7 +33,7 @@ CUMATRIX_API CuStatus cu_rand_open_engine(CuRand *rng, CuEngine kind, uint64_t s
                                           uint64_t offset, int64_t dimensions, int device);
 
 /* Frees cuRAND's generator, which ends the life of all copies. Harmless on any other CuRand, or
- * NULL. */
+   NULL. */
 CUMATRIX_API void cu_rand_close_engine(CuRand *rng);
 
 #endif

@@ -13,7 +13,7 @@ CUMATRIX_API CuStatus cu_rand_init_on(CuRand *rng, const CuRand *from, int devic
 /* Graphs that fill from it or skip it keep its state. Harmless on an ordinary generator or NULL. */
 CUMATRIX_API void cu_rand_free(CuRand *rng);
 
-/* Gives `to` the seed, stream and position of `from`; each stays where it is kept. Reading a GPU's
+/* Gives `to` the state of `from`, engine included; each stays where it is kept. Reading a GPU's
    state from elsewhere waits for the stream. Any other copy is queued, and can be captured. */
 CUMATRIX_API CuStatus cu_rand_copy(CuRand *to, const CuRand *from);
 

@@ -6,7 +6,7 @@
 
 #include <cumatrix/rand.h>
 
-/* Each row of x, float or double, is one Dirichlet variate. `alpha` has an entry for each column,
+/* Each row of x, of a real type, is one Dirichlet variate. `alpha` has an entry for each column,
    none negative and not all 0, and may be of any type and on any device. */
 CUMATRIX_API CuStatus cu_rand_dirichlet(CuRand *rng, const CuMatrix *x, const CuVector *alpha);
 
@@ -16,7 +16,7 @@ CUMATRIX_API CuStatus cu_rand_dirichlet_each(CuRand *rng, const CuMatrix *x, con
 
 /* x[r] = a column c, drawn in proportion to exp(log_weights[r][c]), so never one of -infinity.
    x is one column or row, of any type. One row of weights serves every element. A row of weights
-   that holds NaN or +infinity, or nothing finite, gives NaN, or -1 in int32. */
+   that holds NaN or +infinity, or nothing finite, gives NaN, or an integer of all ones. */
 CUMATRIX_API CuStatus cu_rand_categorical(CuRand *rng, const CuMatrix *x,
                                           const CuMatrix *log_weights);
 

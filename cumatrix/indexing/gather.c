@@ -58,7 +58,7 @@ static CuStatus run_gather(Gather gather) {
   IndexedCall call = {gather.dst,
                       "src",
                       side_of(gather.src, gather.by_rows, gather.indexes, "indexes"),
-                      .count = element_count(gather.indexes),
+                      .count = gather.by_rows ? gather.dst->rows : gather.dst->cols,
                       .may_overwrite_indexes = true,
                       .on_bad = gather.async ? GIVE_NAN : REFUSE};
   return run_indexed(&call, run_kernel, &gather);

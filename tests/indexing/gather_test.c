@@ -137,6 +137,9 @@ static void bad_arguments_are_refused_and_change_nothing(void **state) {
   CuMatrix zeros = new_matrix(2, 1, CUMATRIX_INT32), square = new_matrix(2, 2, CUMATRIX_FLOAT);
   CuMatrix far = matrix_of(1, 2, CUMATRIX_INT32, (double[]){100, 101});
   CuMatrix gap = matrix_of(1, 2, CUMATRIX_INT32, (double[]){0, -1});
+  CuMatrix one = cu_matrix_range(&zeros, 0, 1, 0, 1);
+  assert_refused(cu_copy_rows(&dst.m, &src.m, &one), "indexes has 1 elements");
+  assert_refused(cu_add_cols_async(&square, &dst.m, &one), "indexes has 1 elements");
   assert_refused(cu_lookup(&dst.m, &src.m, &far, &zeros), "rows[0] is 100, but src has 100 rows");
   assert_refused(cu_lookup(&dst.m, &src.m, &zeros, &far), "cols[0] is 100, but src has 1 columns");
   assert_refused(cu_lookup(&dst.m, &src.m, NULL, &zeros), "rows is NULL");

@@ -6,9 +6,6 @@
 #include "curand/fill/kernels/cuda_tiles.cuh"
 #include "curand/fill/kernels/words.h"
 
-#ifndef HALVES
-#define HALVES 0
-#endif
 namespace {
 
 /* Tiles shrink until there are this many. */
@@ -21,15 +18,8 @@ SHARED_FN constexpr int steps_unrolled(SamplerShape shape) {
   return shape.retry == NO_RETRY && shape.operands == 0 ? 4 : 2;
 }
 
-/* Whether a sampler can round a group into one store of halves, and never needs it back. */
-SHARED_FN constexpr bool can_store_halves(SamplerShape shape) {
-  return LANE_BITS == 32 && shape.values == 4 && shape.retry == NO_RETRY &&
-         shape.arithmetic == IN_OUTPUT_TYPE;
-}
-
 struct Launch {
   TiledOperand out;
-  bool direct_halves; /* as out.direct, for a sampler that can_store_halves */
   Engine engine;
   int64_t count;
   uint64_t first_group; /* of the first tile, which starts `lead` elements before the fill */
@@ -51,7 +41,6 @@ struct Tile {
   const TiledOperand *source;
   TileData operand[CUMATRIX_MAX_PARAMETERS];
   Scalar *out;
-  uint2 *halves; /* if not NULL, it takes the groups in place of `out` */
 };
 
 template <int VALUES>
@@ -112,26 +101,6 @@ LANE_FN void sample_slots(const AnyLaunch &launch, const typename S::Setup &setu
   }
 }
 
-template <class S, int STEPS>
-LANE_FN void write_groups(const Launch &launch, const Tile &tile, int group,
-                          const Group<S::shape.values> *values) {
-  if constexpr (can_store_halves(S::shape)) {
-    if (tile.halves) {
-      if (launch.out.walk.type == CUMATRIX_FLOAT16)
-        UNROLLED_FOR (step, STEPS)
-          tile.halves[group + step * WARP] =
-              pack_four<CUMATRIX_FLOAT16>(launch.bounds, values[step].value);
-      else
-        UNROLLED_FOR (step, STEPS)
-          tile.halves[group + step * WARP] =
-              pack_four<CUMATRIX_BFLOAT16>(launch.bounds, values[step].value);
-      return;
-    }
-  }
-  UNROLLED_FOR (step, STEPS)
-    ((Group<S::shape.values> *)tile.out + group)[step * WARP] = values[step];
-}
-
 /* Returns bit step * values + slot for each of this thread's values that was not accepted. On
    xoshiro, a tile lies within one page, so a thread stays on its runs. */
 template <class S>
@@ -139,6 +108,7 @@ LANE_FN uint32_t first_attempt(const Launch &launch, const Engine &engine,
                                const typename S::Setup &setup, const Tile &tile, int lane) {
   constexpr SamplerShape shape = S::shape;
   constexpr int STEPS = steps_unrolled(shape);
+  using Values = Group<shape.values>;
   uint32_t unaccepted = 0;
   int group = lane, bit = 0;
   Bits128 found[MAX_BLOCKS];
@@ -153,23 +123,20 @@ LANE_FN uint32_t first_attempt(const Launch &launch, const Engine &engine,
     UNROLLED_FOR (i, shape.operands)
       read_groups<S, STEPS>(tile, i, group, attempts);
     uint32_t newly_unaccepted = 0;
-    Group<shape.values> values[STEPS];
     UNROLLED_FOR (step, STEPS) {
       if (!engine.xoshiro)
         seek(group + step * WARP);
       attempts[step].full_test = false;
       UNROLLED_FOR (b, blocks_of(shape, false))
         take_block(&attempts[step], b, &found[b], engine.xoshiro);
+      Values values;
       sample_slots<S>(launch, setup, &attempts[step], [&](int slot, Scalar value, bool accepted) {
-        values[step].value[slot] = value;
+        values.value[slot] = value;
         if (!accepted)
           newly_unaccepted |= 1U << (step * S::shape.values + slot);
       });
-      if (!(HALVES && can_store_halves(shape)))
-        ((Group<shape.values> *)tile.out + group)[step * WARP] = values[step];
+      ((Values *)tile.out + group)[step * WARP] = values;
     }
-    if (HALVES && can_store_halves(shape))
-      write_groups<S, STEPS>(launch, tile, group, values);
     unaccepted |= newly_unaccepted << bit;
     bit += STEPS * shape.values;
     group += STEPS * WARP;

@@ -1,4 +1,4 @@
-/* Moves halves between memory and a warp's floats, 8 or 16 bytes a thread. */
+/* Moves halves between memory and a warp's tile of floats, 16 bytes a thread. */
 #ifndef CUMATRIX_CURAND_FILL_KERNELS_CUDA_HALVES_CUH
 #define CUMATRIX_CURAND_FILL_KERNELS_CUDA_HALVES_CUH
 
@@ -36,10 +36,6 @@ template <CuType T> LANE_FN uint32_t pack_within(HalfBounds bounds, float low, f
 #else
   return pack_halves<T>(kept_within(bounds, low), kept_within(bounds, high));
 #endif
-}
-
-template <CuType T> LANE_FN uint2 pack_four(HalfBounds bounds, const Scalar *x) {
-  return make_uint2(pack_within<T>(bounds, x[0], x[1]), pack_within<T>(bounds, x[2], x[3]));
 }
 
 LANE_FN void store_half(void *address, CuType type, HalfBounds bounds, float value) {

@@ -63,13 +63,11 @@ __global__ void __launch_bounds__(WARPS_IN_BLOCK *WARP, least_resident_blocks(S:
 
   const bool direct = is_complete && launch.out.direct;
   tile.out = direct ? (Scalar *)launch.out.walk.data + origin : staged;
-  const bool in_halves = HALVES && can_store_halves(shape) && is_complete && launch.direct_halves;
-  tile.halves = in_halves ? (uint2 *)((uint16_t *)launch.out.walk.data + origin) : nullptr;
   const Engine engine = {launch.engine.keys, launch.engine.stream, XOSHIRO};
   uint32_t unaccepted = first_attempt<S>(launch, engine, setup, tile, lane);
   if constexpr (shape.retry != NO_RETRY)
     retry_in_tile<S>(launch, engine, setup, tile, unaccepted, (uint16_t *)buffer, lane);
-  if (!direct && !in_halves) {
+  if (!direct) {
     __syncwarp();
     write_tile<shape.arithmetic>(launch.out, origin + tile.begin, count, staged + tile.begin,
                                  launch.tile_type, launch.bounds, lane);
@@ -100,8 +98,6 @@ CuStatus launch_fill(const void *kernel, SamplerShape shape, const Fill *fill) {
   /* A group of over 16 bytes would be stored in half sectors. */
   launch.out.direct &=
       !(fill->in_place && shape.retry != NO_RETRY) && shape.values * sizeof(Scalar) <= 16;
-  launch.direct_halves = launch.out.half_rows && fill->out.rows == 1 &&
-                         ((uintptr_t)fill->out.data / 2 - fill->origin.position) % 4 == 0;
   Operands<CUMATRIX_MAX_PARAMETERS> operands;
   int buffers = 1;
   for (int i = 0; i < shape.operands; i++) {

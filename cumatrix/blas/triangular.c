@@ -87,5 +87,6 @@ CuStatus cu_triangular_solve(const CuMatrix *b, CuSide side, const CuMatrix *low
   TRY(check_fits_blas(lower, "lower"));
   const BlasRoutines *blas;
   TRY(blas_enter(b->device, &blas));
-  return blas->solve(&solve);
+  VectorSolve one; /* a batch of one reaches TRSV */
+  return as_vector_solve(&solve, &one) ? blas->solve_batch(&solve, 1) : blas->solve(&solve);
 }

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cumatrix VERSION 0.1.0 LANGUAGES C
+project(cumatrix VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Matrices with random fills that give the same bits on GPU and CPU")
 
 set(CUMATRIX_CUDA AUTO CACHE STRING "Build the GPU back end: AUTO, ON or OFF")

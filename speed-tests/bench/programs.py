@@ -4,6 +4,7 @@ import ctypes as c
 import weakref
 from collections.abc import Iterator
 from functools import cache
+from itertools import count, takewhile
 from pathlib import Path
 
 import machine
@@ -38,9 +39,8 @@ def versions_by_row() -> dict[str, list[Version]]:
         except OSError as error:
             machine.lacking[f"the program {source.stem}"] = str(error)
             continue
-        for version in c.pointer(Version.in_dll(module, "versions")):
-            if not version.row:
-                break
+        versions = c.pointer(Version.in_dll(module, "versions"))
+        for version in takewhile(lambda one: one.row, (versions[i] for i in count())):
             rows.setdefault(version.row.decode(), []).append(version)
     return rows
 

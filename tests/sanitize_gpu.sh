@@ -13,10 +13,8 @@ export TEST_SKIP='*_wait_for_no_other_stream*'
 
 # Between them these run every kernel of the library.
 kernel_tests='/(digest|layout|operand|copy|elementwise|mask|reduce_(whole|into|lines|rows)|pairwise'
-kernel_tests+='|reduce_gradients|gather|scatter|search|resample'
-kernel_tests+='|nearest_rows|categorical|dirichlet|permutation|alias_table|triangular'
-kernel_tests+='|qr|spectral|batched|triangles'
-kernel_tests+='|sobol'
+kernel_tests+='|reduce_gradients|gather|scatter|search|resample|elementary|qr|spectral|batched'
+kernel_tests+='|triangles|nearest_rows|categorical|dirichlet|permutation|alias_table|triangular|sobol'
 kernel_tests+='|part|graph_cuda|draw|conversion|half_fill|integer_fill|multinomial|sample)_test$'
 # These are too large, or take all of the memory, or replace OpenBLAS.
 unsuited='(_large|gpu_memory|openblas)_test$'

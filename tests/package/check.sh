@@ -146,10 +146,11 @@ check_manual_commands() {
 # The manual names every function (NAME stands for NAME_each), the README lists every page, and every link has its file.
 check_manual_index() {
   local name page link
+  sed -s '/^## Every call/,$d' "${pages[@]}" >described
   for name in $(nm --dynamic --defined-only --format=posix "$library" | cut -d' ' -f1); do
     # cu_draw_NAME and cu_draw_NAMEf go with cu_rand_NAME.
     if grep -qw "$name" "$prefix/include/cumatrix/draw/functions.h"; then continue; fi
-    grep -qw "${name%_each}" "${pages[@]}" || fail "the manual lacks $name"
+    grep -qw "${name%_each}" described || fail "the manual lacks $name"
   done
   for page in "$SOURCE"/docs/*.md; do
     grep -q "^| .*(docs/${page##*/})" "$SOURCE/README.md" || fail "the README lacks $page"

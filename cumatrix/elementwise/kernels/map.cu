@@ -104,7 +104,7 @@ constexpr int TILE = 64, TILE_STEP = BLOCK_THREADS / TILE, TILE_STEPS = TILE / T
    and the writes coalesce. */
 template <class Apply, Access ACCESS>
 __global__ void __launch_bounds__(BLOCK_THREADS) transposing_kernel(MapJob job, unsigned across) {
-  __shared__ Real tile[TILE][TILE + 1];
+  [[maybe_unused]] __shared__ Real tile[TILE][TILE + 1]; /* nvcc 12.0 misses the lambda's use */
   int64_t row = (int64_t)(blockIdx.x / across) * TILE, col = (int64_t)(blockIdx.x % across) * TILE;
   int rows = (int)smaller(job.out.rows - row, TILE), cols = (int)smaller(job.out.cols - col, TILE);
   int x = threadIdx.x, y = threadIdx.y;

@@ -36,9 +36,43 @@ SHARED_FN IndexPair range_above(IndexPair range) {
   return (IndexPair){divide_up(range.first, FAN_IN), range.second / FAN_IN};
 }
 
+#if defined(__CUDA_ARCH__)
+/* In a range of columns, each thread has its own cache lines, so no loads coalesce. Loading 16
+   bytes at a time makes them fewer. */
+template <class T> INLINE_FN void add_consecutive(const T *terms, int count, double *sum) {
+  constexpr int PACKED = 16 / sizeof(T);
+  struct alignas(16) Pack {
+    T terms[PACKED];
+  };
+  int at = 0;
+#pragma unroll
+  for (int i = 1; i < PACKED; i++)
+    if (at < count && (uintptr_t)(terms + at) % sizeof(Pack) != 0)
+      *sum += terms[at++];
+#pragma unroll 2
+  for (; at + PACKED <= count; at += PACKED) {
+    const Pack pack = *(const Pack *)(terms + at);
+    for (const T term : pack.terms)
+      *sum += term;
+  }
+#pragma unroll
+  for (int i = 1; i < PACKED; i++)
+    if (at < count)
+      *sum += terms[at++];
+}
+#endif
+
 /* These functions work on `width` consecutive elements of a row, and `sums` has room for them. */
 INLINE_FN void add_rows_of(Operand x, int64_t begin, int64_t end, int64_t col, double *sums,
                            int width) {
+#if defined(__CUDA_ARCH__) /* where `width` is 1 */
+  if (x.row_step == 1) {
+    const int64_t first = begin + col * x.col_step;
+    const int count = (int)larger(end - begin, 0);
+    return x.type == CUMATRIX_FLOAT ? add_consecutive((const float *)x.data + first, count, sums)
+                                    : add_consecutive((const double *)x.data + first, count, sums);
+  }
+#endif
   if (x.type == CUMATRIX_FLOAT) {
     UNROLL_ROWS
     for (int64_t r = begin; r < end; r++)

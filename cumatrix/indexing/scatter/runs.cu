@@ -5,7 +5,9 @@
 
 namespace {
 
-constexpr int THREADS = 256, BATCH = 8, CHUNK = 64;
+/* Narrow rows make few threads, whose loads do not coalesce. Small blocks spread those over all of
+   the multiprocessors. */
+constexpr int THREADS = 64, BATCH = 8, CHUNK = 64;
 
 /* A thread's chunk of entries, of which the last may have fewer, and any later none. */
 struct Chunk {
@@ -51,7 +53,7 @@ __host__ __device__ int64_t count_above(int64_t count) {
 }
 
 template <class T, class Term>
-__global__ void __launch_bounds__(THREADS, sizeof(Term) == 4 ? 4 : 3)
+__global__ void __launch_bounds__(THREADS, sizeof(Term) == 4 ? 16 : 12)
     add_runs(const __grid_constant__ Scatter job, Level level, const int64_t *sorted_count) {
   int64_t count = *sorted_count;
   for (int i = 0; i < level.number; i++)

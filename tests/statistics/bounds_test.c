@@ -234,7 +234,7 @@ static void searches_reach_all_of_the_mass(void **state) {
            n = random_between(0, 50) * p / (1 - p);
     if (has_few_failures(n, p)) {
       FewFailures few = few_failures_setup(n, p);
-      assert_true(sample_few_failures(&few, &attempt, 0) < LONGEST_FAILURE_SEARCH / 2.0 &&
+      assert_true(search_failures(&few, &attempt, true, 0) < LONGEST_FAILURE_SEARCH / 2.0 &&
                   attempt.accepted);
     }
   }

@@ -32,3 +32,10 @@ file(GLOB additions CONFIGURE_DEPENDS */tests.cmake)
 foreach(addition ${additions})
   include(${addition})
 endforeach()
+
+# A parallel run starts the longest first.
+foreach(name package_fetch_content fit_test python_tests digest_test independence_test)
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+endforeach()

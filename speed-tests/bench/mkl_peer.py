@@ -92,7 +92,7 @@ def sample(request: Request) -> Array:
 
 
 @cache
-def worker(override: bool, isa: str) -> ProcessPoolExecutor:
+def worker(override: bool, isa: str = "") -> ProcessPoolExecutor:
     """NumPy may load MKL as the worker imports it, so the settings precede the process."""
     settings = {name: value for name, value in os.environ.items() if not name.startswith("MKL_")}
     settings |= {"MKL_THREADING_LAYER": "SEQUENTIAL", "MKL_INTERFACE_LAYER": "LP64"}

@@ -263,6 +263,7 @@ static void bad_arguments_are_refused(void **state) {
   assert_refused(cu_add_counts(&bytes, &list), "dst is uint8");
   assert_refused(cu_add_counts(&m, &list), "dst is 3 x 2");
   assert_refused(cu_add_counts_async(&longs, &list, &first_long), "bad_count overlaps dst");
+  assert_refused(cu_add_counts_async(&list, &longs, &first_long), "bad_count overlaps indexes");
   assert_refused(cu_add_histogram(&list, &m, 1, 1), "lo must be less");
   assert_refused(cu_add_histogram(&list, &m, 0, INFINITY), "finite");
   assert_refused(cu_add_histogram(&list, &m, 1e16, 1e16 + 2), "too narrow");

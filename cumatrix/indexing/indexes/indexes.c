@@ -73,6 +73,10 @@ static CuStatus check_bad_count(const IndexedCall *call) {
   TRY(check_same_device(call->dst, "dst", &count, "bad_count"));
   REQUIRE(count.rows == 1, "bad_count has %" PRId64 " elements; it needs 1", count.rows);
   REQUIRE(!views_overlap(call->dst, &count), "bad_count overlaps dst");
+  const IndexArgument *lists[] = {&call->first, &call->second};
+  for (int i = 0; i < 2; i++)
+    REQUIRE(!lists[i]->list || !views_overlap(lists[i]->list, &count), "bad_count overlaps %s",
+            lists[i]->name);
   return CUMATRIX_OK;
 }
 

@@ -172,7 +172,7 @@ get_filename_component(openblas_name ${OPENBLAS_LIBRARY} NAME_WE)
 target_compile_definitions(cumatrix_core PRIVATE LIBRARY_VERSION="${PROJECT_VERSION}"
   CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}" SHIM_FILE="$<TARGET_FILE_NAME:cumatrix_shim>")
 if(CUMATRIX_WHEEL_OPENBLAS) # see tools/python/bundle.cmake
-  set(openblas OPENBLAS_FOLDER="" OPENBLAS_FILE="$ORIGIN/libscipy_openblas.so" OPENBLAS_PREFIX="scipy_")
+  set(openblas OPENBLAS_FOLDER="" OPENBLAS_FILE="$ORIGIN/libcumatrix-openblas.so" OPENBLAS_PREFIX="scipy_")
 else()
   set(openblas OPENBLAS_FOLDER="${openblas_folder}" OPENBLAS_FILE="${openblas_name}.so.0" OPENBLAS_PREFIX="")
 endif()

@@ -15,7 +15,9 @@ function(cumatrix_bundle_licence name)
   install(FILES ${licence} RENAME ${name} ${into_licences})
 endfunction()
 
-install(PROGRAMS ${CUMATRIX_WHEEL_OPENBLAS}/scipy_openblas32/lib/libscipy_openblas.so ${into_package})
+# threadpoolctl finds OpenBLAS by its file's name, and 3.7.0 raises an error at a private instance.
+install(PROGRAMS ${CUMATRIX_WHEEL_OPENBLAS}/scipy_openblas32/lib/libscipy_openblas.so
+        RENAME libcumatrix-openblas.so ${into_package})
 install(FILES NOTICE ${into_licences})
 cumatrix_bundle_licence(openblas-and-gcc.txt
   ${CUMATRIX_WHEEL_OPENBLAS}/scipy_openblas32-*.dist-info/licenses/LICENSE.txt)

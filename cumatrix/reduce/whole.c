@@ -13,6 +13,7 @@ typedef struct Result {
 #define ON_HOST(argument) ((Result){#argument, .number = (argument)})
 #define ON_DEVICE(argument) ((Result){#argument, .vector = (argument)})
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the job writes to it
 static void attach_number(Reduction *job, int which, double *number) {
   job->outputs[which] = (Output){number, 1, CUMATRIX_DOUBLE, 1, 0};
   job->to_host = true;

@@ -53,6 +53,7 @@ LANE_FN Real zipf_chance(const Zipf *zipf, Real k) {
 
 LANE_FN Real sample_zipf(const Zipf *zipf, Attempt *attempt, int slot) {
   (void)slot;
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): an attempt has at least one block
   Real area = unit_from(attempt->word[0]) * zipf->whole, uniform = unit_from(attempt->word[1]);
   Mask on_curve = less(area, zipf->curve);
   Real log_power = log_near_one(area + zipf->end, area + zipf->end_less_one);

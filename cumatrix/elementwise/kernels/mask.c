@@ -39,6 +39,7 @@ INLINE_FN void keep_scalar(void) {
 static void compare_run(const MaskJob *job, uint8_t *truths, const void *a, const void *b,
                         int64_t count) {
   const uint8_t negated = job->negated;
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it has both inputs
   switch ((int)job->operands.in[INPUT_A].type) { EACH_COMPARED_TYPE(COMPARE_CASE) }
 }
 

@@ -71,7 +71,7 @@ LANE_FN void queue_split(const SplitJob *job, Queue *queue, int64_t row, int64_t
   queue->right[queue->length] = halves.right;
   queue->count[queue->length] = count;
   queue->position[queue->length] = position;
-  queue->length += count > 0;
+  queue->length += count > 0 ? 1 : 0;
 }
 
 static void run_items(const void *context, int64_t begin, int64_t end) {

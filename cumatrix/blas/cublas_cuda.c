@@ -128,6 +128,8 @@ CuStatus solver_allocate(SolverCall *call) {
   size_t info_offset = (size_t)round_up((int64_t)call->gpu_bytes, sizeof(int));
   TRY(memory_allocate(call->device, info_offset + sizeof(int), &call->on_gpu));
   call->info = (int *)((char *)call->on_gpu + info_offset);
+  /* SYEVD reads parts of its workspace that it has not written, as initcheck shows. */
+  TRY(gpu_set_bytes(call->on_gpu, 0, info_offset));
   return memory_allocate(CUMATRIX_HOST, call->host_bytes, &call->on_host);
 }
 

@@ -16,8 +16,11 @@ static __global__ void count_cells(Axis a, Axis b, double *counts) {
   b.edges = b_edges;
   __syncthreads();
   for (int64_t row = blockIdx.x; row < a.values.rows; row += BLOCKS)
-    for (int64_t col = threadIdx.x; col < a.values.cols; col += THREADS)
-      atomicAdd(&seen[cell_of(&a, &b, row, col)], 1);
+    for (int64_t col = threadIdx.x; col < a.values.cols; col += THREADS) {
+      int cell;
+      find_cells(&a, &b, row, col, 1, &cell);
+      atomicAdd(&seen[cell], 1);
+    }
   __syncthreads();
   for (int i = threadIdx.x; i < CELLS; i += THREADS)
     if (seen[i])

@@ -6,7 +6,7 @@
 #include "base/linkage.h"
 #include <cumatrix/matrix.h>
 
-enum { MOST_BINS = 512, NAN_CELL = MOST_BINS, CELLS = MOST_BINS + 1 };
+enum { MOST_BINS = 512, NAN_CELL = MOST_BINS, CELLS = MOST_BINS + 1, MOST_AT_ONCE = 16 };
 
 /* Bin i holds edges[i - 1] < x <= edges[i]. Infinities pad the edges to a power of 2, `span`. */
 typedef struct Axis {
@@ -22,20 +22,29 @@ SHARED_FN double element_at(const CuMatrix *m, int64_t row, int64_t col) {
   return m->type == CUMATRIX_DOUBLE ? ((const double *)m->data)[i] : ((const int32_t *)m->data)[i];
 }
 
-SHARED_FN int bin_of(const Axis *axis, double x) {
-  int bin = 0;
+/* Reads `count` values of a row, and finds their bins. The searches step side by side, as each is
+   one long chain. */
+SHARED_FN void find_bins(const Axis *axis, int64_t row, int64_t col, int count, double *x,
+                         int *bins) {
+  for (int i = 0; i < count; i++) {
+    x[i] = element_at(&axis->values, row, col + i);
+    bins[i] = 0;
+  }
   for (int step = axis->span / 2; step > 0; step /= 2)
-    bin += step & -(x > axis->edges[bin + step - 1]);
-  return bin;
+    for (int i = 0; i < count; i++)
+      bins[i] += step & -(x[i] > axis->edges[bins[i] + step - 1]);
 }
 
-/* For single values the second axis has a span of 1. */
-SHARED_FN int cell_of(const Axis *a, const Axis *b, int64_t row, int64_t col) {
-  double x = element_at(&a->values, row, col);
-  int cell = bin_of(a, x);
+/* Finds the cells of up to MOST_AT_ONCE elements. For single values `b` has a span of 1. */
+SHARED_FN void find_cells(const Axis *a, const Axis *b, int64_t row, int64_t col, int count,
+                          int *cells) {
+  double x[MOST_AT_ONCE], y[MOST_AT_ONCE];
+  int b_bins[MOST_AT_ONCE] = {0};
+  find_bins(a, row, col, count, x, cells);
   if (b->span > 1)
-    cell = cell * b->span + bin_of(b, element_at(&b->values, row, col));
-  return x == x ? cell : NAN_CELL; /* NOLINT(misc-redundant-expression): C and CUDA's isnan */
+    find_bins(b, row, col, count, y, b_bins);
+  for (int i = 0; i < count; i++) /* NOLINTNEXTLINE(misc-redundant-expression): isnan in both */
+    cells[i] = x[i] == x[i] ? cells[i] * b->span + b_bins[i] : NAN_CELL;
 }
 
 /* Queues the adding of each element's cell to `counts`. Returns NULL, or what went wrong. */

@@ -102,6 +102,14 @@ CuMatrix new_counts(void) {
   return new_matrix(1, CELLS, CUMATRIX_DOUBLE);
 }
 
+SHARED_FN void count_on_host(double *counts, const Axis *a, const Axis *b, int64_t row, int64_t col,
+                             int elements) {
+  int cells[MOST_AT_ONCE];
+  find_cells(a, b, row, col, elements, cells);
+  for (int i = 0; i < elements; i++)
+    counts[cells[i]]++;
+}
+
 static void count_cells(const CuMatrix *counts, Axis a, Axis b) {
   double *count = counts->data;
   assert_true(a.span * b.span <= MOST_BINS);
@@ -113,9 +121,13 @@ static void count_cells(const CuMatrix *counts, Axis a, Axis b) {
     return;
   }
 #endif
-  for (int64_t row = 0; row < a.values.rows; row++)
-    for (int64_t col = 0; col < a.values.cols; col++)
-      count[cell_of(&a, &b, row, col)]++;
+  for (int64_t row = 0; row < a.values.rows; row++) {
+    int64_t col = 0;
+    for (; col + MOST_AT_ONCE <= a.values.cols; col += MOST_AT_ONCE)
+      count_on_host(count, &a, &b, row, col, MOST_AT_ONCE);
+    for (; col < a.values.cols; col++)
+      count_on_host(count, &a, &b, row, col, 1);
+  }
 }
 
 void count_values(const CuMatrix *counts, const Bins *bins, const CuMatrix *x) {

@@ -60,11 +60,12 @@ plant "xoshiro's runs seeded alike on every page" curand/engines/engine.h \
 plant "xoshiro's run not moved on to the next row" curand/engines/engine.h \
   'xoshiro_block(found, passes, bits)' 'xoshiro_block(memcpy((Bits128[MOST_PHILOX_UNROLL]){0}, found, passes * sizeof *found), passes, bits)' \
   independence_test 'uniform *xoshiro]'
+radius_squared='minus_logarithm(mul_add(real_from_word(word), step, splat(WORD_UNIT / 2)))'
 plant "Gaussian tail cut at 5" curand/distributions/common/variates.h \
-  'minus_logarithm(unit)' 'minimum(minus_logarithm(unit), splat(12.5))' \
+  "$radius_squared" "minimum($radius_squared, splat(12.5))" \
   rare_draws_large_test '*gaussian*'
 plant "Gaussian tail cut at 5.77, as by a 24-bit uniform" curand/distributions/common/variates.h \
-  'minus_logarithm(unit)' 'minimum(minus_logarithm(unit), splat(16.64))' \
+  "$radius_squared" "minimum($radius_squared, splat(16.64))" \
   rare_draws_large_test '*5_8*' 5e9
 plant "Bernoulli from 24 bits" curand/distributions/bernoulli.h \
   'word_less(short_word(attempt, slot), coin->leading)' \

@@ -88,7 +88,7 @@ def cpu() -> Iterator[Row]:
     for work, dtype in [*PUBLISHED_FILLS[:6], ("gamma(0.3)", "float"), *PUBLISHED_FILLS[6:]]:
         yield Row(Task(work, dtype, IN_CACHE), (MKL, MKL_PHILOX, NUMPY, TORCH))
     yield Row(Task("gaussian", "bfloat16", IN_CACHE), (TORCH,))
-    yield Row(Task("integers", "uint8", IN_CACHE, parameters=(0, 200)))
+    yield Row(Task("integers(0,1000)", "uint8", IN_CACHE, parameters=(0, 200)))
     for work in ("sum", "moments"):
         yield Row(Task(work, "float", IN_CACHE), (NUMPY, TORCH, MEMORY))
     for dtype in DTYPES:

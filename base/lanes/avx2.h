@@ -89,13 +89,15 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) {
   *b = ON_REALS(shuffle)(low, high, BY_PRECISION(0xdd, 0xf));
 }
 
-/* a0 b0 a2 b2 ..., and a1 b1 a3 b3 ... */
-LANE_FN Uint32s even_lanes(Uint32s a, Uint32s b) {
-  return (Uint32s)_mm256_blend_epi32((__m256i)a, _mm256_slli_epi64((__m256i)b, 32), 0xaa);
+/* Two 64-bit Words share a Uint32s: the first has the low two lanes of each 128 bits. */
+LANE_FN Uint32s narrow_words(const Word *words) {
+  return (Uint32s)BY_PRECISION(words[0],
+                               _mm256_shuffle_ps((__m256)words[0], (__m256)words[1], 0x88));
 }
 
-LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
-  return (Uint32s)_mm256_blend_epi32(_mm256_shuffle_epi32((__m256i)a, 0xb1), (__m256i)b, 0xaa);
+LANE_FN Word join_halves(Uint32s low, Uint32s high, int which) {
+  return (Word)(which ? _mm256_unpackhi_epi32((__m256i)low, (__m256i)high)
+                      : _mm256_unpacklo_epi32((__m256i)low, (__m256i)high));
 }
 
 LANE_FN Uint32s xor_of_three(Uint32s a, Uint32s b, Uint32s c) {
@@ -112,8 +114,6 @@ LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low
   *high = (Uint32s)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xdd);
   *low = a * b;
 }
-
-#include "base/lanes/vector_halves.h"
 
 LANE_FN Real larger_or_nan(Real a, Real b) {
   return BY_PRECISION((Real)_mm256_max_epi32((__m256i)a, (__m256i)b),

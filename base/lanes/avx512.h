@@ -74,6 +74,17 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) {
   *b = ON_REALS(permutex2var)(first, (__m512i)(lane_numbers() * 2 + 1), second);
 }
 
+/* Two 64-bit Words share a Uint32s: the first has the low two lanes of each 128 bits. */
+LANE_FN Uint32s narrow_words(const Word *words) {
+  return (Uint32s)BY_PRECISION(words[0],
+                               _mm512_shuffle_ps((__m512)words[0], (__m512)words[1], 0x88));
+}
+
+LANE_FN Word join_halves(Uint32s low, Uint32s high, int which) {
+  return (Word)(which ? _mm512_unpackhi_epi32((__m512i)low, (__m512i)high)
+                      : _mm512_unpacklo_epi32((__m512i)low, (__m512i)high));
+}
+
 /* a0 b0 a2 b2 ..., and a1 b1 a3 b3 ... */
 LANE_FN Uint32s even_lanes(Uint32s a, Uint32s b) {
   return (Uint32s)_mm512_mask_shuffle_epi32((__m512i)a, 0xaaaa, (__m512i)b, _MM_PERM_CDAB);
@@ -97,8 +108,6 @@ LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low
   *high = odd_lanes(even, odd);
   *low = even_lanes(even, odd);
 }
-
-#include "base/lanes/vector_halves.h"
 
 LANE_FN Real larger_or_nan(Real a, Real b) {
   return (Real)BY_PRECISION(_mm512_max_epi32, _mm512_max_epi64)((__m512i)a, (__m512i)b);

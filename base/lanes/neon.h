@@ -86,13 +86,14 @@ LANE_FN void unzip(Real first, Real second, Real *a, Real *b) {
   *b = (Real)ON_REALS(vuzp2q)((NeonReal)first, (NeonReal)second);
 }
 
-/* a0 b0 a2 b2, and a1 b1 a3 b3. */
-LANE_FN Uint32s even_lanes(Uint32s a, Uint32s b) {
-  return (Uint32s)vtrn1q_u32((uint32x4_t)a, (uint32x4_t)b);
+/* Two 64-bit Words share a Uint32s: the first has its low two lanes. */
+LANE_FN Uint32s narrow_words(const Word *words) {
+  return (Uint32s)BY_PRECISION(words[0], vuzp1q_u32((uint32x4_t)words[0], (uint32x4_t)words[1]));
 }
 
-LANE_FN Uint32s odd_lanes(Uint32s a, Uint32s b) {
-  return (Uint32s)vtrn2q_u32((uint32x4_t)a, (uint32x4_t)b);
+LANE_FN Word join_halves(Uint32s low, Uint32s high, int which) {
+  return (Word)(which ? vzip2q_u32((uint32x4_t)low, (uint32x4_t)high)
+                      : vzip1q_u32((uint32x4_t)low, (uint32x4_t)high));
 }
 
 LANE_FN Uint32s xor_of_three(Uint32s a, Uint32s b, Uint32s c) {
@@ -110,8 +111,6 @@ LANE_FN void multiply_high_low(Uint32s a, Uint32s b, Uint32s *high, Uint32s *low
   *high = (Uint32s)vuzp2q_u32(first, second);
   *low = (Uint32s)vuzp1q_u32(first, second);
 }
-
-#include "base/lanes/vector_halves.h"
 
 LANE_FN Real larger_or_nan(Real a, Real b) {
   return maximum(a, b);

@@ -17,8 +17,12 @@ typedef struct Batch {
   uint64_t *unaccepted;
 } Batch;
 
-/* Transposes the 4 x 4 floats in each 128 bits of four vectors. */
+/* Transposes the 4 x 4 floats, or 2 x 2 doubles, in each 128 bits of as many vectors. */
 LANE_FN void transpose_within_128(const Real *from, Real *to) {
+  if (BLOCK_WORDS == 2) {
+    zip_within_128(from[0], from[1], &to[0], &to[1]);
+    return;
+  }
   Real even[2], odd[2];
   zip_within_128(from[0], from[2], &even[0], &even[1]);
   zip_within_128(from[1], from[3], &odd[0], &odd[1]);

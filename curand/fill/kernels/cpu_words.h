@@ -39,17 +39,18 @@ typedef struct BatchWords {
   int vectors;
 } BatchWords;
 
-/* Four values a group reach memory order in the cheapest shuffles, those within 128 bits, if the
-   lanes take the groups in a transposed order. Retries would have to undo that, so they do not. */
+/* Groups of 128 bits reach memory order in the cheapest shuffles, those within 128 bits, if the
+   lanes take them in a transposed order. Retries would have to undo that, so they do not. */
 LANE_FN bool takes_groups_transposed(SamplerShape shape) {
-  return LANES > 1 && LANE_BITS == 32 && shape.values == 4 && shape.retry == NO_RETRY;
+  return LANES > 1 && shape.values == BLOCK_WORDS && shape.retry == NO_RETRY;
 }
+
+#define TRANSPOSED_GROUP(lane) ((lane) % BLOCK_WORDS * (LANES / BLOCK_WORDS) + (lane) / BLOCK_WORDS)
 
 /* The first vector of consecutive groups. */
 LANE_FN Word first_groups(const Groups *groups) {
   const Word lanes = lane_numbers();
-  return (uint32_t)groups->first +
-         (groups->transposed ? lanes % 4 * (LANES / 4) + lanes / 4 : lanes);
+  return (uint32_t)groups->first + (groups->transposed ? TRANSPOSED_GROUP(lanes) : lanes);
 }
 
 /* The engine leaves memory idle, which is the time to fetch the lines that will be written. They go

@@ -282,7 +282,7 @@ static void list_groups(const Job *job, const FillBlock *block, TileLayout layou
     ScalarWord in_order[LANES];
     memcpy(in_order, offsets + g, sizeof in_order);
     UNROLLED_FOR (lane, LANES)
-      offsets[g + lane] = in_order[lane % 4 * (LANES / 4) + lane / 4];
+      offsets[g + lane] = in_order[TRANSPOSED_GROUP(lane)];
   }
 }
 

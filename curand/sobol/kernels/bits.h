@@ -76,15 +76,13 @@ LANE_FN void join_in_order(Uint32s low, Uint32s high, Word words[VECTORS_OF_VALU
     words[half] = (Word)_mm512_permutex2var_epi32(
         (__m512i)low, (__m512i)((Uint32s)sources + (uint32_t)half * LANES), (__m512i)high);
 #elif VECTOR_BYTES == 32
-  const __m256i first = _mm256_unpacklo_epi32((__m256i)low, (__m256i)high);
-  const __m256i second = _mm256_unpackhi_epi32((__m256i)low, (__m256i)high);
+  const __m256i first = (__m256i)join_halves(low, high, 0);
+  const __m256i second = (__m256i)join_halves(low, high, 1);
   words[0] = (Word)_mm256_permute2x128_si256(first, second, 0x20);
   words[1] = (Word)_mm256_permute2x128_si256(first, second, 0x31);
-#elif VECTOR_BYTES == 16
-  words[0] = (Word)vzip1q_u32(low, high);
-  words[1] = (Word)vzip2q_u32(low, high);
 #else
-  words[0] = join_halves(low, high, 0);
+  for (int half = 0; half < VECTORS_OF_VALUES; half++)
+    words[half] = join_halves(low, high, half);
 #endif
 }
 

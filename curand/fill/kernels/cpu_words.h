@@ -13,10 +13,12 @@ enum {
   BATCH_VECTORS = BATCH_GROUPS / LANES,
   ROW_VECTORS = PAGE_COLUMNS / LANES,
   ROW_PASSES = PAGE_COLUMNS / UINT32_LANES,
+  BATCH_PASSES = BATCH_PAGES * ROW_PASSES, /* that seed its runs */
   /* Unroll factors: as many independent chains of arithmetic as the registers hold. */
   HAS_32_WIDE_REGISTERS = sizeof(Real) == 64,
   PHILOX_UNROLL = LANES == 1 ? 2 : 4,
   XOSHIRO_UNROLL = 2,
+  SEED_UNROLL = BATCH_PASSES < PHILOX_UNROLL ? BATCH_PASSES : PHILOX_UNROLL,
   SAMPLER_UNROLL = LANES == 1 ? 1 : 2 << HAS_32_WIDE_REGISTERS,
   RADIUS_UNROLL = 2 * SAMPLER_UNROLL,
   PHILOX_VECTORS = PHILOX_UNROLL * VECTORS_IN_PASS,
@@ -130,16 +132,16 @@ static __attribute__((noinline)) void batch_radii(BatchWords *batch, int pairs) 
 static __attribute__((noinline)) void seed_runs(Bits128 *runs, int pages, const Groups *groups,
                                                 CounterTop top, const Engine *engine) {
   const Word order = first_groups(groups);
-  for (int pass = 0; pass < pages * ROW_PASSES; pass += PHILOX_UNROLL) {
-    Word group_low[PHILOX_VECTORS];
-    Bits128 seeded[PHILOX_UNROLL];
+  for (int pass = 0; pass < pages * ROW_PASSES; pass += SEED_UNROLL) {
+    Word group_low[SEED_UNROLL * VECTORS_IN_PASS];
+    Bits128 seeded[SEED_UNROLL];
     __asm__ volatile("" ::: "memory"); /* as in draw_vectors */
-    UNROLLED_FOR (i, PHILOX_VECTORS) {
+    UNROLLED_FOR (i, SEED_UNROLL * VECTORS_IN_PASS) {
       const int v = pass * VECTORS_IN_PASS + i;
       group_low[i] = order + (ScalarWord)(v / ROW_VECTORS * PAGE_GROUPS + v % ROW_VECTORS * LANES);
     }
-    run_philox(engine, group_low, top, PHILOX_UNROLL, seeded);
-    UNROLLED_FOR (i, PHILOX_UNROLL)
+    run_philox(engine, group_low, top, SEED_UNROLL, seeded);
+    UNROLLED_FOR (i, SEED_UNROLL)
       runs[pass + i] = seeded[i];
   }
 }
@@ -153,7 +155,7 @@ LANE_FN void follow_runs(int vectors, const Groups *groups, CounterTop top, cons
   enum { PAGE_VECTORS = PAGE_GROUPS / LANES };
   const int pages = (int)divide_up(vectors, PAGE_VECTORS);
   const Groups copy = *groups;
-  Bits128 seeded[BATCH_PAGES * ROW_PASSES + PHILOX_UNROLL];
+  Bits128 seeded[BATCH_PASSES];
   seed_runs(seeded, pages, groups, top, engine);
   for (int pass = 0; pass < pages * ROW_PASSES; pass += XOSHIRO_UNROLL) {
     const int page = pass / ROW_PASSES * PAGE_VECTORS,
@@ -176,7 +178,10 @@ typedef struct BlockOfBatch {
   int block, radii;
 } BlockOfBatch;
 
-/* xoshiro leaves the multipliers idle, so the radii cost less here than in a loop of their own. */
+/* xoshiro leaves the multipliers idle, so with registers to spare the radii cost less here than in
+   a loop of their own. */
+enum { RADII_WITH_RUNS = HAS_32_WIDE_REGISTERS ? BLOCK_WORDS / 2 : 0 };
+
 LANE_FN void keep_blocks(const void *context, int v, Block *blocks) {
   const BlockOfBatch *to = context;
   UNROLLED_FOR (i, XOSHIRO_VECTORS)
@@ -188,7 +193,7 @@ LANE_FN void keep_blocks(const void *context, int v, Block *blocks) {
 static __attribute__((noinline)) void batch_xoshiro(BatchWords *batch, int block,
                                                     const Groups *groups, CounterTop top,
                                                     const Engine *engine, int radii) {
-  UNROLLED_FOR (constant, BLOCK_WORDS / 2 + 1)
+  UNROLLED_FOR (constant, RADII_WITH_RUNS + 1)
     if (radii == constant)
       follow_runs(batch->vectors, groups, top, engine, keep_blocks,
                   &(BlockOfBatch){batch, block, constant});
@@ -209,7 +214,7 @@ LANE_FN void draw_batch(BatchWords *batch, const SamplerShape *shape, const Engi
     } else if (groups->offsets) {
       batch_scattered_xoshiro(batch, block, groups, top, engine);
     } else {
-      const int radii = (int)smaller(pairs, BLOCK_WORDS / 2);
+      const int radii = (int)smaller(pairs, RADII_WITH_RUNS);
       batch_xoshiro(batch, block, groups, top, engine, radii);
       pairs -= radii;
     }

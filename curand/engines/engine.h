@@ -71,6 +71,14 @@ LANE_FN void skip_rows(Bits128 *runs, int passes, uint32_t rows) {
     xoshiro_block(runs, passes, unused);
 }
 
+LANE_FN bool any_lane_reaches(const Uint32s *rows, int passes, uint32_t row) {
+  Uint32s reaches = splat_uint32(0);
+  UNROLL
+  for (int i = 0; i < passes; i++)
+    reaches |= (Uint32s)(rows[i] >= row);
+  return mask_bits(word_less(splat_word(0), (Word)reaches));
+}
+
 /* Takes each lane's run from the top of its column to its own group. */
 LANE_FN void seek_groups(Bits128 *runs, const Word *group_low, int passes) {
   Uint32s rows[MOST_PHILOX_UNROLL];
@@ -82,8 +90,7 @@ LANE_FN void seek_groups(Bits128 *runs, const Word *group_low, int passes) {
     if (LANES == 1)
       skip_rows(&runs[i], 1, *(const uint32_t *)&rows[i]);
   }
-  NO_UNROLL
-  for (uint32_t row = 1; LANES > 1 && row < PAGE_ROWS; row++) {
+  for (uint32_t row = 1; LANES > 1 && any_lane_reaches(rows, passes, row); row++) {
     skip_rows(ahead, passes, 1);
     UNROLL
     for (int i = 0; i < 4 * passes; i++) {

@@ -103,11 +103,37 @@ static __attribute__((noinline)) void batch_philox(BatchWords *batch, int block,
     v = draw_vectors(batch, v, 1, block, order, groups, top, engine);
 }
 
+/* Whether each lane's group is the next one down its column from `above`. */
+LANE_FN bool continue_runs(const Word *offsets, const Word *above, uint64_t first) {
+  Mask follows = all_lanes();
+  UNROLLED_FOR (i, XOSHIRO_VECTORS)
+    follows &=
+        word_equal(offsets[i], above[i] + PAGE_COLUMNS) &
+        word_less(splat_word(PAGE_COLUMNS - 1), ((uint32_t)first + offsets[i]) % PAGE_GROUPS);
+  return !mask_bits(inverse(follows));
+}
+
+/* Listed groups are often consecutive, as in a shard's rows. Going down the list a page's width at
+   a time, their runs then need no seeking. */
 static __attribute__((noinline)) void batch_scattered_xoshiro(BatchWords *batch, int block,
                                                               const Groups *groups, CounterTop top,
                                                               const Engine *engine) {
-  for (int v = 0; v < batch->vectors;)
-    v = draw_vectors(batch, v, XOSHIRO_UNROLL, block, splat_word(0), groups, top, engine);
+  for (int start = 0; start < ROW_VECTORS; start += XOSHIRO_VECTORS) {
+    Bits128 runs[XOSHIRO_UNROLL] = {0};
+    for (int v = start; v < batch->vectors; v += ROW_VECTORS) {
+      const Word *offsets = groups->offsets + v;
+      if (v == start || !continue_runs(offsets, offsets - ROW_VECTORS, groups->first)) {
+        Word group_low[XOSHIRO_VECTORS];
+        __asm__ volatile("" ::: "memory"); /* as in draw_vectors */
+        UNROLLED_FOR (i, XOSHIRO_VECTORS)
+          group_low[i] = (uint32_t)groups->first + offsets[i];
+        seek_blocks(engine, group_low, top, XOSHIRO_UNROLL, runs);
+      }
+      Block blocks[XOSHIRO_VECTORS];
+      take_blocks(runs, true, XOSHIRO_UNROLL, blocks);
+      store_blocks(batch, block, v, XOSHIRO_VECTORS, blocks);
+    }
+  }
 }
 
 LANE_FN void radii_of_vectors(Word *words, int count) {

@@ -262,7 +262,7 @@ static int block_capacity(SamplerShape shape) {
 static void list_groups(const Job *job, const FillBlock *block, TileLayout layout, int groups,
                         ScalarWord *offsets) {
   const int log_values = job->log_values, cols = (int)block->out.cols;
-  memset(offsets, 0, (size_t)groups * sizeof *offsets);
+  memset(offsets, 0, (size_t)round_up(groups, PAGE_COLUMNS) * sizeof *offsets);
   for (int r = 0; r < block->out.rows; r++) {
     const int64_t position = layout.begin + r * block->row_step;
     const int first = layout.begin + r * layout.row_step;

@@ -43,9 +43,11 @@ enum { COUNT_REACH = 2048 }; /* the furthest from its mode that a distribution i
 typedef struct AliasKernels {
   CuStatus (*build)(const AliasJob *job);
   /* On the host, writes f(mode + i) / f(mode) to at_mode[i] for the i from -below to above - 1
-     that matter to a table. */
+     that matter to a table. It may write to any i from -COUNT_REACH to COUNT_REACH. */
   void (*weigh_counts)(const CountDistribution *counts, double *at_mode, int64_t *below,
                        int64_t *above);
+  /* On the host, writes only the columns that these random words pick, as `build` would. */
+  void (*build_picked)(const AliasJob *job, const uint32_t *words, int count);
 } AliasKernels;
 
 DECLARE_UNIT_TABLES(AliasKernels, alias_kernels)

@@ -1,10 +1,22 @@
+#define LANE_BITS 32
+#define LANE_HEADER "base/lanes/scalar.h"
 #include "curand/fill/count_tables.h"
 #include "base/gpu_graph.h"
 #include "base/memory.h"
+#include "curand/distributions/common/alias.h"
+#include "curand/fill/kernels/words.h"
 #include <pthread.h>
 #include <string.h>
 
-enum { TABLES_A_STREAM = 8, MOST_STREAMS = 64, MOST_COLUMNS = 2 * COUNT_REACH };
+enum {
+  TABLES_A_STREAM = 8,
+  MOST_STREAMS = 64,
+  MOST_COLUMNS = 2 * COUNT_REACH,
+  /* Beyond any of these, building the whole table is the cheaper. */
+  SHORT_FILL = 4,
+  COLUMNS_FOR_A_PICK = 128,
+  MOST_SHORT_FILLS = 3
+};
 
 /* The tables for the host, or for one stream, whose order then makes them safe to overwrite. */
 typedef struct StreamTables {
@@ -16,9 +28,9 @@ typedef struct StreamTables {
 typedef struct Cache {
   int stream_count;
   uint64_t uses;
+  uint32_t scratch_table[2 * MOST_COLUMNS]; /* starts as zeros, since idle lanes read any column */
   StreamTables streams[MOST_STREAMS];
   double weights[COUNT_REACH + MOST_COLUMNS];
-  uint32_t upload[2 * MOST_COLUMNS];
 } Cache;
 
 static pthread_key_t cache_key;
@@ -72,55 +84,82 @@ static StreamTables *tables_of_stream(Cache *cache, int device, uint64_t stream_
   return tables;
 }
 
-static CuStatus build_table(Cache *cache, CountTable *entry, uint32_t *table) {
+/* A new distribution takes the place of the one that was used least lately. */
+static CountTable *entry_for(StreamTables *tables, const CountDistribution *counts) {
+  CountTable *oldest = tables->entries;
+  for (CountTable *entry = tables->entries; entry < tables->entries + TABLES_A_STREAM; entry++) {
+    if (entry->last_use && entry->counts.rate == counts->rate &&
+        entry->counts.trials == counts->trials && entry->counts.mode == counts->mode)
+      return entry;
+    if (entry->last_use < oldest->last_use)
+      oldest = entry;
+  }
+  *oldest = (CountTable){.counts = *counts, .data = oldest->data};
+  return oldest;
+}
+
+/* The words with which the sampler will pick its columns. */
+static void draw_picks(const Fill *fill, uint32_t *words) {
+  const SamplerShape shape = sample_alias_shape;
+  const Origin origin = fill->origin;
+  Engine engine;
+  Attempt attempt = {.full_test = false};
+  start_engine(&engine, origin.seed, origin.stream, origin.xoshiro);
+  for (int i = 0; i < fill->count; i++) {
+    const uint64_t position = origin.position + (uint64_t)i,
+                   slot = position % (unsigned)shape.values;
+    if (i == 0 || slot == 0)
+      draw_words(&attempt, shape, &engine, position / (unsigned)shape.values, 0, 0);
+    words[i] = attempt.word[slot];
+  }
+}
+
+static CuStatus build_table(Cache *cache, CountTable *entry, int device, const Fill *only_reader) {
   const AliasKernels *kernels;
   TRY(enter_alias_kernels(CUMATRIX_HOST, &kernels));
+  if (!entry->data)
+    TRY(memory_allocate(device, alias_bytes(MOST_COLUMNS), &entry->data));
   double *at_mode = cache->weights + COUNT_REACH;
   int64_t below, above;
   kernels->weigh_counts(&entry->counts, at_mode, &below, &above);
   entry->first = entry->counts.mode - below;
   entry->columns = alias_columns(below + above);
-  return kernels->build(
-      &(AliasJob){at_mode - below, below + above, entry->columns, below, 1, table});
-}
-
-static CuStatus refill(Cache *cache, CountTable *entry, const CountDistribution *counts,
-                       int device) {
-  *entry = (CountTable){.counts = *counts, .data = entry->data};
-  if (!entry->data)
-    TRY(memory_allocate(device, alias_bytes(MOST_COLUMNS), &entry->data));
+  AliasJob job = {at_mode - below, below + above, entry->columns, below, 1, cache->scratch_table};
+  if (only_reader && only_reader->count <= smaller(SHORT_FILL, job.columns / COLUMNS_FOR_A_PICK) &&
+      entry->short_fills < MOST_SHORT_FILLS) {
+    uint32_t words[SHORT_FILL];
+    draw_picks(only_reader, words);
+    kernels->build_picked(&job, words, (int)only_reader->count);
+    entry->short_fills++;
+    return CUMATRIX_OK;
+  }
   if (device == CUMATRIX_HOST)
-    return build_table(cache, entry, entry->data);
-  TRY(build_table(cache, entry, cache->upload));
-  return gpu_copy(entry->data, cache->upload, alias_bytes(entry->columns));
+    job.table = entry->data;
+  TRY(kernels->build(&job));
+  if (device != CUMATRIX_HOST)
+    TRY(gpu_copy(entry->data, job.table, alias_bytes(job.columns)));
+  entry->is_built = true;
+  return CUMATRIX_OK;
 }
 
-CuStatus find_count_table(const CountDistribution *counts, int device, CountTable *table) {
+CuStatus find_count_table(const CountDistribution *counts, int device, const Fill *only_reader,
+                          CountTable *table) {
   Cache *cache;
   uint64_t stream_id = 0;
   TRY(find_cache(&cache));
   if (device != CUMATRIX_HOST)
     TRY(gpu_stream_id(&stream_id));
-  CountTable *entries = tables_of_stream(cache, device, stream_id)->entries, *found = NULL,
-             *oldest = entries;
-  for (CountTable *entry = entries; entry < entries + TABLES_A_STREAM && !found; entry++) {
-    if (entry->last_use && entry->counts.rate == counts->rate &&
-        entry->counts.trials == counts->trials && entry->counts.mode == counts->mode)
-      found = entry;
-    if (entry->last_use < oldest->last_use)
-      oldest = entry;
-  }
-  if (!found) {
-    found = oldest;
-    TRY(refill(cache, found, counts, device));
-  }
-  found->last_use = ++cache->uses;
-  *table = *found;
+  CountTable *entry = entry_for(tables_of_stream(cache, device, stream_id), counts);
+  entry->last_use = ++cache->uses;
+  if (!entry->is_built)
+    TRY(build_table(cache, entry, device, only_reader));
+  *table = *entry;
+  table->data = entry->is_built ? entry->data : cache->scratch_table;
   return CUMATRIX_OK;
 }
 
 CuStatus make_count_table_for_graph(const CountDistribution *counts, int device,
                                     CountTable *table) {
-  TRY(find_count_table(counts, CUMATRIX_HOST, table));
+  TRY(find_count_table(counts, CUMATRIX_HOST, NULL, table));
   return gpu_upload_for_graph(device, table->data, alias_bytes(table->columns), &table->data);
 }

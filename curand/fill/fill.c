@@ -151,7 +151,8 @@ CuStatus run_placed_fill(CuRand *rng, const CuMatrix *x, Placement *placement,
     if (fill.origin.gpu_state && gpu_is_capturing())
       TRY(make_count_table_for_graph(&choice.counts, x->device, &table));
     else
-      TRY(find_count_table(&choice.counts, x->device, &table));
+      TRY(find_count_table(&choice.counts, x->device,
+                           x->device == CUMATRIX_HOST && !placement ? &fill : NULL, &table));
     fill.table = table.data;
     choose((Chooser *[])CHOOSERS(alias), (double[]){(double)table.first, (double)table.columns},
            &choice);

@@ -1,4 +1,5 @@
 /* Reads the probabilities back out of alias tables, to far more digits than draws could show. */
+#include "base/integers.h"
 #include "curand/fill/alias_table.h"
 #include "tests/support/fills.h"
 #include <float.h>
@@ -40,7 +41,7 @@ static void tables_hold_their_weights_and_never_a_weight_of_zero(void **state) {
 
 static void count_laws_are_weighed_to_their_last_digits(void **state) {
   (void)state;
-  static double weights[2 * COUNT_REACH];
+  static double weights[2 * COUNT_REACH + 1];
   for (int trial = 0; trial < 200; trial++) {
     double mean = pow(32768, random_between(-1, 1)), n = ceil(mean * random_between(1, 9));
     double p = mean / n, *at_mode = weights + COUNT_REACH;
@@ -70,6 +71,57 @@ static double weight_of_kind(int kind, int64_t i) {
          : kind == 1 ? (i == 77 ? 1e7 : 1)
          : kind == 2 ? (double)random_below(3)
                      : exp(random_between(-9, 0));
+}
+
+static void a_column_built_alone_is_that_of_the_whole_table(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 100; trial++) {
+    int64_t count = trial % 5 ? 78 + random_below(900) : 128, columns = alias_columns(count);
+    double *weights = scratch(columns, sizeof *weights), *copy = scratch(columns, sizeof *copy);
+    uint32_t *whole = scratch(2 * columns, sizeof *whole),
+             *picked = scratch(2 * columns, sizeof *picked),
+             *words = scratch(columns, sizeof *words);
+    for (int64_t i = 0; i < count; i++)
+      copy[i] = weights[i] = i == 0 ? 3 : weight_of_kind(trial % 4, i);
+    for (int64_t i = 0; i < columns; i++)
+      words[i] = (uint32_t)(i + columns * random_below(1000));
+    const int64_t largest = trial % 4 == 1 ? 77 : 0;
+    const double unit = largest ? 0x1p-23 : 0.5;
+    assert_ok(
+        alias_kernels_scalar_64.build(&(AliasJob){weights, count, columns, largest, unit, whole}));
+    alias_kernels_scalar_64.build_picked(&(AliasJob){copy, count, columns, largest, unit, picked},
+                                         words, (int)columns);
+    assert_memory_equal(picked, whole, alias_bytes(columns));
+    release_scratch();
+  }
+}
+
+static CuStatus draw_counts(int kind, double mean, CuRand *rng, const CuMatrix *x) {
+  return kind == 0   ? cu_rand_poisson(rng, x, mean)
+         : kind == 1 ? cu_rand_binomial(rng, x, (int64_t)(mean * 3), 0.3)
+                     : cu_rand_negative_binomial(rng, x, mean / 8, 0.4);
+}
+
+/* The first few short fills with new parameters build only the columns that they read. */
+static void short_fills_give_the_values_of_a_long_one(void **state) {
+  (void)state;
+  enum { LENGTH = 12 };
+  for (int trial = 0; trial < 300; trial++) {
+    const double mean = pow(32768, random_between(0.2, 1));
+    const CuType type = (CuType[]){CUMATRIX_FLOAT, CUMATRIX_DOUBLE, CUMATRIX_INT64}[trial / 6 % 3];
+    CuMatrix pieces = new_matrix(1, LENGTH, type), whole = new_matrix(1, LENGTH, type);
+    CuRand rng = trial % 2 ? cu_rand_xoshiro(trial, 1) : cu_rand_seed(trial);
+    assert_ok(cu_rand_skip(&rng, (UINT64_C(1) << 34) - random_below(trial % 5 ? 5000 : 8)));
+    CuRand same = rng;
+    for (int64_t done = 0, length; done < LENGTH; done += length) {
+      length = smaller(1 + random_below(4), LENGTH - done);
+      const CuMatrix piece = cu_matrix_range(&pieces, 0, 1, done, length);
+      assert_ok(draw_counts(trial % 3, mean, &rng, &piece));
+    }
+    assert_ok(draw_counts(trial % 3, mean, &same, &whole));
+    assert_int_equal(digest_of(&pieces), digest_of(&whole));
+    release_scratch();
+  }
 }
 
 /* A GPU builds the larger tables itself. Past 2^18 columns, each of its threads takes several. */
@@ -115,8 +167,10 @@ static void a_bad_weight_among_many_is_named(void **state) {
 int main(void) {
   const struct CMUnitTest plain_cases[] = {
       cmocka_unit_test(tables_hold_their_weights_and_never_a_weight_of_zero),
-      cmocka_unit_test(count_laws_are_weighed_to_their_last_digits)};
+      cmocka_unit_test(count_laws_are_weighed_to_their_last_digits),
+      cmocka_unit_test(a_column_built_alone_is_that_of_the_whole_table)};
   const struct CMUnitTest cases[] = {cmocka_unit_test(every_back_end_builds_plain_cs_table),
+                                     cmocka_unit_test(short_fills_give_the_values_of_a_long_one),
                                      cmocka_unit_test(a_bad_weight_among_many_is_named)};
   return cmocka_run_group_tests(plain_cases, NULL, NULL) + RUN_ON_BACKENDS(cases);
 }

@@ -7,4 +7,7 @@ add_test(NAME digest_fast_math_test COMMAND digest_fast_math_test)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 target_include_directories(stream_test SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
-cumatrix_add_kernels(alias_table_test scalar ${PROJECT_SOURCE_DIR}/curand/fill/kernels/alias_cpu.c)
+target_sources(alias_table_test PRIVATE ${PROJECT_SOURCE_DIR}/curand/fill/kernels/alias_cpu.c)
+target_link_libraries(alias_table_test PRIVATE cumatrix_internal)
+target_compile_definitions(alias_table_test PRIVATE
+  LANE_BACKEND=scalar LANE_HEADER="base/lanes/scalar.h" LANE_BITS=64)

@@ -1,14 +1,9 @@
 /* Builds alias tables on the CPU. The loops are plain, for the compiler to vectorise. */
 #include "curand/fill/kernels/alias_maths.h"
+#include "curand/fill/kernels/count_weights.h"
 #include <stdlib.h>
 
 typedef int64_t __attribute__((may_alias)) Mass;
-
-enum { STRIDE = 8 };
-_Static_assert(COUNT_REACH % STRIDE == 0, "a stride must not pass the reach");
-
-/* Beside the mode's weight of 1, less than this rounds to no mass in a table. */
-static const double NEGLIGIBLE = 0x1p-63;
 
 /* Puts in each weight's place its mass, less that of a column. */
 static Mass *find_surpluses(const AliasJob job) {
@@ -63,38 +58,50 @@ static CuStatus build(const AliasJob *job) {
   return CUMATRIX_OK;
 }
 
-/* Goes from the mode by `step`, 1 or -1, and returns how many weights there matter, up to `most`.
-   A stride's products do not wait for those before it. */
-static inline int64_t weigh_side(const CountDistribution counts, double *at_mode, int step,
-                                 int64_t most) {
-  const double chances = counts.trials == INFINITY ? 1 : counts.trials;
-  const double drop = counts.trials == INFINITY ? 0 : 1;
-  int64_t done = 0;
-  for (double weight = 1; done < most && weight >= NEGLIGIBLE; done += STRIDE) {
-    double ratio[STRIDE], product = 1, first = (double)(counts.mode + step * done + (step > 0));
-#pragma omp simd
-    for (int i = 0; i < STRIDE; i++) {
-      double k = first + step * i, growth = counts.rate * (chances - drop * (k - 1));
-      ratio[i] = step > 0 ? growth / k : k / growth;
-    }
-    for (int i = 0; i < STRIDE; i++) {
-      product *= ratio[i];
-      at_mode[step * (done + i + 1)] = weight * product;
-    }
-    weight *= product;
+/* The sweep's result for one column follows from two running sums: of the heavy columns' surpluses,
+   and of the light ones' deficits. */
+typedef enum Side { LIGHT = -1, HEAVY = 1 } Side;
+
+INLINE_FN int64_t sum_of_side(const Mass *surplus, int64_t count, Side side) {
+  int64_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int64_t i = 0; i < count; i++)
+    sum += side == HEAVY ? larger(surplus[i], 0) : smaller(surplus[i], 0);
+  return side * sum;
+}
+
+/* The column at which a side's running sum passes `bound`, or else `columns`. */
+typedef struct Passing {
+  int64_t column, excess;
+} Passing;
+
+INLINE_FN Passing find_passing(const Mass *surplus, int64_t columns, Side side, int64_t bound) {
+  enum { BLOCK = 64 };
+  Passing at = {0, -bound};
+  for (; at.column + BLOCK < columns; at.column += BLOCK) {
+    const int64_t after = at.excess + sum_of_side(surplus + at.column, BLOCK, side);
+    if (after > 0)
+      break;
+    at.excess = after;
   }
-  for (done = smaller(done, most); at_mode[step * done] < NEGLIGIBLE;)
-    done--;
-  return done;
+  while (at.column < columns && (at.excess += larger(side * surplus[at.column], 0)) <= 0)
+    at.column++;
+  return at;
 }
 
-static void weigh_counts(const CountDistribution *counts, double *at_mode, int64_t *below,
-                         int64_t *above) {
-  double furthest = COUNT_REACH - STRIDE,
-         to_last = counts->trials < 0 ? furthest : counts->trials - (double)counts->mode;
-  *at_mode = 1;
-  *below = weigh_side(*counts, at_mode, -1, smaller(counts->mode, COUNT_REACH));
-  *above = 1 + weigh_side(*counts, at_mode, 1, (int64_t)(to_last < furthest ? to_last : furthest));
+static void build_picked(const AliasJob *job, const uint32_t *words, int count) {
+  const int64_t columns = job->columns;
+  const Mass *surplus = find_surpluses(*job);
+  for (int i = 0; i < count; i++) {
+    const int64_t column = words[i] & (columns - 1);
+    const bool is_heavy = surplus[column] > 0;
+    const int64_t reached =
+        is_heavy ? sum_of_side(surplus, column + 1, HEAVY) : sum_of_side(surplus, column, LIGHT);
+    const int64_t deficit =
+        is_heavy ? find_passing(surplus, columns, LIGHT, reached - 1).excess - 1 : -surplus[column];
+    set_column(job->table, columns, column, column_mass(columns) - deficit,
+               (uint32_t)find_passing(surplus, columns, HEAVY, reached).column);
+  }
 }
 
-const AliasKernels UNIT_TABLE(alias_kernels) = {build, weigh_counts};
+const AliasKernels UNIT_TABLE(alias_kernels) = {build, weigh_counts, build_picked};

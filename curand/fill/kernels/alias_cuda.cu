@@ -172,4 +172,4 @@ CuStatus build_on_gpu(const AliasJob *job) {
 
 } // namespace
 
-const AliasKernels UNIT_TABLE(alias_kernels) = {build_on_gpu, nullptr};
+const AliasKernels UNIT_TABLE(alias_kernels) = {build_on_gpu, nullptr, nullptr};

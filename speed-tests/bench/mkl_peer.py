@@ -81,6 +81,12 @@ def run(request: Request, calls: int) -> float:
     return native.c_loop(native.library().fill_by_mkl, fill)(calls)
 
 
+def run_on(core: int, request: Request, calls: int) -> float:
+    """Cores differ in speed, if only through their neighbours, so MKL takes the driver's."""
+    os.sched_setaffinity(0, {core})
+    return run(request, calls)
+
+
 def sample(request: Request) -> Array:
     x = output(Layout(1, request.elements), request.dtype).view
     native.set_all(x, 0)
@@ -126,7 +132,7 @@ def variants(job: FillJob, name: str, kinds: list[str]) -> list[Implementation]:
         request = Request(function, dtype, job.task.layout.elements, KINDS[kind], method, values)
         return Implementation(
             name,
-            lambda calls: pool.submit(run, request, calls).result(),
+            lambda calls: pool.submit(run_on, c.CDLL(None).sched_getcpu(), request, calls).result(),
             lambda: job.has_right_moments(pool.submit(sample, request).result()),
             f"{kind}, {methods[method]}" + ", override" * override,
         )

@@ -56,8 +56,11 @@ class Timer:
         self.times: list[float] = []
         self.calls = 1
         for _ in range(2 if self.estimate < budget.total_seconds else 0):
-            self.estimate = min(self.estimate, timed.run(self.calls) / self.calls)
-            self.calls = math.ceil(budget.batch_seconds / self.estimate)
+            self.refine()
+
+    def refine(self) -> None:
+        self.estimate = min(self.estimate, self.timed.run(self.calls) / self.calls)
+        self.calls = math.ceil(self.budget.batch_seconds / self.estimate)
 
     def add_batch(self) -> None:
         spent = sum(self.times) * self.calls
@@ -81,9 +84,19 @@ class Timer:
         }
 
 
+def fastest(variants: list[Timer]) -> Timer:
+    """Near rivals take turns again, lest a passing disturbance hide the best of them."""
+    correct = [timer for timer in variants if timer.correct] or variants
+    best = min(timer.estimate for timer in correct)
+    rivals = [timer for timer in correct if timer.estimate <= 3 * best]
+    for timer in rivals * 2 if len(rivals) > 1 else ():
+        timer.refine()
+    return min(rivals, key=lambda timer: timer.estimate)
+
+
 def time_together(implementations: list[Implementation], budget: Budget) -> list[dict[str, Any]]:
     timers = [
-        min((Timer(one, budget) for one in variants), key=lambda t: (not t.correct, t.estimate))
+        fastest([Timer(one, budget) for one in variants])
         for _, variants in groupby(implementations, lambda one: one.name)
     ]
     for _ in range(2):

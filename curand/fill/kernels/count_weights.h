@@ -32,8 +32,7 @@ LANE_FN void multiply_ratios(CountDistribution counts, Real k, int step, Real *p
   }
 }
 
-/* Goes from the mode by `step`, 1 or -1, and returns how many weights there matter, up to `most`.
- */
+/* Goes from the mode by `step`, 1 or -1, and returns how many weights matter, up to `most`. */
 LANE_FN int64_t weigh_side(CountDistribution counts, double *at_mode, int step, int64_t most) {
   const Real offsets = real_from_word(lane_numbers()) * (double)(step * STRIDE);
   int64_t done = 0;

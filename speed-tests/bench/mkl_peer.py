@@ -82,7 +82,6 @@ def run(request: Request, calls: int) -> float:
 
 
 def run_on(core: int, request: Request, calls: int) -> float:
-    """Cores differ in speed, if only through their neighbours, so MKL takes the driver's."""
     os.sched_setaffinity(0, {core})
     return run(request, calls)
 
@@ -116,6 +115,16 @@ def worker(override: bool, isa: str = "") -> ProcessPoolExecutor:
     return pool
 
 
+def run_on_this_core(pool: ProcessPoolExecutor, request: Request, calls: int) -> float:
+    """Cores differ in speed, if only through their neighbours. The driver must wake here too."""
+    core, allowed = c.CDLL(None).sched_getcpu(), os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core})
+    try:
+        return pool.submit(run_on, core, request, calls).result()
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
 def variants(job: FillJob, name: str, kinds: list[str]) -> list[Implementation]:
     if not machine.mkl_path():
         return []
@@ -132,7 +141,7 @@ def variants(job: FillJob, name: str, kinds: list[str]) -> list[Implementation]:
         request = Request(function, dtype, job.task.layout.elements, KINDS[kind], method, values)
         return Implementation(
             name,
-            lambda calls: pool.submit(run_on, c.CDLL(None).sched_getcpu(), request, calls).result(),
+            lambda calls: run_on_this_core(pool, request, calls),
             lambda: job.has_right_moments(pool.submit(sample, request).result()),
             f"{kind}, {methods[method]}" + ", override" * override,
         )

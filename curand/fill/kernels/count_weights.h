@@ -14,9 +14,9 @@ _Static_assert(COUNT_REACH % SPAN == 0, "the lanes' strides must not pass the re
 /* Beside the mode's weight of 1, less than this rounds to no mass in a table. */
 static const double NEGLIGIBLE = 0x1p-63;
 
-/* Where the i-th of so many values lies in memory, when they are taken by `step`. */
-LANE_FN int place_of(int i, int count, int step) {
-  return step > 0 ? i : count - 1 - i;
+/* Where a stride's i-th value lies in memory, when they are taken by `step`. */
+LANE_FN int place_of(int i, int step) {
+  return step > 0 ? i : STRIDE - 1 - i;
 }
 
 /* The running products of each lane's stride, whose first ratio is between k - 1 and k. */
@@ -28,7 +28,7 @@ LANE_FN void multiply_ratios(CountDistribution counts, Real k, int step, Real *p
     const Real growth =
         counts.trials == INFINITY ? splat(counts.rate) : counts.rate * (counts.trials - (top - 1));
     so_far *= step > 0 ? growth / top : top / growth;
-    product[place_of(i, STRIDE, step)] = so_far;
+    product[place_of(i, step)] = so_far;
   }
 }
 
@@ -41,7 +41,7 @@ LANE_FN int64_t weigh_side(CountDistribution counts, double *at_mode, int step, 
     double whole[LANES];
     multiply_ratios(counts, offsets + (double)(counts.mode + step * done + (step > 0)), step,
                     product);
-    store(whole, product[place_of(STRIDE - 1, STRIDE, step)]);
+    store(whole, product[place_of(STRIDE - 1, step)]);
     UNROLL
     for (int v = 0; v < STRIDE_VECTORS; v++)
       transpose_square(product + v * LANES);

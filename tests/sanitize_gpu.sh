@@ -19,8 +19,9 @@ kernel_tests+='|part|graph_cuda|draw|conversion|half_fill|integer_fill|multinomi
 # These are too large, or take all of the memory, or replace OpenBLAS.
 unsuited='(_large|gpu_memory|openblas)_test$'
 
+# A filter for each case on each engine, with ? for the spaces in its name.
 cases_of() {
-  CUMATRIX_GPU=no "$1" 2>&1 | sed -n 's/^\[ RUN *\] \([a-z0-9_]*\) .*/\1/p'
+  CUMATRIX_GPU=no "$1" 2>&1 | sed -n '/^\[ RUN .* \[gpu/{s/^\[ RUN *\] //;s/ /?/gp}'
 }
 
 # One line a run: the tool, the most launches that it checks (0 is all), the program and the cases.
@@ -30,7 +31,7 @@ runs_of() {
   if [ "$1" = memcheck ]; then wanted='_test$'; fi
   for program in $(find "$folder" -type f | grep -E "$wanted" | grep -vE "$unsuited"); do
     if [ "$1" = racecheck ]; then
-      cases_of "$program" | sed "s|.*|$1 ${RACECHECK_LAUNCHES:-30} $program &*|"
+      cases_of "$program" | sed "s|.*|$1 ${RACECHECK_LAUNCHES:-30} $program &|"
     else
       echo "$1 0 $program *"
     fi
@@ -41,7 +42,7 @@ runs_of() {
 for tool in "${tools[@]}"; do runs_of "$tool"; done | xargs -L1 -P "$(nproc)" bash -c '
   if log=$(OMP_NUM_THREADS=1 TEST_FILTER=$3 compute-sanitizer --tool "$0" --launch-count "$1" \
     --error-exitcode 99 --report-api-errors no --require-cuda-init no "$2" 2>&1); then
-    echo "clean: $0 $2 $3"
+    echo "clean in $SECONDS s: $0 $2 $3"
   else
     printf "FAILED: %s %s %s\n%s\n" "$0" "$2" "$3" "$log"
     exit 1

@@ -32,7 +32,8 @@ static CuArgument argument_from_int64_t(int64_t x) {
                                            0};                                                     \
   static const CuExample name##_examples[] = {__VA_ARGS__};                                        \
   static const CuDistribution name##_descriptor = {#name,                                          \
-                                                   (kind) == DISCRETE,                             \
+                                                   (kind) != CONTINUOUS,                           \
+                                                   (kind) == UNBOUNDED_COUNT,                      \
                                                    name##_parameter_count,                         \
                                                    {PARAMETERS(DESCRIBE_PARAMETER)},               \
                                                    COUNT_OF(name##_examples),                      \
@@ -59,9 +60,9 @@ const CuDistribution *cu_distribution_at(int index) {
 
 #define INTEGERS_WITH(flags)                                                                       \
   {                                                                                                \
-    "integers", true, 2, {INTEGERS_PARAMETERS(DESCRIBE_PARAMETER)}, 0, NULL, &(const CuMethods) {  \
-      .index = LONG_INTEGERS, .integer_flags = (flags)                                             \
-    }                                                                                              \
+    .name = "integers", .discrete = true, .parameter_count = 2,                                    \
+    .parameters = {INTEGERS_PARAMETERS(DESCRIBE_PARAMETER)},                                       \
+    .methods = &(const CuMethods){.index = LONG_INTEGERS, .integer_flags = (flags)},               \
   }
 static const CuDistribution flagged_integers[] = {INTEGERS_WITH(1), INTEGERS_WITH(2),
                                                   INTEGERS_WITH(3)};

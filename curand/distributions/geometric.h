@@ -17,7 +17,7 @@ LANE_FN void geometric_rules(Check *check, const Real *p) {
   forbid(check, equal(*p, splat(0)), "it must be above 0");
 }
 
-DISTRIBUTION(geometric, DISCRETE, GEOMETRIC_PARAMETERS, geometric_rules,
+DISTRIBUTION(geometric, UNBOUNDED_COUNT, GEOMETRIC_PARAMETERS, geometric_rules,
              {{0.3}, 3.333333333, 2.788866755}, {{0.001}, 1000, 999.4998749})
 
 #define LEAST_FIXED_POINT_P 0x1p-8

@@ -13,7 +13,7 @@ LANE_FN void logseries_rules(Check *check, const Real *p) {
   forbid(check, equal(*p, splat(1)), "it must be below 1");
 }
 
-DISTRIBUTION(logseries, DISCRETE, LOGSERIES_PARAMETERS, logseries_rules,
+DISTRIBUTION(logseries, UNBOUNDED_COUNT, LOGSERIES_PARAMETERS, logseries_rules,
              {{0.6}, 1.637035002, 1.188572214})
 
 LANE_FN Real logseries_setup(const Real *p) {

@@ -23,8 +23,8 @@ LANE_FN void negative_binomial_rules(Check *check, const Real *parameter) {
          "n is too large or p too small: (n + 10 sqrt(n)) (1 - p) / p can be at most 2^63");
 }
 
-DISTRIBUTION(negative_binomial, DISCRETE, NEGATIVE_BINOMIAL_PARAMETERS, negative_binomial_rules,
-             {{5, 0.4}, 7.5, 4.330127019}, {{20, 0.1}, 180, 42.42640687})
+DISTRIBUTION(negative_binomial, UNBOUNDED_COUNT, NEGATIVE_BINOMIAL_PARAMETERS,
+             negative_binomial_rules, {{5, 0.4}, 7.5, 4.330127019}, {{20, 0.1}, 180, 42.42640687})
 
 enum { LONGEST_FAILURE_SEARCH = 1024 }; /* where it searches, the mass beyond is below 10^-25 */
 

@@ -16,7 +16,7 @@ LANE_FN void zipf_rules(Check *check, const Real *a) {
   forbid(check, less_equal(*a, splat(1)), "it must be above 1");
 }
 
-DISTRIBUTION(zipf, DISCRETE, ZIPF_PARAMETERS, zipf_rules, {{1.728647239}, 1.5, INFINITY})
+DISTRIBUTION(zipf, UNBOUNDED_COUNT, ZIPF_PARAMETERS, zipf_rules, {{1.728647239}, 1.5, INFINITY})
 
 /* With s = a - 1, s times the hat's area beyond x is x^-s less its value at the ceiling. */
 typedef struct Zipf {

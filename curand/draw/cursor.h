@@ -39,6 +39,7 @@ SHARED_FN double double_from_bits(uint64_t bits) {
 /* What cu_draw_NAME returns, by the kind of distribution. */
 #define RETURN_CONTINUOUS(bits) double_from_bits(bits)
 #define RETURN_DISCRETE(bits) integer_from(double_from_bits(bits))
+#define RETURN_UNBOUNDED_COUNT RETURN_DISCRETE
 
 SHARED_FN int64_t integer_from(double x) {
   return isnan(x) ? -1 : x < 0x1p63 ? (int64_t)x : INT64_MAX;

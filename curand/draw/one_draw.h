@@ -117,7 +117,7 @@ LANE_FN void choose_a_table(const double *parameter, Choice *choice) {
 
 #undef ON_DISTRIBUTION
 #define ON_DISTRIBUTION(name, kind, PARAMETERS, ...)                                               \
-  enum { name##_is_discrete = (kind) == DISCRETE };                                                \
+  enum { name##_is_discrete = (kind) != CONTINUOUS };                                              \
   ON_DRAWN_DISTRIBUTION(name, kind, PARAMETERS)
 #ifndef ON_DRAWN_DISTRIBUTION
 #define ON_DRAWN_DISTRIBUTION(name, kind, PARAMETERS)

@@ -4,6 +4,7 @@
 
 #define RESULT_CONTINUOUS double
 #define RESULT_DISCRETE CuInt64
+#define RESULT_UNBOUNDED_COUNT RESULT_DISCRETE
 #define PUBLIC_double double
 #define PUBLIC_int64_t CuInt64
 

@@ -253,6 +253,22 @@ def test_appending_to_standard_output_keeps_what_was_there():
     assert Path("log").read_text() == "old\n1\n"
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "geometric --p 1e-12",
+        "negative-binomial --n 1e10 --p 0.1",
+        "logseries --p 0.99999999999999",
+        "zipf --a 1.1",
+    ],
+)
+def test_counts_with_no_bound_are_not_cut_by_default(draw):
+    output(f"rand {draw} --dim 999 -o default.npy")
+    output(f"rand {draw} --dim 999 --type int64 -o long.npy")
+    assert np.load("default.npy").max() > 2**31
+    assert np.array_equal(np.load("default.npy"), np.load("long.npy"))
+
+
 def test_halves_and_other_integers_go_to_npy_and_raw():
     output("rand gaussian --rows 9 --cols 99 --type float -o single.npy")
     output("rand gaussian --rows 9 --cols 99 --type float16 -o half.npy")
@@ -262,6 +278,7 @@ def test_halves_and_other_integers_go_to_npy_and_raw():
     )
     output("copy long.npy same.npy --type int64")
     assert set(np.load("same.npy").ravel().tolist()) == {2**62, 2**62 + 1}
+    assert "4.61168601842739e+18" in output("stats long.npy --type int64")
     output("rand bernoulli --rows 1 --cols 99 --type uint8 -o bytes.npy")
     assert np.load("bytes.npy").dtype == np.uint8
     output("rand uniform --rows 1 --cols 99 --type bfloat16 -o brain.raw")

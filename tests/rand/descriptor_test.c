@@ -11,6 +11,8 @@ static void descriptors_are_listed_in_order_and_found_by_name(void **state) {
     assert_true(i == 0 || strcmp(cu_distribution_at(i - 1)->name, d->name) < 0);
     assert_in_range(d->example_count, 1, 8);
   }
+  d = cu_distribution_named("zipf");
+  assert_true(d->discrete && d->unbounded && !cu_distribution_named("poisson")->unbounded);
   d = cu_distribution_named("gamma");
   assert_true(d->parameter_count == 2 && !d->discrete && isnan(d->parameters[0].default_value));
   assert_string_equal(d->parameters[1].name, "scale");

@@ -14,7 +14,8 @@ static const char usage[] =
     "  --stream N         one of the seed's independent sequences; 0 by default\n"
     "  --engine NAME      philox by default, or xoshiro\n"
     "  --skip N           start that many elements into the sequence\n"
-    "  --type TYPE        float, double or int32; by default float, or int32 for integers;\n"
+    "  --type TYPE        float, double or int32; by default float, or int32 for integers\n"
+    "                     that are sure to fit it, or double for the others;\n"
     "                     also float16, int64 or uint8 in .npy and .raw, and bfloat16 in .raw\n"
     "  -o, --output FILE  standard output by default\n" FORMAT_HELP
     "  --key KEY          the key in an archive; DIST by default\n" DEVICE_HELP

@@ -266,13 +266,17 @@ static CuStatus check_parameters(Sampler *sampler, CuType type) {
   return status;
 }
 
+static bool fits_int32(Sampler *sampler) {
+  return !(sampler->distribution && sampler->distribution->unbounded) &&
+         check_parameters(sampler, CUMATRIX_INT32) == CUMATRIX_OK;
+}
+
 CuType choose_type(Sampler *sampler, int asked) {
   CuType type = (CuType)asked;
   if (asked == CUMATRIX_AS_STORED && !sampler->discrete)
     type = CUMATRIX_FLOAT;
   else if (asked == CUMATRIX_AS_STORED)
-    type =
-        check_parameters(sampler, CUMATRIX_INT32) == CUMATRIX_OK ? CUMATRIX_INT32 : CUMATRIX_DOUBLE;
+    type = fits_int32(sampler) ? CUMATRIX_INT32 : CUMATRIX_DOUBLE;
   if (!sampler->discrete &&
       (type == CUMATRIX_INT32 || type == CUMATRIX_INT64 || type == CUMATRIX_UINT8))
     misuse("--type is an integer type; it must be float or double, or a half");

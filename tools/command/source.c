@@ -1,8 +1,6 @@
 #include "source.h"
 #include "command.h"
 
-enum { BLOCK_ELEMENTS = 1 << 17 };
-
 void source_open(Source *source, const Arguments *arguments, int type) {
   *source = (Source){.path = arguments->operands[0], .key = option_text(arguments, "key")};
   CuTextOptions options = text_options(arguments);

@@ -8,6 +8,8 @@
   "The input is .npy, rows of text, or a Kaldi matrix, vector, archive or scp list;\n"             \
   "- is standard input.\n"
 
+enum { BLOCK_ELEMENTS = 1 << 17 };
+
 typedef struct Source {
   CuReader *reader;
   const char *path;

@@ -7,10 +7,13 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char usage[] = "Usage: cumatrix stats FILE [OPTION...]\n"
-                            "Prints the count, mean, std-dev (over n), min, max and a histogram of "
-                            "all the elements.\n" SOURCE_HELP "\n"
-                            "  --key KEY          take only this entry of an archive\n" TEXT_HELP;
+static const char usage[] =
+    "Usage: cumatrix stats FILE [OPTION...]\n"
+    "Prints the count, mean, std-dev (over n), min, max and a histogram of "
+    "all the elements.\n" SOURCE_HELP "\n"
+    "  --type TYPE        what to read them as: double by default, or int64\n"
+    "                     for integers that no double holds exactly\n"
+    "  --key KEY          take only this entry of an archive\n" TEXT_HELP;
 
 static void print_count(const char *name, int64_t count) {
   printf("%-9s%" PRId64 "\n", name, count);
@@ -31,17 +34,30 @@ static void print_summary(const CuMoments *moments, const Histogram *histogram) 
   histogram_print(*histogram);
 }
 
+/* It lasts until the next call. */
+static CuMatrix as_doubles(CuMatrix block) {
+  static double buffer[BLOCK_ELEMENTS];
+  if (block.type == CUMATRIX_DOUBLE)
+    return block;
+  CuMatrix doubles =
+      cu_matrix_wrap(buffer, 1, block.cols, block.cols, CUMATRIX_DOUBLE, CUMATRIX_HOST);
+  check(cu_copy(&doubles, &block));
+  return doubles;
+}
+
 void run_stats(int argc, char **argv) {
-  Arguments arguments = {.names = {"key", TEXT_OPTIONS}};
+  Arguments arguments = {.names = {"type", "key", TEXT_OPTIONS}};
   if (!parse_arguments(&arguments, argc, argv, usage, 1, "a file, or - for standard input"))
     return;
   Source source;
-  source_open(&source, &arguments, CUMATRIX_DOUBLE);
+  int type = option_type(&arguments);
+  source_open(&source, &arguments, type == CUMATRIX_AS_STORED ? CUMATRIX_DOUBLE : type);
   CuMoments moments = {0}, part;
   Histogram histogram = histogram_empty();
   progress_start(0);
   while (source_next(&source)) {
     for (CuMatrix block; source_read(&source, &block);) {
+      block = as_doubles(block);
       check(cu_moments(&block, &part));
       moments = cu_moments_merge(moments, part);
       histogram_add(&histogram, block.data, block.cols);

@@ -35,7 +35,7 @@ typedef struct Choice Choice;
   typedef Setup sample##_Setup;                                                                    \
   SHAPE_CONSTANT SamplerShape sample##_shape = {__VA_ARGS__};
 
-enum { CONTINUOUS, DISCRETE };
+enum { CONTINUOUS, DISCRETE, UNBOUNDED_COUNT }; /* the last is discrete too; see unbounded.h */
 #define NO_DEFAULT NAN
 
 /* PARAMETERS(X) lists X(C type, name, default, constraint). `rules` forbids what those constraints

@@ -36,6 +36,7 @@ typedef struct CuExample {
 typedef struct CuDistribution {
   const char *name; /* as in cu_rand_NAME */
   bool discrete;    /* its values are integers, so it fills any type */
+  bool unbounded; /* a count that may pass an integer type's largest number, and then stops there */
   int parameter_count;
   CuParameter parameters[CUMATRIX_MAX_PARAMETERS];
   int example_count;

@@ -237,6 +237,12 @@ static bool choose_device(const Draw *draw, PyObject *const *given, int *device)
   return true;
 }
 
+static PyArray_Descr *default_dtype(const CuDistribution *distribution, int device) {
+  if (!distribution->discrete)
+    return builtin_dtype(NPY_FLOAT64);
+  return distribution->unbounded ? builtin_dtype(NPY_INT64) : integer_dtype_on(device);
+}
+
 static PyObject *draw_new(Draw *draw, PyObject *const *given) {
   int device;
   Shape room;
@@ -245,10 +251,7 @@ static PyObject *draw_new(Draw *draw, PyObject *const *given) {
   if (!shape || !choose_device(draw, given, &device) ||
       (given[DTYPE] != Py_None && !(chosen = parse_dtype(given[DTYPE]))))
     return NULL;
-  PyArray_Descr *dtype = chosen;
-  if (!chosen)
-    dtype = draw->sampler->distribution.discrete ? integer_dtype_on(device)
-                                                 : builtin_dtype(NPY_FLOAT64);
+  PyArray_Descr *dtype = chosen ? chosen : default_dtype(&draw->sampler->distribution, device);
   const bool is_one_number =
       shape->ndim == 0 && device == CUMATRIX_HOST && (given[SIZE] == Py_None || draw->has_part);
   PyObject *result =

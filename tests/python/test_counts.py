@@ -12,6 +12,17 @@ def test_huge_counts_stop_at_the_largest_integer():
     assert Generator(1).geometric(1e-30) == 2**63 - 1
 
 
+def test_counts_with_no_bound_are_int64_on_any_device(device):
+    counts = np.asarray(Generator(1).zipf(1.1, 999, device=device))
+    assert counts.max() > 2**31
+    assert_array_equal(counts, Generator(1).zipf(1.1, 999))
+
+
+def test_empty_lists_of_bounds_give_no_integers():
+    for drawn in Generator(1).integers([]), Generator(1).integers([], []):
+        assert (drawn.shape, drawn.dtype) == ((0,), np.int64)
+
+
 def test_multinomial_broadcasts_and_completes_the_last_probability(device):
     pvals = [[0.2, 0.3, 0], [0, 0.9, 0.9]]
     draws = Generator(1).multinomial([[10], [1000]], pvals, (4000, 2, 2), device=device)

@@ -122,3 +122,23 @@ def test_a_version_1_state_loads():
     rng.spawn(1)
     rng.state = text = "cumatrix1-0000000000000001-00000002-0000000000000003"
     assert (rng.seed, rng.stream, rng.position, rng.state) == (1, 2, 3, text)
+
+
+@pytest.mark.parametrize("entropy", [5, 2**70, [1, 2]])
+def test_a_resumed_run_spawns_none_of_its_grandchildren(entropy):
+    rng, resumed = Generator(np.random.SeedSequence(entropy)), Generator()
+    children = rng.spawn(2)
+    resumed.state = rng.state
+    assert resumed.state == rng.state
+    family = [*children, *children[0].spawn(4), *children[1].spawn(4), *resumed.spawn(2)]
+    assert len({member.random() for member in family}) == len(family)
+    if entropy == 5:
+        assert family[-2].seed == rng.spawn(1)[0].seed
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_generators_that_share_a_state_are_copied_sharing_one(clone):
+    rng = Generator(1)
+    first, second, bits = clone((rng, Generator(rng.bit_generator), rng.bit_generator))
+    assert first.bit_generator is second.bit_generator is bits
+    assert_array_equal([first.random(), second.random()], rng.random(2))

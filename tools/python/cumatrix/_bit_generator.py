@@ -19,6 +19,9 @@ from cumatrix._methods.integers import BITS
 
 _FEWEST_RAW_TO_FILL = 64  # below this, NumPy's loop over single values is quicker
 DEFAULT_ENGINE = "philox"
+# In a state's count of children: they are those of SeedSequence(seed). The generator's own sequence
+# could not stand in for that one, as its children are that one's grandchildren.
+_OF_SEEDS_SEQUENCE = 1 << 63
 _spawn_lock = threading.RLock()
 _SEEDLESS: Any = SeedlessSeedSequence()
 _capsule_of = vars(np.random.BitGenerator)["capsule"].__get__
@@ -35,14 +38,19 @@ class _OwnSequence(np.random.SeedSequence):
 Lineage = np.random.SeedSequence | int
 
 
+def _is_of_one_integer(seed: Any) -> bool:
+    """Whether it is a SeedSequence that stands for an integer seed."""
+    is_root = isinstance(seed, np.random.SeedSequence) and not seed.spawn_key
+    return is_root and isinstance(seed.entropy, (int, np.integer)) and int(seed.entropy) < 2**64
+
+
 def _seed_and_stream(seed: Any) -> tuple[int, int]:
     """From anything that seeds numpy.random.default_rng. Only what is too wide is hashed."""
     if type(seed) is int and 0 <= seed < 2**64:
         return seed, 0
     if seed is None:
         return secrets.randbits(64), 0
-    is_root = isinstance(seed, np.random.SeedSequence) and not seed.spawn_key
-    if is_root and isinstance(seed.entropy, (int, np.integer)):
+    if _is_of_one_integer(seed):
         seed = seed.entropy
     if isinstance(seed, np.random.BitGenerator):
         seed = np.random.Generator(seed)
@@ -158,14 +166,16 @@ class BitGenerator(np.random.BitGenerator):
         seed, stream = self._fields()[:2]
         return _OwnSequence(seed, spawn_key=(stream,), n_children_spawned=children)
 
-    def _resumed_lineage(self, seed_and_stream: tuple[int, int], children: int) -> Lineage:
+    def _resumed_lineage(self, seed_and_stream: tuple[int, int], count: int) -> Lineage:
         """A state holds no SeedSequence, so the user's stays if the state is of its stream."""
-        given = self._sequence
+        given, children = self._sequence, count & ~_OF_SEEDS_SEQUENCE
         if (
             given is None
             or isinstance(given, _OwnSequence)
             or seed_and_stream != self._fields()[:2]
         ):
+            if count & _OF_SEEDS_SEQUENCE:
+                return np.random.SeedSequence(seed_and_stream[0], n_children_spawned=children)
             return children
         options = {**given.state, "n_children_spawned": children}
         return np.random.SeedSequence(**options)  # type: ignore[arg-type]
@@ -193,7 +203,8 @@ class BitGenerator(np.random.BitGenerator):
         """Its entry "state" is Generator.state."""
         text, lineage = self._save()
         if children := lineage if isinstance(lineage, int) else lineage.n_children_spawned:
-            text = f"cumatrix2{text.removeprefix('cumatrix1')}-{children:016x}"
+            count = children | _OF_SEEDS_SEQUENCE * _is_of_one_integer(lineage)
+            text = f"cumatrix2{text.removeprefix('cumatrix1')}-{count:016x}"
         return {"bit_generator": "cumatrix", "state": text}
 
     @state.setter
@@ -206,8 +217,8 @@ class BitGenerator(np.random.BitGenerator):
             raise TypeError(f"state is {text!r}; it must be a string")
         (parsed := _core.State(0, 0)).load(text)  # it refuses a damaged one
         version, *_, last = text.strip().split("-")
-        children = int(last, 16) if version == "cumatrix2" else 0
-        self._load(text, self._resumed_lineage(parsed.fields()[:2], children))
+        count = int(last, 16) if version == "cumatrix2" else 0
+        self._load(text, self._resumed_lineage(parsed.fields()[:2], count))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0,), self._save()

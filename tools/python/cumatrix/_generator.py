@@ -1,5 +1,6 @@
 """The Generator, and its state."""
 
+import copy
 from typing import Any
 
 from numpy.random._generator import Generator as NumpyGenerator  # the public name may be patched
@@ -21,7 +22,7 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
 
     size    the result's shape; by default that of the parameters, so numbers give a number
     dtype   float64, float32, float16 or "bfloat16"; if discrete, also int64 (the default),
-            int32 (that on a GPU) or uint8
+            int32 (that on a GPU, but for counts with no bound) or uint8
     out     a NumPy, PyTorch or CuPy array, or a Matrix, to fill in place and return
     device  "cpu" for a NumPy array; "cuda" or such as "cuda:1" for a Matrix
     part    such as numpy.s_[:, 8:16], to draw only that part of a result of shape size
@@ -119,13 +120,22 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
         return [type(self)(seed, 0, device=self.device, **options) for seed in seeds]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        text, lineage = self._bits._save()
-        return type(self), (0,), (text, self._device, lineage, *[True] * self.capturable)
+        """It holds the bit generator itself, so that generators that share one go on sharing."""
+        return type(self), (0,), (self._bits, self._device, self.capturable)
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:  # type: ignore[override]
-        text, device, lineage, *capturable = saved
-        Generator.__init__(self, 0, device=device_name(device), capturable=any(capturable))
-        self._bits._load(text, lineage)
+        if isinstance(saved[0], str):  # as 0.1.0 saved it
+            text, device, children = saved
+            (bits := BitGenerator(0))._load(text, children)
+            saved = bits, device, False
+        bits, device, capturable = saved
+        seed = 0 if capturable else bits
+        Generator.__init__(self, seed, device=device_name(device), capturable=capturable)
+        if capturable:
+            self._bits._copy_from(bits)
+
+    def __copy__(self) -> "Generator":
+        return copy.deepcopy(self)
 
     def __repr__(self) -> str:
         seed, stream, position, engine = self._bits._fields()

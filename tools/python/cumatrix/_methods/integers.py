@@ -75,7 +75,7 @@ def _exact(bound: Any, name: str) -> Any:
     is_foreign = hasattr(bound, "__dlpack__") and not isinstance(bound, np.ndarray)
     values = Matrix(bound, "cpu").numpy() if is_foreign else np.asarray(bound)
     if values.dtype.kind == "f" and not hasattr(bound, "dtype"):
-        values = np.asarray(bound, object)
+        values = np.asarray(bound, object if values.size else np.int64)
     if values.dtype == object and all(map(_is_whole, values.flat)):
         values = np.array([int(x) for x in values.flat], object).reshape(values.shape)
     elif values.dtype.kind not in "iu":

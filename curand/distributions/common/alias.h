@@ -23,7 +23,7 @@ LANE_FN Real sample_alias(const Alias *alias, Attempt *attempt, int slot) {
   return real_from_bits(alias->first + (pick_word(stays, word, entry) & (alias->columns - 1)));
 }
 SAMPLER(sample_alias, Alias, .tag = 13, .values = 4, .words = 4, .tie_words = 4,
-        .retry = RETRY_FULL_TEST, .arithmetic = IN_INT32)
+        .retry = RETRY_FULL_TEST, .arithmetic = IN_INT32, .gpu_blocks = 8)
 
 /* The parameters are the value of column 0 and the number of columns. */
 LANE_FN void choose_alias(const double *parameter, Choice *choice) {

@@ -63,6 +63,7 @@ typedef struct SamplerShape {
   Retry retry;
   Arithmetic arithmetic;
   int cpu_unroll;         /* the most vectors to interleave, if the driver's choice is not best */
+  int gpu_blocks;         /* the occupancy to compile for, if the compiler's choice is not best */
   bool is_light;          /* it takes one block, and costs less than keeping that in memory */
   bool takes_lower_bound; /* as its first operand, which is then rounded up and not to nearest */
   int operands;           /* the matrices that it reads */

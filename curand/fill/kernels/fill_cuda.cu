@@ -10,12 +10,9 @@ namespace {
 constexpr int WARPS_IN_BLOCK = 4, LONGEST_TILE = 2048;
 
 /* A low occupancy target lets the compiler keep constants in registers rather than remake them.
-   Float samplers that retry have shared memory for only about 8 blocks. Samplers that wait for
-   memory gain more from occupancy; 0 lets the compiler choose. */
+   Samplers that wait for memory gain more from occupancy; 0 lets the compiler choose. */
 SHARED_FN constexpr int least_resident_blocks(SamplerShape shape) {
-  if (shape.operands)
-    return 0;
-  return LANE_BITS == 64 || shape.retry == NO_RETRY ? 5 : 8;
+  return shape.operands == 0 && (LANE_BITS == 64 || shape.retry == NO_RETRY) ? 5 : shape.gpu_blocks;
 }
 
 /* A kernel's arguments are copied at each launch, so it takes only the operands that it reads. */

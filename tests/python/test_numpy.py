@@ -38,7 +38,8 @@ def test_each_of_numpys_seeds_gives_its_own_reproducible_stream():
 @pytest.mark.parametrize("form", [int, np.uint64, np.array, SeedSequence])
 @pytest.mark.parametrize("seed", [0, 2**64 - 1])
 def test_a_seed_of_64_bits_is_used_as_it_is(form, seed):
-    assert default_rng(form(seed)).state == f"cumatrix1-{seed:016x}-00000000-{0:016x}"
+    rng = default_rng(form(seed))
+    assert (rng.seed, rng.stream, rng.position) == (seed, 0, 0)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -125,15 +126,27 @@ def test_a_version_1_state_loads():
 
 
 @pytest.mark.parametrize("entropy", [5, 2**70, [1, 2]])
-def test_a_resumed_run_spawns_none_of_its_grandchildren(entropy):
-    rng, resumed = Generator(np.random.SeedSequence(entropy)), Generator()
-    children = rng.spawn(2)
+@pytest.mark.parametrize("spawned", [0, 2])
+def test_the_streams_of_a_sequence_and_their_resumed_runs_share_no_descendant(entropy, spawned):
+    family = []
+    for stream in range(3):
+        rng, resumed = Generator(np.random.SeedSequence(entropy), stream), Generator()
+        children = rng.spawn(spawned)
+        resumed.state = rng.state
+        assert resumed.state == rng.state
+        children += resumed.spawn(3)
+        family += [rng, *children, *(g for child in children for g in child.spawn(6))]
+    assert len({member.random() for member in family}) == len(family)
+
+
+@pytest.mark.parametrize("seeds", [*permutations([lambda: 5, lambda: np.random.SeedSequence(5)])])
+@pytest.mark.parametrize(("stream", "spawned"), [(0, 0), (0, 2), (1, 0), (1, 2)])
+def test_a_state_gives_the_children_of_an_integer_or_of_its_sequence(seeds, stream, spawned):
+    rng, resumed = (Generator(seed(), stream) for seed in seeds)
+    rng.spawn(spawned)
     resumed.state = rng.state
     assert resumed.state == rng.state
-    family = [*children, *children[0].spawn(4), *children[1].spawn(4), *resumed.spawn(2)]
-    assert len({member.random() for member in family}) == len(family)
-    if entropy == 5:
-        assert family[-2].seed == rng.spawn(1)[0].seed
+    assert resumed.spawn(1)[0].state == rng.spawn(1)[0].state
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])

@@ -12,7 +12,7 @@ static const char usage[] =
     "Prints the count, mean, std-dev (over n), min, max and a histogram of "
     "all the elements.\n" SOURCE_HELP "\n"
     "  --type TYPE        what to read them as: double by default, or int64\n"
-    "                     for integers that no double holds exactly\n"
+    "                     for an int64 .npy whose integers no double holds\n"
     "  --key KEY          take only this entry of an archive\n" TEXT_HELP;
 
 static void print_count(const char *name, int64_t count) {

@@ -19,9 +19,8 @@ from cumatrix._methods.integers import BITS
 
 _FEWEST_RAW_TO_FILL = 64  # below this, NumPy's loop over single values is quicker
 DEFAULT_ENGINE = "philox"
-# In a state's count of children: they are those of SeedSequence(seed). The generator's own sequence
-# could not stand in for that one, as its children are that one's grandchildren.
-_OF_SEEDS_SEQUENCE = 1 << 63
+_OF_INTEGERS_SEQUENCE = 1 << 63  # in a state's count of children; see _integers_sequence
+_DEFAULT_POOL_SIZE = np.random.SeedSequence(0).pool_size
 _spawn_lock = threading.RLock()
 _SEEDLESS: Any = SeedlessSeedSequence()
 _capsule_of = vars(np.random.BitGenerator)["capsule"].__get__
@@ -39,9 +38,25 @@ Lineage = np.random.SeedSequence | int
 
 
 def _is_of_one_integer(seed: Any) -> bool:
-    """Whether it is a SeedSequence that stands for an integer seed."""
-    is_root = isinstance(seed, np.random.SeedSequence) and not seed.spawn_key
-    return is_root and isinstance(seed.entropy, (int, np.integer)) and int(seed.entropy) < 2**64
+    """Whether it is a SeedSequence that stands for an integer seed, as NumPy's of one does."""
+    if not isinstance(seed, np.random.SeedSequence) or seed.spawn_key:
+        return False
+    is_integer = isinstance(seed.entropy, (int, np.integer)) and int(seed.entropy) < 2**64
+    return is_integer and seed.pool_size == _DEFAULT_POOL_SIZE
+
+
+def _key_of_stream(stream: int) -> tuple[int, ...]:
+    """Other streams than 0 descend from a child that spawning never reaches."""
+    return (2**32 - 1, stream) if stream else ()
+
+
+def _integers_sequence(seed: int, stream: int, children: int = 0) -> np.random.SeedSequence:
+    """The parent of the children, for a generator that SeedSequence(seed) seeded.
+
+    An _OwnSequence could not serve, as its children are the grandchildren of SeedSequence(seed).
+    """
+    key = _key_of_stream(stream)
+    return np.random.SeedSequence(seed, spawn_key=key, n_children_spawned=children)
 
 
 def _seed_and_stream(seed: Any) -> tuple[int, int]:
@@ -98,10 +113,12 @@ class BitGenerator(np.random.BitGenerator):
         is_parent = isinstance(seed, np.random.SeedSequence) and type(seed) is not _OwnSequence
         # The streams of one sequence each need children of their own.
         self._sequence: np.random.SeedSequence | None = seed if is_parent and stream == 0 else None
-        seed, own_stream = _seed_and_stream(seed)
+        number, own_stream = _seed_and_stream(seed)
         if stream != 0:
             own_stream ^= unsigned("stream", stream, 32)
-        self._state = _core.State(seed, own_stream, _device, is_xoshiro)
+            if _is_of_one_integer(seed):
+                self._sequence = _integers_sequence(number, own_stream)
+        self._state = _core.State(number, own_stream, _device, is_xoshiro)
         if _device == HOST:
             self._state.serve(_capsule_of(self))
 
@@ -166,18 +183,26 @@ class BitGenerator(np.random.BitGenerator):
         seed, stream = self._fields()[:2]
         return _OwnSequence(seed, spawn_key=(stream,), n_children_spawned=children)
 
-    def _resumed_lineage(self, seed_and_stream: tuple[int, int], count: int) -> Lineage:
-        """A state holds no SeedSequence, so the user's stays if the state is of its stream."""
-        given, children = self._sequence, count & ~_OF_SEEDS_SEQUENCE
+    def _has_integers_sequence(self) -> bool:
+        sequence = self._sequence
+        if sequence is None or not isinstance(sequence.entropy, (int, np.integer)):
+            return False
+        seed, stream = self._fields()[:2]
+        return (sequence.entropy, sequence.spawn_key) == (seed, _key_of_stream(stream))
+
+    def _resumed_lineage(self, seed: int, stream: int, count: int) -> Lineage:
+        """A state holds no other SeedSequence, so the user's stays if it is of that stream."""
+        if count & _OF_INTEGERS_SEQUENCE:
+            return _integers_sequence(seed, stream, count ^ _OF_INTEGERS_SEQUENCE)
+        given = self._sequence
         if (
             given is None
             or isinstance(given, _OwnSequence)
-            or seed_and_stream != self._fields()[:2]
+            or self._has_integers_sequence()
+            or (seed, stream) != self._fields()[:2]
         ):
-            if count & _OF_SEEDS_SEQUENCE:
-                return np.random.SeedSequence(seed_and_stream[0], n_children_spawned=children)
-            return children
-        options = {**given.state, "n_children_spawned": children}
+            return count
+        options = {**given.state, "n_children_spawned": count}
         return np.random.SeedSequence(**options)  # type: ignore[arg-type]
 
     @property
@@ -202,8 +227,8 @@ class BitGenerator(np.random.BitGenerator):
     def state(self) -> Mapping[str, Any]:
         """Its entry "state" is Generator.state."""
         text, lineage = self._save()
-        if children := lineage if isinstance(lineage, int) else lineage.n_children_spawned:
-            count = children | _OF_SEEDS_SEQUENCE * _is_of_one_integer(lineage)
+        children = lineage if isinstance(lineage, int) else lineage.n_children_spawned
+        if count := children | _OF_INTEGERS_SEQUENCE * self._has_integers_sequence():
             text = f"cumatrix2{text.removeprefix('cumatrix1')}-{count:016x}"
         return {"bit_generator": "cumatrix", "state": text}
 
@@ -218,7 +243,7 @@ class BitGenerator(np.random.BitGenerator):
         (parsed := _core.State(0, 0)).load(text)  # it refuses a damaged one
         version, *_, last = text.strip().split("-")
         count = int(last, 16) if version == "cumatrix2" else 0
-        self._load(text, self._resumed_lineage(parsed.fields()[:2], count))
+        self._load(text, self._resumed_lineage(*parsed.fields()[:2], count))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (0,), self._save()

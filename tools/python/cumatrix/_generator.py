@@ -92,7 +92,7 @@ class Generator(Distributions, Integers, Rows, Arrangements, Kernels, NumpyGener
 
     @property
     def state(self) -> str:
-        """The string of cu_rand_save, with the count of children if any have been spawned."""
+        """The string of cu_rand_save, with what spawn needs to go on."""
         return str(self._bits.state["state"])
 
     @state.setter

@@ -15,8 +15,8 @@ INTERNAL Comment comment_ahead(Input *in, int64_t ahead);
 /* One row on its way through split_cell. Quotes are as in RFC 4180. */
 typedef struct Splitter {
   Input *in;
-  char separator; /* ' ' stands for any run of spaces and tabs */
-  int64_t cells;  /* so far */
+  unsigned char separator; /* ' ' stands for any run of spaces and tabs */
+  int64_t cells;           /* so far */
   bool after_separator;
   bool open_quote; /* a quote swallowed line ends, and was not closed where its cell ends */
   Comment comment; /* that ended the row */

@@ -21,6 +21,8 @@ static void every_spelling_reads_the_same(void **state) {
       "\357\273\2771,2,3\r\n\r\n\357\273\2774,5,6\r\n,,\r\n",
       "1;2;3\n4;5;6\n",
       "sep=;\r\n1;2;3\r\n4;5;6\r\n",
+      "sep=\246\n1\2462\2463\n4\2465\2466\n",
+      "sep=\377\n1\3772\3773\n4\3775\3776", /* as a signed char, that byte is END_OF_INPUT */
       "1 2 3;\n4 5 6;\n",
       "1, 2 ,3,\n4,5,  6\n",
       "\t1\t2\t\t3\t\n \n4\t5\t6\n",

@@ -108,8 +108,9 @@ static void small_singular_values_are_within_rounding_of_the_largest(void **stat
   assert_ok(cu_svd(&s, &u, &v, &a));
   assert_decomposes(values_of(&a), &u, CUMATRIX_ANY(&s), &v, CUMATRIX_NO_TRANS);
   const double *found = values_of(CUMATRIX_ANY(&s));
+  const double epsilons = test_device() == CUMATRIX_HOST ? 24 : 8;
   for (int64_t i = 0; i < n; i++)
-    assert_near(found[i], ((const double *)expected.data)[i], 24 * FLT_EPSILON);
+    assert_near(found[i], ((const double *)expected.data)[i], epsilons * FLT_EPSILON);
 }
 
 static void check_eigen(Kind kind, int64_t n, CuType type) {

@@ -38,8 +38,9 @@ def test_each_of_numpys_seeds_gives_its_own_reproducible_stream():
 @pytest.mark.parametrize("form", [int, np.uint64, np.array, SeedSequence])
 @pytest.mark.parametrize("seed", [0, 2**64 - 1])
 def test_a_seed_of_64_bits_is_used_as_it_is(form, seed):
-    rng = default_rng(form(seed))
-    assert (rng.seed, rng.stream, rng.position) == (seed, 0, 0)
+    fields = f"{seed:016x}-00000000-{0:016x}"
+    state = f"cumatrix2-{fields}-{2**63:016x}" if form is SeedSequence else f"cumatrix1-{fields}"
+    assert default_rng(form(seed)).state == state
 
 
 @pytest.mark.parametrize(
